@@ -57,56 +57,79 @@ linters:
         - name: superfluous-else
         - name: unreachable-code
 
-    # Imports run one way: pure <- inputs <- effects <- workflow <- command <- cli.
+    # Imports run one way: spec <- source, kube, ui <- helmfile, helm <- deploy <- command <- cli.
     depguard:
       rules:
         public-report:
           files: ["**/pkg/report/*.go", "!$test"]
           allow: [$gostd]
+        spec:
+          files: ["**/pkg/internal/{spec,once}/**", "!$test"]
+          deny:
+            - {pkg: github.com/helmright/helmright/pkg/internal/helmfile, desc: the vocabulary builds on no layer}
+            - {pkg: github.com/helmright/helmright/pkg/internal/source, desc: the vocabulary builds on no layer}
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube, desc: the vocabulary builds on no layer}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: the vocabulary builds on no layer}
+            - {pkg: github.com/helmright/helmright/pkg/internal/deploy, desc: the vocabulary builds on no layer}
+            - {pkg: github.com/helmright/helmright/pkg/internal/ui, desc: the vocabulary builds on no layer}
+            - {pkg: k8s.io, desc: the vocabulary builds on no layer}
         pure:
-          files: ["**/pkg/internal/{spec,decide,graph,once,selector,manifest,diff,drift,redact,output}/*.go", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/helmright/helmright/pkg/report
-            - github.com/helmright/helmright/pkg/internal/diff
-            - github.com/helmright/helmright/pkg/internal/graph
-            - github.com/helmright/helmright/pkg/internal/manifest
-            - github.com/helmright/helmright/pkg/internal/once
-            - github.com/helmright/helmright/pkg/internal/redact
-            - github.com/helmright/helmright/pkg/internal/spec
+          files: ["**/pkg/internal/{deploy/decide,deploy/objects,kube/manifest,kube/drift,ui,ui/diff,ui/redact}/*.go", "!$test"]
           deny:
-            - {pkg: github.com/helmright/helmright, desc: the pure packages and output build only on pure packages}
-            - {pkg: k8s.io/client-go/rest, desc: the pure packages and output talk to no cluster}
-            - {pkg: k8s.io/client-go/dynamic, desc: the pure packages and output talk to no cluster}
-            - {pkg: k8s.io/client-go/kubernetes$, desc: the pure packages and output talk to no cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube$, desc: this package talks to no cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: this package talks to no cluster}
+            - {pkg: k8s.io/client-go/rest, desc: this package talks to no cluster}
+            - {pkg: k8s.io/client-go/dynamic, desc: this package talks to no cluster}
+            - {pkg: k8s.io/client-go/kubernetes$, desc: this package talks to no cluster}
         inputs:
-          files: ["**/pkg/internal/{statefile,gotmpl,values,helmflags,secrets,remote,charts,patch,cache,download}/**", "!$test"]
+          files: ["**/pkg/internal/{helmfile,source}/**", "!$test"]
           deny:
-            - {pkg: github.com/helmright/helmright/pkg/internal/cluster, desc: inputs are read without a cluster}
-            - {pkg: github.com/helmright/helmright/pkg/internal/helm$, desc: inputs are read without a cluster}
-            - {pkg: github.com/helmright/helmright/pkg/internal/lease, desc: inputs are read without a cluster}
-            - {pkg: github.com/helmright/helmright/pkg/internal/suspension, desc: inputs are read without a cluster}
-        workflow:
-          files: ["**/pkg/internal/**", "!**/pkg/internal/{plan,planfile,apply,command}/*.go", "!$test"]
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube$, desc: inputs are read without a cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube/apply, desc: inputs are read without a cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube/lease, desc: inputs are read without a cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube/suspension, desc: inputs are read without a cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube/wait, desc: inputs are read without a cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: inputs are read without a cluster}
+        kube:
+          files: ["**/pkg/internal/kube/**", "!$test"]
           deny:
-            - {pkg: github.com/helmright/helmright/pkg/internal/plan, desc: only planfile, apply and command build on plan}
-            - {pkg: github.com/helmright/helmright/pkg/internal/apply, desc: only command builds on apply}
-            - {pkg: github.com/helmright/helmright/pkg/internal/command, desc: only cli builds on command}
-            - {pkg: github.com/helmright/helmright/pkg/cli, desc: only main builds on cli}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: kube knows nothing of Helm}
+            - {pkg: github.com/helmright/helmright/pkg/internal/source, desc: kube knows nothing of Helm}
+            - {pkg: helm.sh/helm, desc: kube knows nothing of Helm}
+        ui:
+          files: ["**/pkg/internal/ui/**", "!$test"]
+          deny:
+            - {pkg: github.com/helmright/helmright/pkg/internal/helmfile, desc: ui sees only the report}
+            - {pkg: github.com/helmright/helmright/pkg/internal/source, desc: ui sees only the report}
+        plan:
+          files: ["**/pkg/internal/deploy/{plan,planfile}/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm/action, desc: planning cannot write}
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube/lease, desc: planning cannot write}
+            - {pkg: github.com/helmright/helmright/pkg/internal/deploy/execute, desc: planning cannot write}
+        layers:
+          files: ["**/pkg/internal/{spec,helmfile,source,kube,helm,ui}/**", "!$test"]
+          deny:
+            - {pkg: github.com/helmright/helmright/pkg/internal/deploy, desc: only the layers above build on it}
+            - {pkg: github.com/helmright/helmright/pkg/internal/inspect, desc: only the layers above build on it}
+        top:
+          files: ["**/pkg/internal/**", "!**/pkg/internal/{command,dev}/**", "!$test"]
+          deny:
+            - {pkg: github.com/helmright/helmright/pkg/internal/command, desc: only command knows the command line}
+            - {pkg: github.com/helmright/helmright/pkg/cli, desc: only command knows the command line}
+            - {pkg: github.com/spf13/cobra, desc: only command knows the command line}
         file-format:
-          files: ["**/pkg/internal/**", "!**/pkg/internal/{statefile,command}/**", "!$test"]
+          files: ["**/pkg/internal/{kube,helm,deploy,source,ui}/**", "!$test"]
           deny:
-            - {pkg: github.com/helmright/helmright/pkg/internal/statefile, desc: the file format stops at statefile; take a spec.Release}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helmfile$, desc: the file format stops at helmfile; take a spec.Release}
         helm:
-          files: [$all, "!**/pkg/internal/{helm,charts}/**", "!$test"]
+          files: [$all, "!**/pkg/internal/{helm,source/charts,dev}/**", "!$test"]
+          list-mode: lax
+          allow: [helm.sh/helm/v3/pkg/strvals]
           deny:
-            - {pkg: helm.sh/helm/v3/pkg/action, desc: a move to Helm 4 must stay a change to helm and charts}
-            - {pkg: helm.sh/helm/v3/pkg/storage, desc: a move to Helm 4 must stay a change to helm and charts}
-            - {pkg: helm.sh/helm/v3/pkg/kube, desc: a move to Helm 4 must stay a change to helm and charts}
-            - {pkg: helm.sh/helm/v3/pkg/repo, desc: a move to Helm 4 must stay a change to helm and charts}
-            - {pkg: helm.sh/helm/v3/pkg/registry, desc: a move to Helm 4 must stay a change to helm and charts}
+            - {pkg: helm.sh/helm, desc: Helm's types stay inside helm and source/charts}
         backends:
-          files: ["**/pkg/internal/*/*.go", "!$test"]
+          files: ["**/pkg/internal/**", "!**/pkg/internal/source/{secrets/stores,remote/getter}/**", "!$test"]
           list-mode: lax
           allow: [github.com/helmfile/vals/pkg/expansion]
           deny:
@@ -114,10 +137,9 @@ linters:
             - {pkg: github.com/helmfile/vals, desc: it makes every link slow; cli injects its wrapper}
             - {pkg: github.com/hashicorp/go-getter, desc: it makes every link slow; cli injects its wrapper}
         test-support:
-          files: [$all, "!**/pkg/internal/{testcluster,testrepo,dev}/**", "!$test"]
+          files: [$all, "!**/pkg/internal/dev/**", "!$test"]
           deny:
-            - {pkg: github.com/helmright/helmright/pkg/internal/testcluster, desc: it is no part of the product}
-            - {pkg: github.com/helmright/helmright/pkg/internal/testrepo, desc: it is no part of the product}
+            - {pkg: github.com/helmright/helmright/pkg/internal/dev, desc: it is no part of the product}
             - {pkg: sigs.k8s.io/controller-runtime, desc: it is no part of the product}
 
   exclusions:

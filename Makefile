@@ -3,7 +3,7 @@ export CGO_ENABLED = 0
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/helmright/helmright/pkg/internal/command.version=$(VERSION)
 # Small packages that many goroutines share. The race detector needs a build of its own, which these keep short.
-RACE_PACKAGES := $(addprefix ./pkg/internal/,graph once redact output)
+RACE_PACKAGES := $(addprefix ./pkg/internal/,spec/graph once ui/redact ui)
 
 .PHONY: help build demo test race lint bench docs completions servers clean
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/helmright/helmright/pkg/cli"
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 // asProgram makes the test binary act as helmright. A test then controls the whole environment,

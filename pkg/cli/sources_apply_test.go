@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
-	"github.com/helmright/helmright/pkg/internal/testrepo"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
 )
 
 func configMaps(t *testing.T, namespace string) map[string]map[string]string {

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/helmright/helmright/pkg/internal/testrepo"
+	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
 )
 
 func (m *machine) read(name string) string {

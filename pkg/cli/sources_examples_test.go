@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/helmright/helmright/pkg/internal/manifest"
-	"github.com/helmright/helmright/pkg/internal/testrepo"
+	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 func machineWithExample(t *testing.T, name string) *machine {

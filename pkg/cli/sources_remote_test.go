@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helmright/helmright/pkg/internal/testrepo"
+	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
 )
 
 func teamFiles(greeting string) testrepo.Files {

@@ -17,7 +17,7 @@ import (
 	"github.com/getsops/sops/v3/cmd/sops/common"
 	"github.com/getsops/sops/v3/config"
 
-	"github.com/helmright/helmright/pkg/internal/testrepo"
+	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
 )
 
 // machine is a project folder, an empty home folder and an environment with nothing else in it: no PATH, and no cloud's credentials.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/helmright/helmright/pkg/internal/testrepo"
+	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
 )
 
 // serveVault answers as Vault's key-value store of version 1 does.

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"gopkg.in/yaml.v3"
 
-	"github.com/helmright/helmright/pkg/internal/values"
+	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 )
 
 func (a *app) buildCommand() *cobra.Command {

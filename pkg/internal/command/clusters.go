@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm"
-	"github.com/helmright/helmright/pkg/internal/plan"
+	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -17,17 +17,17 @@ type clusters struct {
 	contextAliases map[string]string
 
 	clientsMu sync.Mutex
-	pool      *cluster.Pool
-	clients   map[*cluster.Cluster]*helm.Client
+	pool      *kube.Pool
+	clients   map[*kube.Cluster]*helm.Client
 }
 
 // contexts opens the kubeconfig late, since a release file may name it.
-func (a *app) contexts() *cluster.Pool {
+func (a *app) contexts() *kube.Pool {
 	a.clientsMu.Lock()
 	defer a.clientsMu.Unlock()
 	if a.pool == nil {
-		a.pool = cluster.NewPool(a.kubeconfig, "helmright/"+ownVersion(), a.log)
-		a.clients = map[*cluster.Cluster]*helm.Client{}
+		a.pool = kube.NewPool(a.kubeconfig, "helmright/"+ownVersion(), a.log)
+		a.clients = map[*kube.Cluster]*helm.Client{}
 	}
 	return a.pool
 }

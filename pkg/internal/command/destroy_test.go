@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 func TestDestroyGoesInReverseOrderAndCanBeRepeated(t *testing.T) {

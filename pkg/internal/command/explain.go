@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/charts"
+	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
+	"github.com/helmright/helmright/pkg/internal/helmfile/values"
+	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/textfile"
-	"github.com/helmright/helmright/pkg/internal/values"
 )
 
 func (a *app) explainCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 func TestRollbackRestoresTheLastGoodRevision(t *testing.T) {

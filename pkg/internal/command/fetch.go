@@ -13,8 +13,8 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/charts"
-	"github.com/helmright/helmright/pkg/internal/download"
+	"github.com/helmright/helmright/pkg/internal/source/charts"
+	"github.com/helmright/helmright/pkg/internal/source/download"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 

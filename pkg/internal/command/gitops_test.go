@@ -19,10 +19,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
-	"github.com/helmright/helmright/pkg/internal/manifest"
-	"github.com/helmright/helmright/pkg/internal/patch"
-	"github.com/helmright/helmright/pkg/internal/testcluster"
-	"github.com/helmright/helmright/pkg/internal/testrepo"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/source/patch"
 )
 
 const repoRoot = "../../.."

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/output"
+	"github.com/helmright/helmright/pkg/internal/ui"
 )
 
 // commandGroups orders the list of commands. Those in none come last.
@@ -24,7 +24,7 @@ const logWidth = 100
 func arrangeHelp(root *cobra.Command) {
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
 		width := logWidth
-		if screen := output.DetectScreen(cmd.OutOrStdout()); screen.Size != nil {
+		if screen := ui.DetectScreen(cmd.OutOrStdout()); screen.Size != nil {
 			width, _ = screen.Size()
 		}
 		fmt.Fprint(cmd.OutOrStdout(), helpText(cmd, max(width, 60)))
@@ -42,7 +42,7 @@ func helpText(cmd *cobra.Command, width int) string {
 	if about == "" {
 		about = cmd.Short + "."
 	}
-	text.WriteString(strings.Join(output.Wrap(strings.ReplaceAll(about, "\n", " "), min(width, logWidth)), "\n") + "\n")
+	text.WriteString(strings.Join(ui.Wrap(strings.ReplaceAll(about, "\n", " "), min(width, logWidth)), "\n") + "\n")
 	if cmd.HasAvailableSubCommands() {
 		section("Usage", "  "+cmd.CommandPath()+" COMMAND [flags]")
 	} else {
@@ -74,7 +74,7 @@ func commandList(commands []*cobra.Command, width int) string {
 	const indent = "                "
 	var list strings.Builder
 	for _, cmd := range commands {
-		fmt.Fprintf(&list, "%-*s%s\n", len(indent), "  "+cmd.Name(), strings.Join(output.Wrap(cmd.Short, width-len(indent)), "\n"+indent))
+		fmt.Fprintf(&list, "%-*s%s\n", len(indent), "  "+cmd.Name(), strings.Join(ui.Wrap(cmd.Short, width-len(indent)), "\n"+indent))
 	}
 	return list.String()
 }

@@ -12,20 +12,20 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helmright/helmright/pkg/internal/helmflags"
+	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/statefile"
 )
 
 // fileFlags is embedded in app, and holds what the command line says of the release files.
 type fileFlags struct {
-	fileRequest  statefile.Request
+	fileRequest  helmfile.Request
 	allowNoMatch bool
 	skipNeeds    bool
 	// skipPrepare leaves out the prepare and cleanup hooks.
 	skipPrepare bool
 	// loaded is set by load.
-	loaded *statefile.Result
+	loaded *helmfile.Result
 }
 
 func (a *app) addFileFlags(flags *pflag.FlagSet) {
@@ -50,7 +50,7 @@ func (a *app) addFileFlags(flags *pflag.FlagSet) {
 }
 
 // request completes the flags from helmfile's environment variables.
-func (a *app) request(cmd *cobra.Command) statefile.Request {
+func (a *app) request(cmd *cobra.Command) helmfile.Request {
 	request := a.fileRequest
 	request.Path = cmp.Or(request.Path, os.Getenv("HELMFILE_FILE_PATH"))
 	request.Environment = cmp.Or(request.Environment, os.Getenv("HELMFILE_ENVIRONMENT"))
@@ -66,8 +66,8 @@ func (a *app) request(cmd *cobra.Command) statefile.Request {
 	return request
 }
 
-func (a *app) loader() statefile.Loader {
-	return statefile.Loader{Log: a.log, Secrets: a.secrets(), Remote: a.remote(), Mask: a.masker.Add, Stdin: a.In}
+func (a *app) loader() helmfile.Loader {
+	return helmfile.Loader{Log: a.log, Secrets: a.secrets(), Remote: a.remote(), Mask: a.masker.Add, Stdin: a.In}
 }
 
 // load reads and checks the release files, and selects releases. If none is selected it returns the

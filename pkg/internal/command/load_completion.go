@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helmright/helmright/pkg/internal/selector"
-	"github.com/helmright/helmright/pkg/internal/statefile"
+	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
 )
 
 // completionTimeout keeps a slow template or download from hanging the shell.
@@ -25,7 +25,7 @@ func (a *app) completeFileFlags(flags *pflag.FlagSet) {
 	_ = holder.RegisterFlagCompletionFunc("selector", a.completion(completeSelectors))
 }
 
-type completer func(ctx context.Context, loader statefile.Loader, request statefile.Request, typed string) []string
+type completer func(ctx context.Context, loader helmfile.Loader, request helmfile.Request, typed string) []string
 
 func (a *app) completion(complete completer) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -40,13 +40,13 @@ func (a *app) completion(complete completer) cobra.CompletionFunc {
 	}
 }
 
-func completeEnvironments(ctx context.Context, loader statefile.Loader, request statefile.Request, _ string) []string {
+func completeEnvironments(ctx context.Context, loader helmfile.Loader, request helmfile.Request, _ string) []string {
 	request.Environment = ""
-	return append(loader.Environments(ctx, request), statefile.DefaultEnvironment)
+	return append(loader.Environments(ctx, request), helmfile.DefaultEnvironment)
 }
 
 // completeSelectors offers name=... for each release, and the other labels once something is typed.
-func completeSelectors(ctx context.Context, loader statefile.Loader, request statefile.Request, typed string) []string {
+func completeSelectors(ctx context.Context, loader helmfile.Loader, request helmfile.Request, typed string) []string {
 	result, err := loader.Load(ctx, request)
 	if err != nil {
 		return nil

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/hooks"
+	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/internal/helmfile/hooks"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/statefile"
 )
 
 // cleanupAfterSignal is the time that cleanup hooks get once the run is stopped. They may have secrets to remove.
@@ -64,7 +64,7 @@ func (o hookOwner) fire(ctx context.Context, runner hooks.Runner, event spec.Eve
 func findPreparedCharts(releases []*spec.Release) {
 	for _, release := range releases {
 		if chart := &release.Chart; chart.Path == "" && !chart.ForceGoGetter {
-			chart.Path = statefile.LocalChart(chart.Dir, chart.Name)
+			chart.Path = helmfile.LocalChart(chart.Dir, chart.Name)
 		}
 	}
 }

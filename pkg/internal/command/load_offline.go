@@ -16,8 +16,8 @@ import (
 	"gopkg.in/yaml.v3"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/helmright/helmright/pkg/internal/download"
 	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/source/download"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 // hangingApply returns an apply that is waiting for its upgrade hook.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 func TestMain(m *testing.M) {

@@ -13,16 +13,16 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helmright/helmright/pkg/internal/diff"
-	"github.com/helmright/helmright/pkg/internal/output"
-	"github.com/helmright/helmright/pkg/internal/redact"
+	"github.com/helmright/helmright/pkg/internal/ui"
+	"github.com/helmright/helmright/pkg/internal/ui/diff"
+	"github.com/helmright/helmright/pkg/internal/ui/redact"
 	"github.com/helmright/helmright/pkg/report"
 )
 
 // outputFlags is embedded in app, and also holds the run's masker and console.
 type outputFlags struct {
 	masker  *redact.Masker
-	console *output.Console
+	console *ui.Console
 
 	color   bool
 	noColor bool
@@ -31,7 +31,7 @@ type outputFlags struct {
 	showSecrets     bool
 	suppressSecrets bool
 
-	reportForm  output.Form
+	reportForm  ui.Form
 	reportFiles []string
 }
 
@@ -45,7 +45,7 @@ func (a *app) openConsole() error {
 	if a.showSecrets {
 		a.masker.Reveal()
 	}
-	a.console = output.NewConsole(a.Out, a.Err, a.masker, output.Options{
+	a.console = ui.NewConsole(a.Out, a.Err, a.masker, ui.Options{
 		Quiet: a.quiet, Debug: a.debug, Form: a.reportForm, Out: a.screen(a.Out), Err: a.screen(a.Err),
 	})
 	a.log = a.console.Logger()
@@ -53,8 +53,8 @@ func (a *app) openConsole() error {
 }
 
 // screen lets the flags overrule the environment, and the environment the terminal.
-func (a *app) screen(stream io.Writer) output.Screen {
-	screen := output.DetectScreen(stream)
+func (a *app) screen(stream io.Writer) ui.Screen {
+	screen := ui.DetectScreen(stream)
 	helmfileSaysNo, _ := strconv.ParseBool(os.Getenv("HELMFILE_NO_COLOR"))
 	allowed := os.Getenv("NO_COLOR") == "" && !helmfileSaysNo
 	screen.Color = !a.noColor && (a.color || screen.Color && allowed)
@@ -64,7 +64,7 @@ func (a *app) screen(stream io.Writer) output.Screen {
 // closeConsole prints err, if any and if the report has not. The console is not open after a bad flag.
 func (a *app) closeConsole(err error) {
 	if a.console == nil {
-		a.console = output.NewConsole(a.Out, a.Err, redact.New(), output.Options{Err: a.screen(a.Err)})
+		a.console = ui.NewConsole(a.Out, a.Err, redact.New(), ui.Options{Err: a.screen(a.Err)})
 	}
 	a.console.Close()
 	a.console.Error(err)
@@ -92,9 +92,9 @@ func (a *app) diffPrinter() (*diff.Printer, error) {
 
 func (a *app) addReportFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&a.reportForm), "report", string(output.Table), "form of the report: "+strings.Join(output.Forms(), ", "))
+	flags.StringVar((*string)(&a.reportForm), "report", string(ui.Table), "form of the report: "+strings.Join(ui.Forms(), ", "))
 	flags.StringArrayVar(&a.reportFiles, "report-file", nil, "also write the report to this `path`, ending in .json, .md, .xml or .txt (repeatable)")
-	completeWith(cmd, "report", output.Forms())
+	completeWith(cmd, "report", ui.Forms())
 }
 
 func completeWith(cmd *cobra.Command, flag string, choices []string) {
@@ -105,11 +105,11 @@ func completeWith(cmd *cobra.Command, flag string, choices []string) {
 // checkReportFlags finds out before any work that the report could not be written after it.
 func (a *app) checkReportFlags() error {
 	var errs []error
-	if !slices.Contains(output.Forms(), string(a.reportForm)) {
-		errs = append(errs, fmt.Errorf("--report %q is not a form of the report; use one of %s", a.reportForm, strings.Join(output.Forms(), ", ")))
+	if !slices.Contains(ui.Forms(), string(a.reportForm)) {
+		errs = append(errs, fmt.Errorf("--report %q is not a form of the report; use one of %s", a.reportForm, strings.Join(ui.Forms(), ", ")))
 	}
 	for _, path := range a.reportFiles {
-		_, err := output.FormOfFile(path)
+		_, err := ui.FormOfFile(path)
 		if err == nil {
 			err = checkWritable(path)
 		}
@@ -152,11 +152,11 @@ func (a *app) writeReportFiles(r report.Report) error {
 }
 
 func (a *app) writeReportFile(r report.Report, path string) error {
-	form, err := output.FormOfFile(path)
+	form, err := ui.FormOfFile(path)
 	if err != nil {
 		return err
 	}
-	text, err := output.Document(r, form, a.masker)
+	text, err := ui.Document(r, form, a.masker)
 	if err != nil {
 		return err
 	}

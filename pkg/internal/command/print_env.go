@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/statefile"
+	"github.com/helmright/helmright/pkg/internal/helmfile"
 )
 
 func (a *app) printEnvCommand() *cobra.Command {
@@ -40,7 +40,7 @@ func (a *app) printEnvCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printEnvYAML(environments []statefile.Environment) (err error) {
+func (a *app) printEnvYAML(environments []helmfile.Environment) (err error) {
 	documents := make([]string, len(environments))
 	for i, environment := range environments {
 		if documents[i], err = a.maskedYAML(environment); err != nil {
@@ -51,7 +51,7 @@ func (a *app) printEnvYAML(environments []statefile.Environment) (err error) {
 	return err
 }
 
-func (a *app) printEnvJSON(environments []statefile.Environment) error {
+func (a *app) printEnvJSON(environments []helmfile.Environment) error {
 	node, err := a.masked(environments)
 	if err != nil {
 		return err

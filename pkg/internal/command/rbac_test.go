@@ -15,7 +15,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 // documentedRight is one verb of a row in docs/rbac.md.

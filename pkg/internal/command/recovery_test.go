@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 // failUpgrade installs "web", and then has an upgrade to the values fail in its last hook.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helmright/helmright/pkg/internal/helmflags"
+	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 )
 
 // idleReason annotates a flag of helmfile that means nothing here. Its value says why.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/helmflags"
+	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 )
 
 // helmfileFlags holds the flags in helmfile's help, by command. One that takes a value ends in "=".

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/download"
+	"github.com/helmright/helmright/pkg/internal/source/download"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 

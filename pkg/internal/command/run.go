@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/apply"
-	"github.com/helmright/helmright/pkg/internal/diff"
-	"github.com/helmright/helmright/pkg/internal/hooks"
-	"github.com/helmright/helmright/pkg/internal/lease"
-	"github.com/helmright/helmright/pkg/internal/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/execute"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/helmfile/hooks"
+	"github.com/helmright/helmright/pkg/internal/kube/lease"
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -28,7 +28,7 @@ type pipeline struct {
 	environment string
 	// texts holds each step's diff as it was printed.
 	texts    map[*plan.Step]stepText
-	outcomes []*apply.Outcome
+	outcomes []*execute.Outcome
 }
 
 func (a *app) runPipeline(cmd *cobra.Command) error {
@@ -97,18 +97,18 @@ func (p *pipeline) carryOut(ctx context.Context, planner *plan.Planner, planned 
 		runner.Preflight(ctx, planned)
 	}
 	if stopped := context.Cause(ctx); stopped != nil {
-		p.outcomes = apply.Interrupted(planned, stopped)
+		p.outcomes = execute.Interrupted(planned, stopped)
 		return stopped
 	}
 	planErr = errors.Join(planErr, p.show(planned.Steps))
 	switch {
 	case p.cmd.Name() == "diff":
-		p.outcomes = apply.Planned(planned)
+		p.outcomes = execute.Planned(planned)
 	case planErr != nil || planned.Failed():
-		p.outcomes = apply.Abandoned(planned, "nothing was changed, because of errors in planning")
+		p.outcomes = execute.Abandoned(planned, "nothing was changed, because of errors in planning")
 	default:
 		if err := p.confirm(ctx, planned.Steps); err != nil {
-			p.outcomes = apply.Abandoned(planned, "not confirmed")
+			p.outcomes = execute.Abandoned(planned, "not confirmed")
 			return err
 		}
 		p.outcomes = runner.Run(ctx, planned)
@@ -119,8 +119,8 @@ func (p *pipeline) carryOut(ctx context.Context, planner *plan.Planner, planned 
 	return planErr
 }
 
-func (a *app) runner(planner *plan.Planner) *apply.Runner {
-	return &apply.Runner{
+func (a *app) runner(planner *plan.Planner) *execute.Runner {
+	return &execute.Runner{
 		Planner: planner, Clients: a.client, Hooks: hooks.Runner{Log: a.log, Apply: a.applyManifests},
 		Progress: a.console, Log: a.log, Holder: lease.Self(),
 		LockTimeout: a.lockTimeout, Concurrency: a.concurrency, FailFast: a.failFast,
@@ -169,7 +169,7 @@ func (a *app) ask(ctx context.Context, steps []*plan.Step, verb func(*plan.Step)
 }
 
 func (p *pipeline) any(results ...report.Result) bool {
-	return slices.ContainsFunc(p.outcomes, func(outcome *apply.Outcome) bool { return slices.Contains(results, outcome.Result) })
+	return slices.ContainsFunc(p.outcomes, func(outcome *execute.Outcome) bool { return slices.Contains(results, outcome.Result) })
 }
 
 // finish prints the report, which comes last whatever happened, and chooses the exit code.

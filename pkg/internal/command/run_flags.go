@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/helmright/helmright/pkg/internal/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 )
 
 const defaultLockTimeout = 15 * time.Minute

@@ -14,9 +14,9 @@ import (
 	"filippo.io/age"
 	"github.com/spf13/pflag"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
-	"github.com/helmright/helmright/pkg/internal/plan"
-	"github.com/helmright/helmright/pkg/internal/planfile"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/planfile"
+	"github.com/helmright/helmright/pkg/internal/kube"
 )
 
 // planSaver checks the flags for saving before any work, and returns nil if no plan is to be saved.
@@ -49,7 +49,7 @@ func (p *pipeline) planSaver() (func(context.Context, *plan.Planner, *plan.Plan)
 }
 
 func (p *pipeline) savePlan(ctx context.Context, planner *plan.Planner, planned *plan.Plan, recipients []age.Recipient) (err error) {
-	file := planfile.File{Created: time.Now().UTC(), Clusters: map[string]cluster.Identity{}}
+	file := planfile.File{Created: time.Now().UTC(), Clusters: map[string]kube.Identity{}}
 	for _, step := range planned.Steps {
 		if _, known := file.Clusters[step.Release.Context]; !known {
 			if file.Clusters[step.Release.Context], err = p.identify(ctx, step.Release.Context); err != nil {
@@ -71,10 +71,10 @@ func (p *pipeline) savePlan(ctx context.Context, planner *plan.Planner, planned 
 	return nil
 }
 
-func (a *app) identify(ctx context.Context, context string) (cluster.Identity, error) {
+func (a *app) identify(ctx context.Context, context string) (kube.Identity, error) {
 	client, err := a.client(context)
 	if err != nil {
-		return cluster.Identity{}, err
+		return kube.Identity{}, err
 	}
 	return client.Cluster.Identity(ctx)
 }
@@ -151,7 +151,7 @@ func (p *pipeline) identities() ([]age.Identity, error) {
 }
 
 // matchClusters finds each of the plan's clusters in this kubeconfig, where its context may have another name.
-func (p *pipeline) matchClusters(ctx context.Context, clusters map[string]cluster.Identity) error {
+func (p *pipeline) matchClusters(ctx context.Context, clusters map[string]kube.Identity) error {
 	p.contextAliases = map[string]string{}
 	override := cmp.Or(p.fileRequest.KubeContext, os.Getenv("HELMFILE_KUBE_CONTEXT"))
 	for _, name := range slices.Sorted(maps.Keys(clusters)) {

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/helmright/helmright/pkg/internal/apply"
-	"github.com/helmright/helmright/pkg/internal/diff"
-	"github.com/helmright/helmright/pkg/internal/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/execute"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -93,7 +93,7 @@ func (p *pipeline) rows() []report.Release {
 	return rows
 }
 
-func (a *app) row(outcome *apply.Outcome) report.Release {
+func (a *app) row(outcome *execute.Outcome) report.Release {
 	step := outcome.Step
 	row := report.Release{
 		Name: step.ID.Name, Namespace: step.ID.Namespace, Context: step.ID.Context,

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/helmright/helmright/pkg/internal/cache"
-	"github.com/helmright/helmright/pkg/internal/charts"
-	"github.com/helmright/helmright/pkg/internal/remote"
-	"github.com/helmright/helmright/pkg/internal/secrets"
+	"github.com/helmright/helmright/pkg/internal/source/cache"
+	"github.com/helmright/helmright/pkg/internal/source/charts"
+	"github.com/helmright/helmright/pkg/internal/source/remote"
+	"github.com/helmright/helmright/pkg/internal/source/secrets"
 )
 
 // Backends are the heavy libraries that only the program links.

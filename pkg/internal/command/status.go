@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/helmright/helmright/pkg/internal/apply"
-	"github.com/helmright/helmright/pkg/internal/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/execute"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm"
-	"github.com/helmright/helmright/pkg/internal/output"
-	"github.com/helmright/helmright/pkg/internal/plan"
+	"github.com/helmright/helmright/pkg/internal/ui"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -75,10 +75,10 @@ func (a *app) status(cmd *cobra.Command, check bool) error {
 
 func (a *app) printStatus(cmd *cobra.Command, located *plan.Plan) error {
 	document := report.Report{Command: cmd.Name(), Environment: located.State.Environment}
-	for _, outcome := range apply.Planned(located) {
+	for _, outcome := range execute.Planned(located) {
 		document.Releases = append(document.Releases, a.row(outcome))
 	}
-	if a.reportForm != output.Table {
+	if a.reportForm != ui.Table {
 		return a.writeReport(document)
 	}
 	a.console.Failures(document)

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 func TestSuspendedReleaseIsLeftAloneUntilResumed(t *testing.T) {

@@ -3,11 +3,11 @@ package command
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/apply"
+	"github.com/helmright/helmright/pkg/internal/deploy/execute"
 )
 
 func (a *app) testCommand() *cobra.Command {
-	var tests apply.Tests
+	var tests execute.Tests
 	cmd := &cobra.Command{
 		Use:     "test",
 		Short:   "Run the test hooks of the deployed releases",

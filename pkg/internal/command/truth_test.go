@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 const randomToken = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: token}\ndata: {token: t{{ randAlpha 20 | lower }}}\n"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
+	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/textfile"
-	"github.com/helmright/helmright/pkg/internal/values"
 )
 
 func (a *app) writeValuesCommand() *cobra.Command {

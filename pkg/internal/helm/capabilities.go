@@ -6,7 +6,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
+	"github.com/helmright/helmright/pkg/internal/kube"
 )
 
 // Version is that of the Helm library, such as v3.22.1.
@@ -22,7 +22,7 @@ var Version = sync.OnceValue(func() string {
 	return chartutil.DefaultCapabilities.HelmVersion.Version
 })
 
-func clusterCapabilities(apis *cluster.APIs) *chartutil.Capabilities {
+func clusterCapabilities(apis *kube.APIs) *chartutil.Capabilities {
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.HelmVersion.Version = Version()
 	capabilities.APIVersions = apis.Names

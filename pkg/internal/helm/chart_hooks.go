@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmright/helmright/pkg/internal/helm/ready"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
 )
 
 // hooksOf lists the hooks of an event in the order in which Helm runs them.
@@ -48,7 +48,7 @@ func (w *Writer) runHooks(ctx context.Context, record *Record, event release.Hoo
 			passed = append(passed, started)
 			continue
 		}
-		if _, named := errors.AsType[*ready.Error](failure); !named {
+		if _, named := errors.AsType[*wait.Error](failure); !named {
 			failure = fmt.Errorf("%s %s: %w", hook.Kind, hook.Name, failure)
 		}
 		failure = fmt.Errorf("%s hook %w", event, failure)
@@ -156,7 +156,7 @@ func (w *Writer) startHook(ctx context.Context, hook *startedHook, objects []Obj
 		if isDefinition(object) {
 			err = w.awaitDefinitions(ctx, []Object{object})
 		} else if runsPods(object.Kind) {
-			err = w.wait(ctx, w.Options.Timeout, func(ctx context.Context, waiter ready.Waiter) error {
+			err = w.wait(ctx, w.Options.Timeout, func(ctx context.Context, waiter wait.Waiter) error {
 				return waiter.HookDone(ctx, object.target())
 			})
 		}

@@ -10,11 +10,11 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/suspension"
 	"github.com/helmright/helmright/pkg/internal/once"
-	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/suspension"
+	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
 // renderSlots bounds the renders of all clusters by the number of CPUs.
@@ -22,7 +22,7 @@ var renderSlots = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 // Client reads and renders the releases of one cluster. Only a Writer writes.
 type Client struct {
-	Cluster     *cluster.Cluster
+	Cluster     *kube.Cluster
 	Suspensions suspension.Store
 
 	store       store
@@ -32,7 +32,7 @@ type Client struct {
 }
 
 // NewClient keeps records where HELM_DRIVER says, and tells masker of each Secret that it meets.
-func NewClient(c *cluster.Cluster, masker *redact.Masker) (*Client, error) {
+func NewClient(c *kube.Cluster, masker *redact.Masker) (*Client, error) {
 	records, err := newStore(c, os.Getenv("HELM_DRIVER"))
 	if err != nil {
 		return nil, err
@@ -50,6 +50,6 @@ func (c *Client) Resolve(id spec.ID) spec.ID {
 }
 
 // APIsSince returns what the cluster served at some moment after since.
-func (c *Client) APIsSince(ctx context.Context, since time.Time) (*cluster.APIs, error) {
+func (c *Client) APIsSince(ctx context.Context, since time.Time) (*kube.APIs, error) {
 	return c.Cluster.APIsSince(ctx, since)
 }

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/helmright/helmright/pkg/internal/drift"
-	"github.com/helmright/helmright/pkg/internal/manifest"
+	"github.com/helmright/helmright/pkg/internal/kube/drift"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 

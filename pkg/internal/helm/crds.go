@@ -14,11 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/wait"
+	kubewait "k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
-	"github.com/helmright/helmright/pkg/internal/helm/ready"
-	"github.com/helmright/helmright/pkg/internal/manifest"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -39,8 +39,8 @@ func definitionOf(body map[string]any) (*apiextensions.CustomResourceDefinition,
 }
 
 // Defined lists the resources that the CRDs among objects bring.
-func Defined(objects []Object) []cluster.Resource {
-	var resources []cluster.Resource
+func Defined(objects []Object) []kube.Resource {
+	var resources []kube.Resource
 	for _, object := range objects {
 		if !isDefinition(object) {
 			continue
@@ -51,7 +51,7 @@ func Defined(objects []Object) []cluster.Resource {
 		}
 		for _, version := range definition.Spec.Versions {
 			if s := definition.Spec; version.Served {
-				resources = append(resources, cluster.Resource{
+				resources = append(resources, kube.Resource{
 					GroupVersionResource: schema.GroupVersionResource{Group: s.Group, Version: version.Name, Resource: s.Names.Plural},
 					Kind:                 s.Names.Kind, Namespaced: s.Scope == apiextensions.NamespaceScoped, Listable: true,
 				})
@@ -68,9 +68,9 @@ func (w *Writer) awaitDefinitions(ctx context.Context, definitions []Object) err
 		return nil
 	}
 	defined := Defined(definitions)
-	return w.wait(ctx, definitionTimeout, func(ctx context.Context, waiter ready.Waiter) error {
-		served := func(apis *cluster.APIs) bool {
-			return !slices.ContainsFunc(defined, func(resource cluster.Resource) bool {
+	return w.wait(ctx, definitionTimeout, func(ctx context.Context, waiter wait.Waiter) error {
+		served := func(apis *kube.APIs) bool {
+			return !slices.ContainsFunc(defined, func(resource kube.Resource) bool {
 				_, ok := apis.Resource(resource.GroupVersionKind())
 				return !ok
 			})
@@ -78,7 +78,7 @@ func (w *Writer) awaitDefinitions(ctx context.Context, definitions []Object) err
 		if err := waiter.Ready(ctx, targetsOf(definitions), false); err != nil {
 			return err
 		}
-		err := wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		err := kubewait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 			apis, err := w.Cluster.APIsSince(ctx, time.Now())
 			return err == nil && served(apis), err
 		})

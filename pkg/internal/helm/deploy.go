@@ -9,8 +9,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
-	"github.com/helmright/helmright/pkg/internal/decide"
-	"github.com/helmright/helmright/pkg/internal/helm/ready"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
 )
 
 // operation is what differs between an install, an upgrade and a rollback.
@@ -153,7 +153,7 @@ func (a *attempt) steps(ctx context.Context) (err error) {
 		}
 	}
 	if a.Options.Wait || a.Options.Atomic {
-		err := a.wait(ctx, a.Options.Timeout, func(ctx context.Context, waiter ready.Waiter) error {
+		err := a.wait(ctx, a.Options.Timeout, func(ctx context.Context, waiter wait.Waiter) error {
 			return waiter.Ready(ctx, targetsOf(a.wanted), a.Options.WaitForJobs)
 		})
 		if err != nil {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 

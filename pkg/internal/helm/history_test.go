@@ -8,7 +8,7 @@ import (
 
 	helmtime "helm.sh/helm/v3/pkg/time"
 
-	"github.com/helmright/helmright/pkg/internal/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 )
 
 // traced reads a history such as "1:deployed 2:failed+deleted", and says what a recovery would make of it.

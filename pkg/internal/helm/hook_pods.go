@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/helmright/helmright/pkg/internal/helm/ready"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
 )
 
 // maxLogBytes bounds what is shown of one container's log.
@@ -42,7 +42,7 @@ func (c *Client) RunningHookPod(ctx context.Context, history *History) (string, 
 	if err != nil {
 		return "", err
 	}
-	waiter := ready.Waiter{Client: c.Cluster.Client, Dynamic: c.Cluster.Dynamic}
+	waiter := wait.Waiter{Client: c.Cluster.Client, Dynamic: c.Cluster.Dynamic}
 	for _, object := range Distinct(objects) {
 		if !object.addressable() {
 			continue

@@ -12,7 +12,7 @@ import (
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/helmright/helmright/pkg/internal/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 )
 
 // The labels that helmright puts on records. They are a stored format. Helm copies labels

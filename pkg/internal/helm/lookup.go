@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
-	"github.com/helmright/helmright/pkg/internal/manifest"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // lookups serves the `lookup` function of one render.
@@ -18,7 +18,7 @@ type lookups struct {
 	// ctx stands in for the one that Helm passes, which never ends.
 	ctx    context.Context
 	client *Client
-	apis   *cluster.APIs
+	apis   *kube.APIs
 	// missed is set once something that was looked up is not there.
 	missed bool
 	// found holds the resource versions of what is there.

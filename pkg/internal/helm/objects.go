@@ -15,16 +15,16 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
-	"github.com/helmright/helmright/pkg/internal/helm/ready"
-	"github.com/helmright/helmright/pkg/internal/manifest"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
 )
 
 // Object is an object of a manifest, with its namespace filled in and its place in the cluster's API.
 type Object struct {
 	manifest.Object
 	// Resource is zero if the cluster does not serve the kind.
-	Resource cluster.Resource
+	Resource kube.Resource
 	// Dropped is the apiVersion that a stored manifest gave, if the cluster no longer serves it.
 	Dropped string
 }
@@ -41,8 +41,8 @@ func (o Object) groupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(o.APIVersion, o.Kind)
 }
 
-func (o Object) target() ready.Target {
-	return ready.Target{Resource: o.Resource.GroupVersionResource, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+func (o Object) target() wait.Target {
+	return wait.Target{Resource: o.Resource.GroupVersionResource, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
 }
 
 // Plain drops what the cluster said of the objects.
@@ -63,12 +63,12 @@ func (c *Client) LearnSecrets(stream string) {
 // Reader turns the manifests of one release into objects.
 type Reader struct {
 	client    *Client
-	apis      *cluster.APIs
+	apis      *kube.APIs
 	namespace string
 }
 
 // Reader reads manifests for a release in namespace, as apis would take them.
-func (c *Client) Reader(apis *cluster.APIs, namespace string) Reader {
+func (c *Client) Reader(apis *kube.APIs, namespace string) Reader {
 	return Reader{c, apis, namespace}
 }
 
@@ -112,7 +112,7 @@ func (r Reader) Stored(stream string) ([]Object, error) {
 	return objects, nil
 }
 
-func (o *Object) place(resource cluster.Resource, namespace string) {
+func (o *Object) place(resource kube.Resource, namespace string) {
 	o.Resource = resource
 	switch {
 	case o.Served() && !resource.Namespaced:

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
-	"github.com/helmright/helmright/pkg/internal/manifest"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -42,7 +42,7 @@ func MayAdopt(id spec.ID, options spec.Options, object Object, live *unstructure
 		return strings.EqualFold(entry, short) || strings.EqualFold(entry, object.Namespace+"/"+short)
 	}
 	// The namespace is made before the chart is applied, to give the Lease a place.
-	madeForIt := object.isNamespaceOf(id) && owner.Name == "" && live.GetLabels()[cluster.CreatedLabel] != ""
+	madeForIt := object.isNamespaceOf(id) && owner.Name == "" && live.GetLabels()[kube.CreatedLabel] != ""
 	switch {
 	case belongsTo(id, live), madeForIt, options.TakeOwnership, slices.ContainsFunc(options.Adopt, named):
 		return nil

@@ -3,7 +3,7 @@ package helm
 import (
 	"fmt"
 
-	"github.com/helmright/helmright/pkg/internal/manifest"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // past is what the revisions of a lineage have said about each object.

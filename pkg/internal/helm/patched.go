@@ -15,7 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
-	"github.com/helmright/helmright/pkg/internal/patch"
+	"github.com/helmright/helmright/pkg/internal/source/patch"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 

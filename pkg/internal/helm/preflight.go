@@ -11,9 +11,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
-	"github.com/helmright/helmright/pkg/internal/decide"
-	"github.com/helmright/helmright/pkg/internal/manifest"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // Preflight is the rehearsal of one release's writes as server-side dry runs.
@@ -21,7 +21,7 @@ type Preflight struct {
 	// Rendered is nil for an uninstall.
 	Rendered *Rendered
 	// Redefined are the resources whose CRDs change earlier in the run, so that today's verdict on them means little.
-	Redefined []cluster.Resource
+	Redefined []kube.Resource
 	// Released are the objects that other releases give up in the run.
 	Released map[manifest.Key]bool
 	KeepData bool

@@ -15,8 +15,8 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
-	"github.com/helmright/helmright/pkg/internal/charts"
-	"github.com/helmright/helmright/pkg/internal/cluster"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -26,7 +26,7 @@ type RenderRequest struct {
 	Options spec.Options
 	Chart   *charts.Chart
 	Inputs  spec.Inputs
-	APIs    *cluster.APIs
+	APIs    *kube.APIs
 	// History is where reused values come from.
 	History  *History
 	Install  bool

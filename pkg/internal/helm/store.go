@@ -8,7 +8,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/storage/driver"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
+	"github.com/helmright/helmright/pkg/internal/kube"
 )
 
 // ErrMoved means that somebody else wrote the release since it was observed.
@@ -28,7 +28,7 @@ type store interface {
 	remove(ctx context.Context, head Head, dryRun []string) error
 }
 
-func newStore(c *cluster.Cluster, name string) (store, error) {
+func newStore(c *kube.Cluster, name string) (store, error) {
 	switch name {
 	case "", "secret", "secrets":
 		return &objectStore{c, secrets{c.Client.CoreV1()}}, nil

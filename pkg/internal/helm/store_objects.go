@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	core "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
-	"github.com/helmright/helmright/pkg/internal/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
+	"github.com/helmright/helmright/pkg/internal/kube"
 )
 
 const recordKey = "release"
@@ -19,7 +19,7 @@ const recordKey = "release"
 // objectStore keeps records in Secrets or ConfigMaps. Unlike Helm's drivers, it lists
 // metadata alone and writes with a precondition.
 type objectStore struct {
-	cluster *cluster.Cluster
+	cluster *kube.Cluster
 	kind    recordKind
 }
 
@@ -164,7 +164,7 @@ type putter[T any] interface {
 
 func put[T metav1.Object](ctx context.Context, client putter[T], object T, dryRun []string) (T, error) {
 	if object.GetResourceVersion() == "" {
-		return client.Create(ctx, object, metav1.CreateOptions{FieldManager: cluster.FieldManager, DryRun: dryRun})
+		return client.Create(ctx, object, metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: dryRun})
 	}
-	return client.Update(ctx, object, metav1.UpdateOptions{FieldManager: cluster.FieldManager, DryRun: dryRun})
+	return client.Update(ctx, object, metav1.UpdateOptions{FieldManager: kube.FieldManager, DryRun: dryRun})
 }

@@ -10,7 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/helmright/helmright/pkg/internal/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 )
 
 // undo does what the release asks for after a failure. It returns the failure and what came of that.

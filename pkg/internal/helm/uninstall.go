@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmright/helmright/pkg/internal/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 

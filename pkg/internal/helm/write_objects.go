@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/helmright/helmright/pkg/internal/cluster"
+	"github.com/helmright/helmright/pkg/internal/kube"
 )
 
 // refusal is the API server's no to a write.
@@ -51,12 +51,12 @@ func (r *refusal) Unwrap() error { return r.err }
 
 func (w *Writer) create(ctx context.Context, object Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	if object.Name == "" {
-		ctx = cluster.Once(ctx) // a second try would get a second generated name
+		ctx = kube.Once(ctx) // a second try would get a second generated name
 	}
 	var made *unstructured.Unstructured
 	// Objects that count against one quota conflict over it.
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
-		made, err = w.resourceOf(object).Create(ctx, body, metav1.CreateOptions{FieldManager: cluster.FieldManager, DryRun: w.dryRun})
+		made, err = w.resourceOf(object).Create(ctx, body, metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: w.dryRun})
 		return err
 	})
 	if err != nil {
@@ -82,7 +82,7 @@ func (w *Writer) change(ctx context.Context, object Object, m merge) error {
 			}
 			replacement := body.DeepCopy()
 			replacement.SetResourceVersion(current.GetResourceVersion())
-			_, err = client.Update(ctx, replacement, metav1.UpdateOptions{FieldManager: cluster.FieldManager, DryRun: w.dryRun})
+			_, err = client.Update(ctx, replacement, metav1.UpdateOptions{FieldManager: kube.FieldManager, DryRun: w.dryRun})
 			return err
 		})
 	} else if err = w.patch(ctx, object, m); apierrors.IsInvalid(err) && !m.twoWay {
@@ -107,7 +107,7 @@ func (w *Writer) patch(ctx context.Context, object Object, m merge) error {
 		return err
 	}
 	w.Log.Debug("patching " + object.Key().String())
-	_, err = w.resourceOf(object).Patch(ctx, object.Name, kind, patch, metav1.PatchOptions{FieldManager: cluster.FieldManager, DryRun: w.dryRun})
+	_, err = w.resourceOf(object).Patch(ctx, object.Name, kind, patch, metav1.PatchOptions{FieldManager: kube.FieldManager, DryRun: w.dryRun})
 	return err
 }
 
@@ -115,7 +115,7 @@ func (w *Writer) patch(ctx context.Context, object Object, m merge) error {
 // refusal cannot tell: "Forbidden" is also said of objects that a reinstall would fail on too.
 func (w *Writer) validAnew(ctx context.Context, object Object, wanted map[string]any) bool {
 	_, err := w.resourceOf(object).Create(ctx, &unstructured.Unstructured{Object: wanted},
-		metav1.CreateOptions{FieldManager: cluster.FieldManager, DryRun: []string{metav1.DryRunAll}})
+		metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: []string{metav1.DryRunAll}})
 	// The server validates before it looks for the name. The present object may hold the port or the quota.
 	return err == nil || apierrors.IsAlreadyExists(err) ||
 		strings.Contains(err.Error(), "already allocated") || strings.Contains(err.Error(), "exceeded quota")

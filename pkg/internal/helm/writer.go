@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/helmright/helmright/pkg/internal/helm/ready"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -56,7 +56,7 @@ type Writer struct {
 func (w *Writer) interrupted() error { return context.Cause(w.Interrupt) }
 
 // wait runs a wait that the timeout, an interrupt or the loss of the Lease ends, and finds out why it failed.
-func (w *Writer) wait(ctx context.Context, timeout time.Duration, until func(context.Context, ready.Waiter) error) error {
+func (w *Writer) wait(ctx context.Context, timeout time.Duration, until func(context.Context, wait.Waiter) error) error {
 	if w.dryRun != nil {
 		return nil
 	}
@@ -67,11 +67,11 @@ func (w *Writer) wait(ctx context.Context, timeout time.Duration, until func(con
 	defer stop(nil)
 	defer context.AfterFunc(w.Interrupt, func() { stop(w.interrupted()) })()
 
-	waiter := ready.Waiter{Client: w.Cluster.Client, Dynamic: w.Cluster.Dynamic, Progress: w.Activity}
+	waiter := wait.Waiter{Client: w.Cluster.Client, Dynamic: w.Cluster.Dynamic, Progress: w.Activity}
 	err := until(bounded, waiter)
-	if failed, ok := errors.AsType[*ready.Error](err); ok && ctx.Err() == nil {
+	if failed, ok := errors.AsType[*wait.Error](err); ok && ctx.Err() == nil {
 		// The cause may be any of them: a Deployment waits for a claim, or a claim for its first pod.
-		for _, target := range append([]ready.Target{failed.Target}, failed.Others[:min(len(failed.Others), 2)]...) {
+		for _, target := range append([]wait.Target{failed.Target}, failed.Others[:min(len(failed.Others), 2)]...) {
 			if w.interrupted() == nil {
 				w.Diagnosis = append(w.Diagnosis, waiter.Diagnose(ctx, target)...)
 			}
@@ -80,8 +80,8 @@ func (w *Writer) wait(ctx context.Context, timeout time.Duration, until func(con
 	return err
 }
 
-func targetsOf(objects []Object) []ready.Target {
-	targets := make([]ready.Target, 0, len(objects))
+func targetsOf(objects []Object) []wait.Target {
+	targets := make([]wait.Target, 0, len(objects))
 	for _, object := range objects {
 		if object.Name != "" {
 			targets = append(targets, object.target())
@@ -94,7 +94,7 @@ func (w *Writer) awaitGone(ctx context.Context, timeout time.Duration, objects .
 	if len(objects) == 0 {
 		return nil
 	}
-	return w.wait(ctx, timeout, func(ctx context.Context, waiter ready.Waiter) error {
+	return w.wait(ctx, timeout, func(ctx context.Context, waiter wait.Waiter) error {
 		return waiter.Gone(ctx, targetsOf(objects))
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmright/helmright/pkg/internal/graph"
+	"github.com/helmright/helmright/pkg/internal/spec/graph"
 )
 
 // Node is a release, or the start or end of a file. Files have nodes of their own

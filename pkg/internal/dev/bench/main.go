@@ -14,7 +14,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/helmright/helmright/pkg/internal/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 type workload struct {

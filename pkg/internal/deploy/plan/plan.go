@@ -1,0 +1,210 @@
+// Package plan works out what a run will do. It can read clusters, and cannot write to them.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/decide"
+	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/source/charts"
+	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/spec/graph"
+)
+
+// maxExamined bounds the releases whose records and renders are in memory at once.
+const maxExamined = 128
+
+// Cluster is all that planning may do with a cluster.
+type Cluster interface {
+	Resolve(id spec.ID) spec.ID
+	APIsSince(ctx context.Context, since time.Time) (*kube.APIs, error)
+	Survey(ctx context.Context, id spec.ID, wanted []string) (*helm.History, error)
+	Observe(ctx context.Context, id spec.ID) (*helm.History, error)
+	Marked(ctx context.Context, namespace, owner string) ([]spec.ID, error)
+	Render(ctx context.Context, request helm.RenderRequest) (*helm.Rendered, error)
+	LearnSecrets(stream string)
+	LearnStoredSecrets(history *helm.History, present map[string]any)
+	CheckRecord(rendered *helm.Rendered, options spec.Options) error
+	Reader(apis *kube.APIs, namespace string) helm.Reader
+	Live(ctx context.Context, objects []helm.Object) ([]*unstructured.Unstructured, error)
+	CompareFolder(ctx context.Context, objects []helm.Object) ([]helm.FolderObject, error)
+	DriftRules(ctx context.Context, options spec.Options, objects []helm.Object) ([]spec.DriftRule, error)
+}
+
+// Policy is what the command line says about planning. Saved plans store it, so its JSON names are a stored format.
+type Policy struct {
+	decide.Policy
+	// IncludeTests counts test hooks as objects of the release.
+	IncludeTests bool `json:"includeTests,omitempty"`
+	// PurgeRecords has an uninstall delete the records alone.
+	PurgeRecords bool `json:"purgeRecords,omitempty"`
+	// CheckOwners warns of added objects that exist already. A write finds that out by itself.
+	CheckOwners bool `json:"-"`
+	// Owner marks the releases. Prune uninstalls its marked releases that have left their
+	// file, and PruneUnloaded those whose file is not part of the run too.
+	Owner         string `json:"owner,omitempty"`
+	Prune         bool   `json:"prune,omitempty"`
+	PruneUnloaded bool   `json:"pruneUnloaded,omitempty"`
+}
+
+// Planner makes plans.
+type Planner struct {
+	Policy   Policy
+	Clusters func(context string) (Cluster, error)
+	Charts   func(ctx context.Context, release *spec.Release) (*charts.Chart, error)
+	Log      *slog.Logger
+	// Concurrency caps the releases that are looked at together; 0 is no cap.
+	Concurrency int
+}
+
+// Plan is what a run is going to do.
+type Plan struct {
+	State *spec.State
+	// Graph orders all the releases of State, selected or not.
+	Graph *graph.Graph[spec.Node]
+	// Steps has the selected releases in order, then those that have left the files.
+	Steps []*Step
+}
+
+// Failed reports whether any release could not be planned.
+func (p *Plan) Failed() bool {
+	return slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Err != nil })
+}
+
+// Writes reports whether any release is to be changed.
+func (p *Plan) Writes() bool { return slices.ContainsFunc(p.Steps, (*Step).Writes) }
+
+// ByRelease finds the step of each selected release.
+func (p *Plan) ByRelease() map[*spec.Release]*Step {
+	steps := make(map[*spec.Release]*Step, len(p.Steps))
+	for _, step := range p.Steps {
+		steps[step.Release] = step
+	}
+	return steps
+}
+
+// Locate finds each selected release's cluster and namespace, and sends no request.
+func (p *Planner) Locate(state *spec.State) (*Plan, error) {
+	order, err := spec.Graph(state.Releases)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{State: state, Graph: order}
+	selected := make(map[*spec.Release]bool, len(state.Selected))
+	for _, release := range state.Selected {
+		selected[release] = true
+	}
+	var errs []error
+	taken := map[spec.ID]*spec.Release{}
+	for _, node := range order.Order() {
+		release := node.Release
+		if !selected[release] {
+			continue
+		}
+		source, err := p.Clusters(release.Context)
+		if err != nil {
+			return nil, fmt.Errorf("%s: release %s: %w", release.Source, release, err)
+		}
+		id := source.Resolve(release.ID)
+		if err := helm.CheckID(id); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", release.Source, err))
+		} else if other := taken[id]; other != nil {
+			errs = append(errs, fmt.Errorf("%s: release %s is the same one as %s at %s; remove or rename one of them",
+				release.Source, release, other, other.Source))
+		}
+		taken[id] = release
+		plan.Steps = append(plan.Steps, &Step{Release: release, ID: id, Mark: p.markOf(state, release, id), cluster: source})
+	}
+	nameSteps(plan.Steps)
+	return plan, errors.Join(errs...)
+}
+
+// nameSteps names releases by namespace, and by context too if there is more than one.
+func nameSteps(steps []*Step) {
+	several := slices.ContainsFunc(steps, func(step *Step) bool { return step.ID.Context != steps[0].ID.Context })
+	for _, step := range steps {
+		id := step.ID
+		if !several {
+			id.Context = ""
+		}
+		step.Name = id.String()
+	}
+}
+
+// Survey observes the releases, and hands each history to then, many at once.
+// What goes wrong is left in the steps.
+func (p *Plan) Survey(ctx context.Context, concurrency int, then func(*Step, *helm.History, error) error) {
+	neighbours := map[spec.ID][]string{}
+	for _, step := range p.Steps {
+		neighbours[step.ID.Place()] = append(neighbours[step.ID.Place()], step.ID.Name)
+	}
+	var steps errgroup.Group
+	steps.SetLimit(min(cmp.Or(concurrency, maxExamined), maxExamined))
+	for _, step := range p.Steps {
+		steps.Go(func() error {
+			history, err := step.cluster.Survey(ctx, step.ID, neighbours[step.ID.Place()])
+			if step.Found.Status = decide.Unknown; history != nil {
+				step.Found = history.Summary
+			}
+			step.Err = then(step, history, err)
+			return nil
+		})
+	}
+	_ = steps.Wait() // none returns an error
+}
+
+// Plan observes, decides, renders and compares. The error is one that belongs to no
+// single release; the plan is then nil unless the releases were looked at.
+func (p *Planner) Plan(ctx context.Context, state *spec.State) (*Plan, error) {
+	plan, err := p.Locate(state)
+	if err != nil {
+		return nil, err
+	}
+	var discovery sync.WaitGroup
+	asked := map[Cluster]bool{}
+	for _, step := range plan.Steps {
+		if source := step.cluster; !asked[source] {
+			asked[source] = true
+			// It overlaps with the survey. Whoever needs the answer also gets the error.
+			discovery.Go(func() { _, _ = source.APIsSince(ctx, time.Time{}) })
+		}
+	}
+	plan.Survey(ctx, p.Concurrency, func(step *Step, history *helm.History, err error) error {
+		if err != nil && !p.Policy.Tolerates(err) {
+			return err
+		}
+		return p.examination(step, history, outlook{unsettled: step.HasHook(spec.PreApply, spec.PreSync)}).run(ctx)
+	})
+	discovery.Wait()
+	p.foresee(ctx, plan)
+	if p.Policy.Owner != "" && !p.Policy.Destroy {
+		err = p.findLeftovers(ctx, plan)
+	}
+	if plan.Writes() || plan.Failed() {
+		for _, step := range plan.Steps {
+			step.learnSecrets()
+		}
+	}
+	for _, step := range plan.Steps {
+		p.announce(step)
+	}
+	return plan, err
+}
+
+// announce logs a step's notices, once it is final.
+func (p *Planner) announce(step *Step) {
+	for _, notice := range step.notices {
+		p.Log.Warn(notice, "release", step.Name)
+	}
+}

@@ -1,0 +1,184 @@
+package helmfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// declared is a release of the run, with the form in which its file has it.
+type declared struct {
+	spec.Release
+	file    *file
+	written release
+	// name is the ID that `needs` use. Unlike the final one, it lacks the environment's context.
+	name  spec.ID
+	needs []*declared
+}
+
+// declare turns the merged file into releases.
+func (f *file) declare(ctx context.Context) error {
+	if err := f.applyOverrides(); err != nil {
+		return err
+	}
+	f.declareRepositories()
+	var err error
+	if f.Hooks, err = f.hooks(f.doc.Hooks, nil); err != nil {
+		return err
+	}
+	if f.flags, err = f.translateFlags(); err != nil {
+		return err
+	}
+	if lost := f.scope.kubeContext; lost != "" && f.environmentContext() == "" {
+		f.notes.warn("%s: the kubeContext %s of the environment is ignored. As in helmfile, a later part that defines the environment again drops it: repeat it there.", f.name(), lost)
+	}
+	templates := newTemplateSet(&f.notes, f.doc.Templates)
+	var errs []error
+	for _, written := range f.doc.Releases {
+		d, err := f.declareRelease(ctx, templates, written)
+		if err == nil {
+			f.releases = append(f.releases, d)
+		} else if errs = append(errs, err); len(errs) == maxProblems {
+			break
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (f *file) environmentContext() string { return f.doc.Environments[f.run.Environment].KubeContext }
+
+// applyOverrides puts -n, --kube-context and --chart in place of the top-level keys.
+func (f *file) applyOverrides() error {
+	for _, o := range []struct {
+		key, flag, given string
+		written          *string
+	}{
+		{"namespace", "--namespace", f.run.Namespace, &f.doc.Namespace},
+		{"kubeContext", "--kube-context", f.run.KubeContext, &f.doc.KubeContext},
+		{"chart", "--chart", f.run.Chart, &f.doc.Chart},
+	} {
+		if o.given != "" && *o.written != "" {
+			return fmt.Errorf("%s sets `%s` at its top level, so %s cannot; leave one of them out", f.name(), o.key, o.flag)
+		}
+		*o.written = cmp.Or(o.given, *o.written)
+	}
+	return nil
+}
+
+func (f *file) declareRepositories() {
+	for _, r := range f.doc.Repositories {
+		if !hasReference(r.Password) {
+			f.run.Mask(r.Password)
+		}
+		f.repositories = append(f.repositories, spec.Repository{
+			Name: r.Name, URL: r.URL, Source: r.at, OCI: r.OCI, Username: r.Username, Password: r.Password,
+			CAFile: absolute(f.dir, r.CAFile), CertFile: absolute(f.dir, r.CertFile), KeyFile: absolute(f.dir, r.KeyFile),
+			RegistryConfig: absolute(f.dir, r.RegistryConfig), Managed: r.Managed, Verify: r.Verify, Keyring: absolute(f.dir, r.Keyring),
+			PassCredentials: r.PassCredentials, SkipTLSVerify: r.SkipTLSVerify, PlainHTTP: r.PlainHTTP,
+		})
+	}
+}
+
+func (f *file) declareRelease(ctx context.Context, templates *templateSet, written release) (*declared, error) {
+	r, err := templates.resolve(withDefaultInherit(written, f.doc.DefaultInherit))
+	if err != nil {
+		return nil, err
+	}
+	d := &declared{file: f, written: r}
+	if err := d.resolve(ctx); err != nil {
+		return nil, fmt.Errorf("%s: %s: %w", r.at, strings.TrimSpace("release "+cmp.Or(d.Name, r.Name)), err)
+	}
+	return d, nil
+}
+
+func (d *declared) resolve(ctx context.Context) (err error) {
+	f, r := d.file, &d.written
+	r.KubeContext = cmp.Or(r.KubeContext, f.doc.HelmDefaults.KubeContext)
+	r.Labels = f.withCommonLabels(r)
+	if err := f.renderFields(ctx, r); err != nil {
+		return err
+	}
+	switch {
+	case r.Name == "" && f.run.Inspect:
+		f.notes.warn("%s: this release has no name, so it cannot be deployed. Add `name:`.", r.at)
+	case r.Name == "":
+		return errors.New("it has no name; add `name:`")
+	case r.Chart == "":
+		return errors.New("it has no chart; add `chart:`")
+	}
+	r.Namespace, r.KubeContext = cmp.Or(f.doc.Namespace, r.Namespace), cmp.Or(f.doc.KubeContext, r.KubeContext)
+	f.addBuiltInLabels(r)
+	d.name = spec.ID{Context: r.KubeContext, Namespace: r.Namespace, Name: r.Name}
+	d.Release = spec.Release{
+		ID: d.name, Source: r.at, File: &f.File, Labels: r.Labels, Installed: r.Installed == nil || *r.Installed, Inputs: d.inputs,
+	}
+	d.Context = cmp.Or(d.Context, f.environmentContext())
+	if d.Enabled, err = isEnabled(r.Condition, f.values); err != nil {
+		return err
+	}
+	if d.Hooks, err = f.hooks(r.Hooks, r); err != nil {
+		return err
+	}
+	return d.resolveOptions()
+}
+
+// withCommonLabels returns the release's labels in a map of its own.
+func (f *file) withCommonLabels(r *release) map[string]string {
+	labels := make(map[string]string, len(r.Labels)+len(f.doc.CommonLabels)+3)
+	maps.Copy(labels, r.Labels)
+	for _, name := range slices.Sorted(maps.Keys(f.doc.CommonLabels)) {
+		common := f.doc.CommonLabels[name]
+		if own, ok := labels[name]; ok && own != common {
+			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile, commonLabels beat a release's own labels: take it out of commonLabels.", r.at, name, common, own)
+		}
+		labels[name] = common
+	}
+	return labels
+}
+
+func (f *file) addBuiltInLabels(r *release) {
+	for _, label := range [][2]string{{"name", r.Name}, {"namespace", r.Namespace}, {"chart", r.Chart[strings.LastIndex(r.Chart, "/")+1:]}} {
+		name, builtIn := label[0], label[1]
+		if own, ok := r.Labels[name]; ok && own != builtIn {
+			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile it is built in: give yours another name.", r.at, name, withoutCredentials(builtIn), own)
+		}
+		r.Labels[name] = builtIn
+	}
+}
+
+// isEnabled looks a condition up in the state values.
+func isEnabled(condition string, table map[string]any) (bool, error) {
+	if condition == "" || condition == "true" || condition == "false" {
+		return condition != "false", nil
+	}
+	keys := strings.Split(condition, ".")
+	ok := keys[len(keys)-1] == "enabled"
+	if !ok {
+		return false, fmt.Errorf("the condition %q must be true, false, or a path such as app.enabled that ends in .enabled", condition)
+	}
+	for _, name := range keys[:len(keys)-1] {
+		if table, ok = table[name].(map[string]any); !ok {
+			return false, fmt.Errorf("the condition %s needs a map %q in the state values; set %[1]s to true or false in this environment", condition, name)
+		}
+	}
+	return table["enabled"] == true, nil
+}
+
+// lockFile is where the file's lock file is, or would be.
+func (f *file) lockFile() string {
+	if f.doc.LockFilePath != "" {
+		return absolute(f.dir, f.doc.LockFilePath)
+	}
+	name := filepath.Base(f.place.path)
+	for _, ending := range []string{".gotmpl", ".yaml", ".yml"} {
+		name = strings.TrimSuffix(name, ending)
+	}
+	return filepath.Join(f.dir, name+".lock")
+}

@@ -1,0 +1,144 @@
+package helmfile
+
+import (
+	"context"
+	"crypto/sha1"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
+	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
+	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
+	"github.com/helmright/helmright/pkg/internal/helmfile/values"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// WrittenChart returns a release's chart as its file names it, whatever --chart says.
+func (r *Result) WrittenChart(release *spec.Release) string { return r.declared[release].written.Chart }
+
+// Stack returns the layers of a release's values, each with where it came from.
+func (r *Result) Stack(ctx context.Context, release *spec.Release) (values.Stack, error) {
+	d := r.declared[release]
+	return d.stack(ctx, d.file.releaseData(&d.written))
+}
+
+// ValuesFile returns what write-values writes: the release's values and secrets with helmfile's
+// types, under those of the command line. As in helmfile, the release's set items are not part of it.
+func (r *Result) ValuesFile(ctx context.Context, release *spec.Release) (map[string]any, error) {
+	d := r.declared[release]
+	if len(d.written.Set)+len(d.written.SetString)+len(d.written.Env) > 0 {
+		d.file.notes.warn("%s: as in helmfile, the values file of %s leaves out its `set` items. `helmright explain` shows them.", d.Source, d.ID)
+	}
+	layers, err := d.ownLayers(ctx, lenientTyping, d.file.releaseData(&d.written))
+	if err != nil {
+		return nil, err
+	}
+	stack := values.Stack{Layers: layers}
+	if err := d.addFlagValues(ctx, &stack, d.file.flags.late, lenientTyping); err != nil {
+		return nil, err
+	}
+	return stack.Merge()
+}
+
+// pathData is the dot of --output-dir-template and --output-file-template.
+type pathData struct {
+	OutputDir   string
+	State       struct{ BaseName, Path, AbsPath, AbsPathSHA1 string }
+	Release     *release
+	Environment environmentData
+}
+
+// OutputPath renders the template of a path for a release. As in helmfile, a relative one starts at the release's state file.
+func (r *Result) OutputPath(ctx context.Context, release *spec.Release, template, outputDir string) (string, error) {
+	d := r.declared[release]
+	f, name := d.file, filepath.Base(d.file.place.path)
+	sum := sha1.Sum([]byte(f.place.path))
+	data := pathData{OutputDir: outputDir, Release: &d.written, Environment: f.finalData().copied().Environment}
+	data.State.BaseName, data.State.Path = strings.TrimSuffix(name, filepath.Ext(name)), name
+	data.State.AbsPath, data.State.AbsPathSHA1 = f.place.path, hex.EncodeToString(sum[:4])
+	path, err := f.run.templates.RenderField(ctx, template, f.dir, func(gotmpl.Use) any { return data })
+	switch {
+	case err != nil:
+		return "", err
+	case path == "":
+		return "", errors.New("it gives an empty path")
+	case f.place.remote != "":
+		// Nobody would find it in the cache.
+		return absolute(f.run.workDir, path), nil
+	}
+	return absolute(f.dir, path), nil
+}
+
+// Environment is what print-env tells of one file.
+type Environment struct {
+	FilePath    string         `yaml:"filePath"`
+	KubeContext string         `yaml:"kubeContext,omitempty"`
+	Name        string         `yaml:"name"`
+	Values      map[string]any `yaml:"values"`
+}
+
+// Environments describes the environment of each file that takes part in it.
+func (r *Result) Environments() []Environment {
+	var all []Environment
+	for _, f := range r.files {
+		if f.values != nil {
+			all = append(all, Environment{FilePath: f.Path, KubeContext: f.scope.kubeContext, Name: r.Environment, Values: f.values})
+		}
+	}
+	return all
+}
+
+// Built is one file with its parts, bases and templates worked in. Document is for a YAML encoder.
+type Built struct {
+	Path     string
+	Document any
+}
+
+type builtDocument struct {
+	FilePath       string `yaml:"filepath"`
+	document       `yaml:",inline"`
+	RenderedValues map[string]any `yaml:"renderedvalues"`
+}
+
+// Build returns each file that takes part in the environment, with its matched releases.
+// With embed, the content of values and secrets files takes the place of their paths.
+func (r *Result) Build(ctx context.Context, embed bool) ([]Built, error) {
+	releases := map[*file][]release{}
+	for _, matched := range r.Matched {
+		d := r.declared[matched]
+		built, err := d.build(ctx, embed)
+		if err != nil {
+			return nil, fmt.Errorf("release %s: %w", d.ID, err)
+		}
+		releases[d.file] = append(releases[d.file], built)
+	}
+	var all []Built
+	for _, f := range r.files {
+		if f.values != nil {
+			doc := builtDocument{FilePath: textfile.Display(f.Path), document: f.doc, RenderedValues: f.values}
+			doc.Releases = releases[f]
+			all = append(all, Built{Path: f.Path, Document: doc})
+		}
+	}
+	return all, nil
+}
+
+func (d *declared) build(ctx context.Context, embed bool) (release, error) {
+	built := d.written
+	built.Version, built.Needs = d.Chart.Version, nil
+	for _, need := range d.written.Needs {
+		built.Needs = append(built.Needs, word{text: selector.Need(need.text, d.name).String()})
+	}
+	if !embed {
+		return built, nil
+	}
+	layers, err := d.ownLayers(ctx, lenientTyping, d.file.releaseData(&d.written))
+	built.Values, built.Secrets = nil, nil
+	for _, layer := range layers {
+		built.Values = append(built.Values, entry{inline: orEmpty(layer.Table)})
+	}
+	return built, err
+}

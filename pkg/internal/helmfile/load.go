@@ -1,0 +1,247 @@
+// Package helmfile reads release files in helmfile's format. The format stops here:
+// what it returns are resolved releases, with absolute paths and source positions.
+package helmfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
+	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
+	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
+	"github.com/helmright/helmright/pkg/internal/helmfile/values"
+	"github.com/helmright/helmright/pkg/internal/once"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// DefaultEnvironment is the one that every file takes part in.
+const DefaultEnvironment = "default"
+
+// Request says what to load, and what the command line changes about it.
+type Request struct {
+	// Path is a file, a folder, a remote source or "-". If empty, the working directory is searched.
+	Path        string
+	Environment string
+	// Command is the command's name. It picks the raw Helm flags that apply, and hooks see it.
+	Command string
+	// Namespace, KubeContext and Chart override those of every release.
+	Namespace, KubeContext, Chart string
+	// Sequential orders the files of a folder by name.
+	Sequential bool
+
+	StateFiles, StateSets, StateStrings []string
+
+	Selectors []string
+	Needs     NeedsPolicy
+	// Inspect is for commands that only describe the files: what would stop a deployment is then a warning.
+	Inspect bool
+
+	Overrides Overrides
+}
+
+// Overrides are the command line's changes to every release.
+type Overrides struct {
+	// Flags are helmright's own flags that have a namesake in Helm, spelled as Helm's.
+	Flags []string
+	// Args and its kin are raw Helm flags. Args adds to helmDefaults.args; each other replaces its key there.
+	Args, DiffArgs, SyncArgs, TemplateArgs string
+
+	// These stand above helmDefaults but below a release's own keys.
+	PostRenderer, Cascade           string
+	PostRendererArgs, SuppressLines []string
+	DeleteWait, SyncReleaseLabels   bool
+	DeleteTimeout                   int
+
+	SkipDeps, SkipRefresh, SuppressDiff, IgnoreHooks bool
+}
+
+// Secrets reads secret values, and keeps them from being printed.
+type Secrets interface {
+	gotmpl.Secrets
+	Decrypt(ctx context.Context, path string) ([]byte, error)
+}
+
+// Remote fetches a remote source and returns its local path.
+type Remote interface {
+	Fetch(ctx context.Context, source string) (string, error)
+}
+
+// Loader reads the files of one run.
+type Loader struct {
+	Log     *slog.Logger
+	Secrets Secrets
+	Remote  Remote
+	// Mask is told of each secret that a file spells out itself.
+	Mask  func(secret string)
+	Stdin io.Reader
+}
+
+// run is one call of Load. It lives on in each release's Inputs and hooks.
+type run struct {
+	Loader
+	Request
+	workDir   string
+	selector  selector.Selector
+	stateSets map[string]any
+	templates *gotmpl.Engine
+
+	renderYAML        bool
+	explicitSelectors bool
+
+	// keyRoot anchors the keys of files. One root for the run keeps a submodule's files apart from its parent's.
+	keyRoot string
+	// parsed holds the YAML of files that are no templates, so that each is parsed once.
+	parsed once.Map[textKey, []values.Node]
+	tables once.Map[tableKey, values.Layer]
+	// busy bounds the files that are being evaluated at once.
+	busy      chan struct{}
+	fileCount atomic.Int64
+	abort     context.CancelCauseFunc
+}
+
+// Load reads the files, checks them, and selects releases.
+func (l Loader) Load(ctx context.Context, request Request) (*Result, error) {
+	r, err := l.start(request)
+	if err != nil {
+		return nil, err
+	}
+	root, err := r.loadRoot(ctx)
+	files, told := root.flatten(), map[string]bool{}
+	for _, f := range files {
+		f.notes.release(ctx, l.Log, told)
+	}
+	if err != nil {
+		return nil, err
+	}
+	root.order(nil)
+	result := r.collect(root, files)
+	if err := r.choose(result); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (l Loader) start(request Request) (*run, error) {
+	request.Environment = cmp.Or(request.Environment, DefaultEnvironment)
+	experimental := os.Getenv("HELMFILE_EXPERIMENTAL")
+	r := &run{
+		Loader:            l,
+		Request:           request,
+		templates:         newEngine(l.Secrets),
+		renderYAML:        os.Getenv("HELMFILE_RENDER_YAML") == "true",
+		explicitSelectors: experimental == "true" || strings.Contains(experimental, "explicit-selector-inheritance"),
+		// A file may wait for a program, a download or another file's password, so there are more than CPUs.
+		busy: make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
+	}
+	if r.templates.DisabledBy != "" && !r.templates.StubDisabled {
+		r.Remote = disabledRemote{r.templates.DisabledBy}
+	}
+	var dirErr, selectorErr error
+	r.workDir, dirErr = os.Getwd()
+	r.selector, selectorErr = selector.Parse(request.Selectors)
+	return r, errors.Join(dirErr, selectorErr, r.parseStateSets(), helmflags.CheckCascade(request.Overrides.Cascade))
+}
+
+type disabledRemote struct{ by string }
+
+func (d disabledRemote) Fetch(context.Context, string) (string, error) {
+	return "", fmt.Errorf("remote sources are turned off by %s", d.by)
+}
+
+func newEngine(secrets Secrets) *gotmpl.Engine {
+	engine := &gotmpl.Engine{Secrets: secrets}
+	switch {
+	case os.Getenv("HELMFILE_DISABLE_INSECURE_FEATURES") == "true":
+		engine.DisabledBy = "HELMFILE_DISABLE_INSECURE_FEATURES"
+	case os.Getenv("HELMFILE_SKIP_INSECURE_TEMPLATE_FUNCTIONS") == "true":
+		engine.DisabledBy, engine.StubDisabled = "HELMFILE_SKIP_INSECURE_TEMPLATE_FUNCTIONS", true
+	}
+	return engine
+}
+
+func (r *run) parseStateSets() error {
+	for i, argument := range slices.Concat(r.StateStrings, r.StateSets) {
+		flag, asText := "--state-values-set", i < len(r.StateStrings)
+		if asText {
+			flag += "-string"
+		}
+		table, err := values.ParseStateSet(argument, asText)
+		if err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+		r.stateSets = values.ByIndex.Merge(r.stateSets, table)
+	}
+	return nil
+}
+
+// Result is the wanted state, with what the commands that describe files need to know besides.
+type Result struct {
+	spec.State
+	// Matched holds what `list` shows: the selected releases and, where no selector applies, the disabled ones.
+	Matched []*spec.Release
+	// Repositories holds those of every file.
+	Repositories []spec.Repository
+	// Forwards are the raw Helm flags that concern the whole run.
+	Forwards []helmflags.Forward
+
+	files    []*file
+	declared map[*spec.Release]*declared
+}
+
+func (r *run) collect(root *file, files []*file) *Result {
+	result := &Result{
+		State: spec.State{
+			Environment: r.Environment, Entry: root.Key, Namespace: r.Namespace, Context: r.KubeContext, Narrowed: len(r.selector) > 0,
+		},
+		declared: map[*spec.Release]*declared{},
+	}
+	leftOut := map[string]bool{}
+	for _, f := range files {
+		leftOut[f.Key] = leftOut[f.Key] || f.leftOut
+	}
+	for _, f := range files {
+		if f.folder {
+			continue
+		}
+		// A file that is included twice has not told all of its releases if one of the two was left out.
+		f.Incomplete = f.Incomplete || leftOut[f.Key]
+		result.files = append(result.files, f)
+		result.Files = append(result.Files, &f.File)
+		result.Repositories = append(result.Repositories, f.repositories...)
+		for _, d := range f.releases {
+			result.Releases = append(result.Releases, &d.Release)
+			result.declared[&d.Release] = d
+		}
+	}
+	return result
+}
+
+// Environments names the environments that the files define, as far as they can be read.
+func (l Loader) Environments(ctx context.Context, request Request) []string {
+	r, err := l.start(request)
+	if err != nil {
+		return nil
+	}
+	// A file often cannot be rendered to its end for an environment that it was not meant for.
+	root, _ := r.loadRoot(ctx)
+	return environmentNames(root.flatten())
+}
+
+func environmentNames(files []*file) []string {
+	var names []string
+	for _, f := range files {
+		names = slices.AppendSeq(names, maps.Keys(f.doc.Environments))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

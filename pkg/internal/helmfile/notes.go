@@ -1,0 +1,46 @@
+package helmfile
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+)
+
+// notes holds back a file's messages while files load side by side, so that their order is stable.
+type notes struct {
+	mu   sync.Mutex
+	held []note
+	// log is set once the held messages are out. Later ones go straight to it.
+	log *slog.Logger
+}
+
+type note struct {
+	level slog.Level
+	text  string
+}
+
+func (n *notes) warn(format string, args ...any) { n.add(slog.LevelWarn, format, args...) }
+
+func (n *notes) add(level slog.Level, format string, args ...any) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if text := fmt.Sprintf(format, args...); n.log != nil {
+		n.log.Log(context.Background(), level, text)
+	} else {
+		n.held = append(n.held, note{level, text})
+	}
+}
+
+// release logs the held messages that are not yet in told.
+func (n *notes) release(ctx context.Context, log *slog.Logger, told map[string]bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, note := range n.held {
+		if !told[note.text] {
+			told[note.text] = true
+			log.Log(ctx, note.level, note.text)
+		}
+	}
+	n.held, n.log = nil, log
+}

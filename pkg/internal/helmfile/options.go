@@ -1,0 +1,201 @@
+package helmfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
+	"github.com/helmright/helmright/pkg/internal/kube/drift"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+const defaultHistoryMax = 10
+
+func isTrue(setting *bool) bool { return setting != nil && *setting }
+
+func textOf(setting *string) string {
+	if setting == nil {
+		return ""
+	}
+	return *setting
+}
+
+// fillFrom sets each key that s leaves open. Here, unlike in an overlay, a written false stands.
+func (s *settings) fillFrom(weaker *settings) {
+	own, other := reflect.ValueOf(s).Elem(), reflect.ValueOf(weaker).Elem()
+	for _, k := range keyOrder(own.Type()) {
+		if field := own.FieldByIndex(k.index); leavesOpen(field) {
+			field.Set(other.FieldByIndex(k.index))
+		}
+	}
+}
+
+func leavesOpen(field reflect.Value) bool {
+	if field.Kind() == reflect.Pointer && field.Type().Elem().Kind() != reflect.String {
+		return field.IsNil()
+	}
+	return isBlank(field)
+}
+
+// settings returns the release's keys over the command line's defaults over helmDefaults.
+func (d *declared) settings() settings {
+	given, defaults := &d.file.run.Overrides, &d.file.doc.HelmDefaults.settings
+	flags := settings{PostRenderer: &given.PostRenderer, PostRendererArgs: given.PostRendererArgs, Cascade: &given.Cascade, SuppressOutputLineRegex: given.SuppressLines}
+	if given.DeleteWait {
+		flags.DeleteWait = new(true)
+	}
+	if given.DeleteTimeout > 0 {
+		flags.DeleteTimeout = &given.DeleteTimeout
+	}
+	s := d.written.settings
+	s.fillFrom(&flags)
+	s.fillFrom(defaults)
+	s.DriftIgnore = slices.Concat(defaults.DriftIgnore, d.written.DriftIgnore)
+	// helmfile cannot tell false from unset in these two.
+	s.InsecureSkipTLSVerify = new(isTrue(s.InsecureSkipTLSVerify) || isTrue(defaults.InsecureSkipTLSVerify))
+	s.PlainHTTP = new(isTrue(s.PlainHTTP) || isTrue(defaults.PlainHTTP))
+	return s
+}
+
+func (d *declared) resolveOptions() error {
+	s, given := d.settings(), &d.file.run.Overrides
+	d.Chart, d.Options = d.chartRef(&s), d.options(&s)
+	d.Options.SuppressDiff = d.Options.SuppressDiff || given.SuppressDiff
+	d.Options.IgnoreHooks = given.IgnoreHooks
+	if isTrue(s.SyncReleaseLabels) || given.SyncReleaseLabels {
+		d.Options.RecordLabels = recordLabels(d.Labels)
+	}
+	for _, flags := range d.file.flags.all() {
+		flags.Apply(&d.Release)
+	}
+	errs := []error{d.checkPatterns(), d.checkCascade()}
+	for _, written := range s.DriftIgnore {
+		rule := spec.DriftRule{Kind: written.Kind, Name: written.Name, Path: written.Path}
+		if err := drift.CheckRule(rule); err != nil {
+			errs = append(errs, fmt.Errorf("driftIgnore at %s: %w", written.at, err))
+		}
+		d.Options.DriftIgnore = append(d.Options.DriftIgnore, rule)
+	}
+	return errors.Join(errs...)
+}
+
+// checkPatterns refuses a bad pattern only in the commands that would use it.
+func (d *declared) checkPatterns() error {
+	for _, pattern := range d.Options.SuppressLines {
+		switch _, err := regexp.Compile(pattern); {
+		case err == nil:
+		case d.file.run.compares():
+			return fmt.Errorf("suppressOutputLineRegex: %w", err)
+		default:
+			d.file.notes.warn("%s: suppressOutputLineRegex: %v.", d.Source, err)
+		}
+	}
+	return nil
+}
+
+// checkCascade refuses an unknown word only where an uninstall would follow. The decoder has warned of it.
+func (d *declared) checkCascade() error {
+	err := helmflags.CheckCascade(d.Options.Cascade)
+	if run := d.file.run; err != nil && run.Command != "destroy" && (d.Installed || !run.compares()) {
+		d.Options.Cascade = ""
+		return nil
+	}
+	return err
+}
+
+func (d *declared) options(s *settings) spec.Options {
+	r, doc := &d.written, &d.file.doc
+	options := spec.Options{
+		Wait:                 isTrue(s.Wait) || s.Wait == nil && isTrue(s.RollbackOnFailure),
+		WaitForJobs:          isTrue(s.WaitForJobs),
+		Timeout:              seconds(s.Timeout),
+		Atomic:               isTrue(s.Atomic),
+		RollbackOnFailure:    isTrue(s.RollbackOnFailure),
+		CleanupOnFail:        isTrue(s.CleanupOnFail),
+		Force:                isTrue(s.Force),
+		RecreatePods:         isTrue(s.RecreatePods),
+		ReinstallIfForbidden: s.UpdateStrategy == "reinstallIfForbidden",
+		CreateNamespace:      s.CreateNamespace == nil || *s.CreateNamespace,
+		CleanupNamespace:     isTrue(s.CleanupNamespace),
+		HistoryMax:           max(0, *cmp.Or(s.HistoryMax, new(defaultHistoryMax))),
+		Description:          r.Description,
+		TakeOwnership:        isTrue(s.TakeOwnership),
+		Adopt:                r.Adopt,
+
+		SkipCRDs:                   isTrue(s.SkipCRDs),
+		UpgradeCRDs:                isTrue(s.UpgradeCRDs),
+		SkipSchemaValidation:       isTrue(s.SkipSchemaValidation),
+		EnableDNS:                  isTrue(s.EnableDNS),
+		DisableValidation:          isTrue(s.DisableValidation),
+		DisableValidationOnInstall: isTrue(s.DisableValidationOnInstall),
+		KubeVersion:                cmp.Or(r.KubeVersion, doc.KubeVersion),
+		APIVersions:                doc.APIVersions,
+
+		Cascade:       textOf(s.Cascade),
+		DeleteWait:    isTrue(s.DeleteWait),
+		DeleteTimeout: seconds(s.DeleteTimeout),
+		DetectDrift:   isTrue(s.DetectDrift),
+		SuppressDiff:  isTrue(s.SuppressDiff),
+		SuppressLines: s.SuppressOutputLineRegex,
+	}
+	if len(r.APIVersions) > 0 {
+		options.APIVersions = r.APIVersions
+	}
+	// Helm's flag takes a list, so one item may hold several.
+	if len(options.APIVersions) > 0 {
+		options.APIVersions = strings.Split(strings.Join(options.APIVersions, ","), ",")
+	}
+	if isTrue(s.ReuseValues) {
+		options.ValuesMode = spec.ReuseValues
+	}
+	return options
+}
+
+// seconds reads a timeout. It caps what a Duration could not hold.
+func seconds(count *int) time.Duration {
+	const tenYears = 10 * 365 * 24 * 3600
+	if count == nil || *count <= 0 {
+		return spec.DefaultTimeout
+	}
+	return time.Duration(min(*count, tenYears)) * time.Second
+}
+
+// recordLabels leaves out the labels that Helm keeps for itself.
+func recordLabels(labels map[string]string) map[string]string {
+	labels = maps.Clone(labels)
+	for _, name := range []string{"name", "owner", "status", "version", "createdAt", "modifiedAt"} {
+		delete(labels, name)
+	}
+	return labels
+}
+
+func (d *declared) chartRef(s *settings) spec.ChartRef {
+	f, r := d.file, &d.written
+	name := cmp.Or(f.doc.Chart, r.ChartPath, r.Chart)
+	ref := spec.ChartRef{
+		Name: name, Version: r.Version, Dir: f.dir, Directory: r.Directory, Repositories: f.repositories, LockFile: f.lockFile(),
+		Devel:                 isTrue(s.Devel),
+		Verify:                isTrue(s.Verify),
+		Keyring:               absolute(f.dir, s.Keyring),
+		InsecureSkipTLSVerify: isTrue(s.InsecureSkipTLSVerify),
+		PlainHTTP:             isTrue(s.PlainHTTP),
+		ForceGoGetter:         isTrue(r.ForceGoGetter),
+		SkipDeps:              isTrue(s.SkipDeps) || f.run.Overrides.SkipDeps,
+		SkipRefresh:           isTrue(s.SkipRefresh) || f.run.Overrides.SkipRefresh,
+		RenderFile:            d.renderFile,
+	}
+	if !ref.ForceGoGetter {
+		ref.Path = LocalChart(f.dir, name)
+	}
+	for _, dep := range r.Dependencies {
+		ref.Dependencies = append(ref.Dependencies, spec.Dependency{Chart: dep.Chart, Path: LocalChart(f.dir, dep.Chart), Version: dep.Version, Alias: dep.Alias})
+	}
+	return ref
+}

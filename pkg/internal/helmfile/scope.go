@@ -1,0 +1,216 @@
+package helmfile
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
+	"github.com/helmright/helmright/pkg/internal/helmfile/values"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// scope is the state values known at some point of a file, as layers from weakest to strongest.
+// Its tables are shared, and never changed in place.
+type scope struct {
+	name        string
+	kubeContext string
+	// defaults come from the top-level `values`.
+	defaults map[string]any
+	// values come from the environment's values and secrets, and those that the file was given.
+	values map[string]any
+	// sets come from --state-values-set.
+	sets map[string]any
+}
+
+func (s scope) merged() map[string]any {
+	return values.ByIndex.Merge(values.Sparse.Merge(s.defaults, s.values), s.sets)
+}
+
+func (f *file) firstScope(ctx context.Context) (scope, error) {
+	first := scope{name: f.run.Environment}
+	if f.fromCommandLine && len(f.run.StateFiles) > 0 {
+		var err error
+		if f.given, err = f.readStateValues(ctx, stateList{entries: f.stateFileEntries()}, first); err != nil {
+			return first, err
+		}
+	}
+	if f.fromCommandLine {
+		first.sets = f.run.stateSets
+	}
+	if slices.Contains(f.inherits, "environments") {
+		parent := f.parent.scope
+		first.defaults, first.values = parent.defaults, values.ByIndex.Merge(parent.values, parent.sets)
+	}
+	return f.withGiven(first), nil
+}
+
+func (f *file) withGiven(s scope) scope {
+	if f.given != nil {
+		s.values = values.Sparse.Merge(s.values, f.given)
+	}
+	return s
+}
+
+// stateFileEntries looks for each --state-values-file beside the state file, as
+// helmfile does, and only then in the working directory.
+func (f *file) stateFileEntries() []entry {
+	entries := make([]entry, len(f.run.StateFiles))
+	for i, path := range f.run.StateFiles {
+		if here := absolute(f.run.workDir, path); !exists(absolute(f.dir, path)) && exists(here) {
+			path = here
+		}
+		entries[i] = entry{placed: placed{spec.Position{File: "--state-values-file"}}, path: path}
+	}
+	return entries
+}
+
+// extend adds the values that a part declares. Its values files see only what came before the part.
+func (f *file) extend(ctx context.Context, before scope, doc *document) (scope, error) {
+	env := doc.Environments[before.name]
+	if len(doc.Values)+len(env.Values)+len(env.Secrets) == 0 && env.KubeContext == "" {
+		return before, nil
+	}
+	defaults, err := f.readStateValues(ctx, stateList{entries: doc.Values}, before)
+	if err != nil {
+		return before, err
+	}
+	plain, err := f.readStateValues(ctx, stateList{entries: env.Values, policy: env.missingFiles, firstWins: env.MergeStrategy == "fallback"}, before)
+	if err != nil {
+		return before, err
+	}
+	secret, err := f.readStateValues(ctx, stateList{entries: env.Secrets, policy: env.missingFiles, secret: true}, before)
+	if err != nil {
+		return before, err
+	}
+	after := before
+	after.kubeContext = cmp.Or(env.KubeContext, before.kubeContext)
+	after.defaults = values.Sparse.Merge(before.defaults, defaults)
+	after.values = values.Sparse.Merge(before.values, values.Replace.Merge(plain, secret))
+	return after, nil
+}
+
+// stateList is a list of state values, and how to read it.
+type stateList struct {
+	entries []entry
+	policy  missingFiles
+	secret  bool
+	// firstWins reverses the order, and lets each file see those before it.
+	firstWins bool
+}
+
+// readStateValues merges one list. The table is not nil.
+func (f *file) readStateValues(ctx context.Context, list stateList, seen scope) (map[string]any, error) {
+	merged, before := map[string]any{}, seen.values
+	for _, item := range list.entries {
+		if list.firstWins {
+			seen.values = values.Sparse.Merge(before, merged)
+		}
+		layers, err := f.readEntry(ctx, item, reading{policy: list.policy, secret: list.secret, data: f.stateData(seen)})
+		if err != nil {
+			return nil, err
+		}
+		// The missing values may have declared releases.
+		f.Incomplete = f.Incomplete || len(layers) == 0
+		for _, layer := range layers {
+			if list.firstWins {
+				merged = values.Replace.Merge(layer.Table, merged)
+			} else {
+				merged = values.Replace.Merge(merged, layer.Table)
+			}
+		}
+	}
+	return merged, nil
+}
+
+// environmentData is .Environment in a template.
+type environmentData struct {
+	Name         string
+	KubeContext  string
+	Values       map[string]any
+	Defaults     map[string]any
+	CLIOverrides map[string]any
+}
+
+// stateData is the dot of a state file and of a state values file.
+type stateData struct {
+	Environment environmentData
+	Namespace   string
+	Values      map[string]any
+	StateValues map[string]any
+}
+
+func (s scope) environmentData() environmentData {
+	return environmentData{Name: s.name, KubeContext: s.kubeContext, Values: orEmpty(s.values), Defaults: orEmpty(s.defaults), CLIOverrides: orEmpty(s.sets)}
+}
+
+func orEmpty(table map[string]any) map[string]any {
+	if table == nil {
+		return map[string]any{}
+	}
+	return table
+}
+
+// copied returns the data with tables of its own, for a template that changes them.
+func (d stateData) copied() stateData {
+	env := &d.Environment
+	env.Values, env.Defaults, env.CLIOverrides = values.Clone(env.Values), values.Clone(env.Defaults), values.Clone(env.CLIOverrides)
+	d.Values = values.Clone(d.Values)
+	d.StateValues = d.Values
+	return d
+}
+
+func (f *file) stateData(seen scope) gotmpl.Data {
+	return func(use gotmpl.Use) any {
+		merged := seen.merged()
+		data := stateData{Environment: seen.environmentData(), Namespace: f.run.Namespace, Values: merged, StateValues: merged}
+		data.Environment.Values = values.ByIndex.Merge(seen.values, seen.sets)
+		if use != gotmpl.Read {
+			return data.copied()
+		}
+		return data
+	}
+}
+
+// releaseIdentity is .Release in a release's fields and values files.
+type releaseIdentity struct {
+	Name         string
+	Namespace    string
+	Labels       map[string]string
+	Chart        string
+	ChartVersion string
+	KubeContext  string
+}
+
+// releaseData is the dot of a release's fields and values files.
+type releaseData struct {
+	stateData
+	Release     releaseIdentity
+	KubeContext string
+	Chart       string
+}
+
+// finalData is what templates see once the whole file has been read.
+func (f *file) finalData() stateData {
+	return stateData{Environment: f.scope.environmentData(), Namespace: f.doc.Namespace, Values: f.values, StateValues: f.values}
+}
+
+// releaseData serves the templates of one release in turn. Each sees the changes that those before it made to .Values.
+func (f *file) releaseData(r *release) gotmpl.Data {
+	data := releaseData{
+		stateData: f.finalData(), KubeContext: f.doc.KubeContext, Chart: f.doc.Chart,
+		Release: releaseIdentity{r.Name, r.Namespace, r.Labels, r.Chart, r.Version, r.KubeContext},
+	}
+	copied := false
+	return func(use gotmpl.Use) any {
+		if use == gotmpl.Rehearse {
+			scratch := data
+			scratch.stateData = data.copied()
+			return scratch
+		}
+		if use == gotmpl.Change && !copied {
+			data.stateData, copied = data.copied(), true
+		}
+		return data
+	}
+}

@@ -1,0 +1,78 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// The mark on a namespace that helmright made. The label's value is the mark's format version.
+const (
+	CreatedLabel   = "helmright/created"
+	createdVersion = "v1"
+)
+
+// EnsureNamespace creates and marks a namespace unless it exists. A user with no rights on
+// namespaces gets no error: theirs was made for them, or the next write says that it was not.
+func (c *Cluster) EnsureNamespace(ctx context.Context, name string, dryRun []string) error {
+	namespaces := c.Client.CoreV1().Namespaces()
+	_, readErr := namespaces.Get(ctx, name, metav1.GetOptions{})
+	if !apierrors.IsNotFound(readErr) && !apierrors.IsForbidden(readErr) {
+		return readErr
+	}
+	_, err := namespaces.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		Name: name, Labels: map[string]string{"name": name, CreatedLabel: createdVersion},
+	}}, metav1.CreateOptions{FieldManager: FieldManager, DryRun: dryRun})
+	if err == nil || apierrors.IsAlreadyExists(err) || apierrors.IsForbidden(err) && apierrors.IsForbidden(readErr) {
+		return nil
+	}
+	return fmt.Errorf("create namespace %s: %w", name, err)
+}
+
+// Content is an object found in a namespace.
+type Content struct {
+	Resource Resource
+	metav1.ObjectMeta
+}
+
+// Contents lists every object in a namespace. It fails unless it has seen them all.
+func (c *Cluster) Contents(ctx context.Context, apis *APIs, namespace string) ([]Content, error) {
+	if len(apis.down) > 0 {
+		return nil, fmt.Errorf("the API group %s is not answering", slices.Min(slices.Collect(maps.Keys(apis.down))))
+	}
+	var (
+		mu       sync.Mutex
+		contents []Content
+		lists    errgroup.Group
+	)
+	for _, resource := range apis.preferred {
+		// Events and metrics only describe other objects.
+		if !resource.Namespaced || !resource.Listable || resource.Resource == "events" || strings.HasSuffix(resource.Group, "metrics.k8s.io") {
+			continue
+		}
+		lists.Go(func() error {
+			list, err := c.Metadata.Resource(resource.GroupVersionResource).Namespace(namespace).List(ctx, metav1.ListOptions{})
+			if apierrors.IsNotFound(err) {
+				return nil // its CRD has just gone
+			} else if err != nil {
+				return err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			for _, item := range list.Items {
+				contents = append(contents, Content{resource, item.ObjectMeta})
+			}
+			return nil
+		})
+	}
+	err := lists.Wait()
+	return contents, err
+}

@@ -1,0 +1,246 @@
+package wait
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+
+	"github.com/helmright/helmright/pkg/report"
+)
+
+const (
+	diagnosisLimit = 3 * time.Second
+	podsShown      = 3
+	eventsShown    = 5
+	logLinesShown  = 20
+	longestLogLine = 2000
+	longestLog     = 1 << 20
+)
+
+// Diagnose gathers what the cluster says about a target, and about a few of its pods that are in trouble.
+// It is called when a wait has failed, so it outlives ctx, by three seconds at most. What it cannot read it leaves out.
+func (w Waiter) Diagnose(ctx context.Context, target Target) []report.Trouble {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisLimit)
+	defer cancel()
+	object, err := w.get(ctx, target)
+	if err != nil {
+		summary := explained("cannot be read", err.Error())
+		if apierrors.IsNotFound(err) {
+			summary = "no longer exists"
+		}
+		return []report.Trouble{{Kind: target.Kind, Namespace: target.Namespace, Name: target.Name, Summary: summary}}
+	}
+
+	subjects := w.subjects(ctx, target, object)
+	troubles := make([]report.Trouble, len(subjects))
+	var group sync.WaitGroup
+	for i, s := range subjects {
+		group.Go(func() { troubles[i] = w.describe(ctx, s) })
+	}
+	group.Wait()
+	return troubles
+}
+
+// subject is an object worth describing.
+type subject struct {
+	object  *unstructured.Unstructured
+	summary string
+}
+
+// subjects returns the target, a ReplicaSet of it that cannot make pods, and its newest pods that are not well.
+func (w Waiter) subjects(ctx context.Context, target Target, object *unstructured.Unstructured) []subject {
+	rule, v := readyRules[target.groupKind()], view{object: object}
+	var sets, candidates []*unstructured.Unstructured
+	switch {
+	case target.groupKind() == deploymentKind:
+		sets, _ = w.owned(ctx, object, replicaSets)
+		candidates = w.podsOfSets(ctx, sets)
+		v.dependents = byName(sets)
+	case rule.judge != nil && hasPodTemplate(object):
+		candidates, _ = w.owned(ctx, object, pods)
+		v.dependents = byName(candidates)
+	}
+
+	subjects := []subject{{object, summarize(rule, v)}}
+	for _, set := range sets {
+		if slices.ContainsFunc(conditionsOf(set), func(c condition) bool { return c.Type == "ReplicaFailure" && c.Status == "True" }) {
+			subjects = append(subjects, subject{set, "cannot make its pods"})
+		}
+	}
+	return append(subjects, troubledPods(candidates, target.isJob())...)
+}
+
+func byName(objects []*unstructured.Unstructured) map[string]*unstructured.Unstructured {
+	named := map[string]*unstructured.Unstructured{}
+	for _, object := range objects {
+		named[object.GetName()] = object
+	}
+	return named
+}
+
+func hasPodTemplate(object *unstructured.Unstructured) bool {
+	_, found, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template")
+	return found
+}
+
+// podsOfSets asks only about the ReplicaSets that are in use: a Deployment keeps ten old ones.
+func (w Waiter) podsOfSets(ctx context.Context, sets []*unstructured.Unstructured) []*unstructured.Unstructured {
+	var all []*unstructured.Unstructured
+	for _, set := range sets {
+		if replicas, _, _ := unstructured.NestedInt64(set.Object, "spec", "replicas"); replicas > 0 {
+			owned, _ := w.owned(ctx, set, pods)
+			all = append(all, owned...)
+		}
+	}
+	return all
+}
+
+func summarize(r rule, v view) string {
+	if v.object.GetDeletionTimestamp() != nil {
+		return gone(v).reason
+	}
+	if r.judge != nil {
+		if result := r.judge(v); result.state != met {
+			return result.reason
+		}
+	}
+	return "shows no fault now"
+}
+
+// troubledPods counts a Job's running pod among them even though it is ready, since its log says what takes so long.
+func troubledPods(candidates []*unstructured.Unstructured, mustEnd bool) []subject {
+	judge := typed(podReady)
+	if mustEnd {
+		judge = typed(podEnded)
+	}
+	var troubled []subject
+	for _, pod := range candidates {
+		if result := judge(view{object: pod}); result.state != met && len(troubled) < podsShown {
+			troubled = append(troubled, subject{pod, result.reason})
+		}
+	}
+	return troubled
+}
+
+func (w Waiter) describe(ctx context.Context, s subject) report.Trouble {
+	trouble := report.Trouble{
+		Kind: s.object.GetKind(), Namespace: s.object.GetNamespace(), Name: s.object.GetName(),
+		Summary: s.summary, Events: w.warnings(ctx, s.object),
+	}
+	isPod := s.object.GroupVersionKind().GroupKind() == podKind
+	for _, c := range conditionsOf(s.object) {
+		if !isPod || c.Status != "True" || c.Reason != "" { // A pod lists each step that went well.
+			trouble.Conditions = append(trouble.Conditions, explained(c.Type+"="+c.Status, c.Reason, c.Message))
+		}
+	}
+	if !isPod {
+		return trouble
+	}
+	if pod, err := decode[corev1.Pod](s.object); err == nil {
+		for _, container := range containersOf(pod) {
+			trouble.Containers = append(trouble.Containers, describeContainer(container))
+		}
+		trouble.Logs = w.lastLines(ctx, pod)
+	}
+	return trouble
+}
+
+func describeContainer(c corev1.ContainerStatus) string {
+	text := c.Name + " is running"
+	switch {
+	case c.State.Waiting != nil:
+		text = explained(c.Name+" is waiting", c.State.Waiting.Reason, c.State.Waiting.Message)
+	case c.State.Terminated != nil:
+		text = c.Name + " " + describeExit(c.State.Terminated)
+	case !c.Ready:
+		text += " but not ready"
+	}
+	if last := c.LastTerminationState.Terminated; last != nil {
+		text += fmt.Sprintf(" (restarts: %d; it last %s)", c.RestartCount, describeExit(last))
+	}
+	return text
+}
+
+func describeExit(exit *corev1.ContainerStateTerminated) string {
+	return explained(fmt.Sprintf("exited with code %d", exit.ExitCode), exit.Reason, exit.Message)
+}
+
+// warnings returns the latest warning events about an object, oldest first.
+func (w Waiter) warnings(ctx context.Context, object *unstructured.Unstructured) []string {
+	about := fields.Set{"involvedObject.kind": object.GetKind(), "involvedObject.name": object.GetName(), "type": corev1.EventTypeWarning}
+	list, err := w.Client.CoreV1().Events(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)).
+		List(ctx, metav1.ListOptions{FieldSelector: about.String()})
+	if err != nil {
+		return nil
+	}
+	// Events outlive their object, and a hook is made again under the same name.
+	events := slices.DeleteFunc(list.Items, func(e corev1.Event) bool {
+		return e.InvolvedObject.UID != "" && e.InvolvedObject.UID != object.GetUID()
+	})
+	slices.SortStableFunc(events, func(a, b corev1.Event) int { return lastSeen(a).Compare(lastSeen(b)) })
+	var lines []string
+	for _, event := range events[max(0, len(events)-eventsShown):] {
+		line := explained(event.Reason, event.Message)
+		if event.Count > 1 {
+			line += fmt.Sprintf(" (%d times)", event.Count)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func lastSeen(event corev1.Event) time.Time {
+	if event.Series != nil {
+		return event.Series.LastObservedTime.Time
+	}
+	return cmp.Or(event.LastTimestamp, event.CreationTimestamp).Time
+}
+
+// lastLines returns the end of the log of each container that has run and has not ended well.
+func (w Waiter) lastLines(ctx context.Context, pod *corev1.Pod) []string {
+	var lines []string
+	for _, c := range containersOf(pod) {
+		crashed := c.State.Waiting != nil && c.LastTerminationState.Terminated != nil
+		exitedBadly := c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
+		healthySidecar := c.Ready && !isPodReady(pod)
+		if crashed || exitedBadly || c.State.Running != nil && !healthySidecar {
+			for _, line := range w.log(ctx, pod, c.Name, crashed) {
+				lines = append(lines, c.Name+": "+line)
+			}
+		}
+	}
+	return lines
+}
+
+// log never returns part of a line, because half a secret would not be recognised and masked.
+func (w Waiter) log(ctx context.Context, pod *corev1.Pod, container string, previous bool) []string {
+	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLinesShown))}
+	stream, err := w.Client.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).Stream(ctx)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = stream.Close() }()
+	text, err := io.ReadAll(io.LimitReader(stream, longestLog))
+	lines := slices.Collect(strings.Lines(string(text)))
+	if cut := err != nil || len(text) == longestLog; cut && len(lines) > 0 {
+		lines = lines[:len(lines)-1]
+	}
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, "\r\n")
+		if len(lines[i]) > longestLogLine {
+			lines[i] = fmt.Sprintf("(a line of %d bytes)", len(lines[i]))
+		}
+	}
+	return lines[max(0, len(lines)-logLinesShown):]
+}

@@ -1,0 +1,221 @@
+package charts
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+	"gopkg.in/yaml.v3"
+
+	"github.com/helmright/helmright/pkg/internal/source/cache"
+	"github.com/helmright/helmright/pkg/internal/source/download"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// lockFile is helmfile's. Its version key, which names the helmfile that wrote it, is neither read nor written.
+type lockFile struct {
+	Dependencies []Pin  `yaml:"dependencies"`
+	Digest       string `yaml:"digest"`
+	Generated    string `yaml:"generated"`
+}
+
+// Pin is an entry of a lock file.
+type Pin struct {
+	Name       string `yaml:"name"`
+	Repository string `yaml:"repository"`
+	Version    string `yaml:"version"`
+}
+
+// lockable returns the entry that a chart has in a lock file, but for the version.
+// Only a chart from one of its state file's own repositories has one, unless a tag or digest pins it already.
+func lockable(ref spec.ChartRef) (Pin, bool) {
+	name, chartName, _ := strings.Cut(ref.Name, "/")
+	repository, ok := lastNamed(ref.Repositories, name)
+	if !ok || ref.Path != "" || ref.LockFile == "" || strings.ContainsAny(chartName, ":@") || strings.ContainsAny(ref.Version, ":@") {
+		return Pin{}, false
+	}
+	return Pin{Name: chartName, Repository: download.Redact(publicURL(repository))}, true
+}
+
+// readLock returns nil if there is no lock file.
+func readLock(path string) (*lockFile, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	lock := &lockFile{}
+	if err == nil {
+		err = yaml.Unmarshal(text, lock)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; mend or delete it, and run `helmright deps`", path, err)
+	}
+	return lock, nil
+}
+
+// LockedVersion returns the version that the lock file pins for ref, or else ref's own. It uses no network.
+func (r *Resolver) LockedVersion(ref spec.ChartRef) (string, error) {
+	version, err := r.lockedVersion(context.Background(), ref)
+	if err != nil {
+		return "", describe(ref, err)
+	}
+	return version, nil
+}
+
+func (r *Resolver) lockedVersion(ctx context.Context, ref spec.ChartRef) (string, error) {
+	wanted, ok := lockable(ref)
+	if !ok {
+		return ref.Version, nil
+	}
+	pin, err := r.lockedPin(ctx, ref, wanted)
+	if err != nil || pin == nil {
+		return ref.Version, err
+	}
+	if pin.isOfAnother(wanted, ref.Repositories) {
+		r.Log.Warn(fmt.Sprintf("%s does not list %s, which gets the version %s that is locked for %s; run `helmright deps`.",
+			ref.LockFile, ref.Name, pin.Version, download.Redact(pin.address())))
+	}
+	return pin.Version, nil
+}
+
+// lockedPin returns the entry that decides ref's version, or nil if there is no lock file.
+func (r *Resolver) lockedPin(ctx context.Context, ref spec.ChartRef, wanted Pin) (*Pin, error) {
+	lock, err := r.locks.Do(ctx, ref.LockFile, func() (*lockFile, error) { return readLock(ref.LockFile) })
+	if err != nil || lock == nil {
+		return nil, err
+	}
+	var others []string
+	for _, pin := range lock.pinsFor(wanted, ref.Repositories) {
+		if isWithin(pin.Version, ref) {
+			return &pin, nil
+		}
+		others = append(others, pin.Version)
+	}
+	if len(others) == 0 {
+		return nil, fmt.Errorf("%s does not list it; run `helmright deps`", ref.LockFile)
+	}
+	return nil, fmt.Errorf("%s has %s, which does not match %q; run `helmright deps`", ref.LockFile, strings.Join(others, ", "), cmp.Or(ref.Version, "*"))
+}
+
+func (p Pin) address() string { return strings.TrimSuffix(p.Repository, "/") + "/" + p.Name }
+
+// isOfAnother is true if p pins a namesake of wanted in a declared repository, which is thus no mirror of wanted's.
+func (p Pin) isOfAnother(wanted Pin, declared []spec.Repository) bool {
+	return p.address() != wanted.address() && slices.ContainsFunc(declared, func(repository spec.Repository) bool {
+		return strings.TrimSuffix(download.Redact(publicURL(repository)), "/") == strings.TrimSuffix(p.Repository, "/")
+	})
+}
+
+func isWithin(version string, ref spec.ChartRef) bool {
+	if ref.Version == "" && !ref.Devel {
+		return satisfies(version, "*")
+	}
+	return satisfies(version, ref.Version)
+}
+
+// pinsFor keeps the file's order, as helmfile takes the first that matches. The repository
+// only tells charts of one name apart, since its URL may be a mirror's on another machine.
+func (l *lockFile) pinsFor(wanted Pin, declared []spec.Repository) []Pin {
+	var own, mirrored, foreign []Pin
+	for _, pin := range l.Dependencies {
+		switch {
+		case path.Base(pin.Name) != path.Base(wanted.Name):
+		case pin.address() == wanted.address():
+			own = append(own, pin)
+		case pin.isOfAnother(wanted, declared):
+			foreign = append(foreign, pin)
+		default:
+			mirrored = append(mirrored, pin)
+		}
+	}
+	if len(own) > 0 {
+		return own
+	}
+	return append(mirrored, foreign...)
+}
+
+// Pin finds the newest version of a chart for its lock file; with keep, one that is locked already stays.
+// The result is false for a chart that lock files do not cover.
+func (r *Resolver) Pin(ctx context.Context, ref spec.ChartRef, keep bool) (Pin, bool, error) {
+	pin, ok := lockable(ref)
+	if !ok {
+		return pin, false, nil
+	}
+	if keep {
+		if pin.Version = r.versionToKeep(ctx, ref, pin); pin.Version != "" {
+			return pin, true, nil
+		}
+	}
+	var err error
+	if pin.Version, err = r.newestVersion(ctx, ref); err != nil {
+		return pin, false, describe(ref, err)
+	}
+	return pin, true, nil
+}
+
+// versionToKeep returns the chart's own locked version, or one that its repository has under a new URL, or "".
+func (r *Resolver) versionToKeep(ctx context.Context, ref spec.ChartRef, wanted Pin) string {
+	locked, err := r.lockedPin(ctx, ref, wanted)
+	if err != nil || locked == nil || locked.isOfAnother(wanted, ref.Repositories) {
+		return ""
+	}
+	if locked.address() != wanted.address() {
+		ref.Version = locked.Version
+		if _, err := r.newestVersion(ctx, ref); err != nil {
+			return ""
+		}
+	}
+	return locked.Version
+}
+
+func (r *Resolver) newestVersion(ctx context.Context, ref spec.ChartRef) (string, error) {
+	q, err := r.requestFor(ctx, ref)
+	if err != nil {
+		return "", err
+	}
+	if !q.access.isOCI() {
+		found, err := r.findInIndex(ctx, q)
+		return found.Version, err
+	}
+	// Pulling it shows that a tag exists, and is a chart.
+	if _, err := r.pull(ctx, q); err != nil {
+		return "", err
+	}
+	return withArtifact(ctx, r, q, r.pickTag)
+}
+
+// WriteLock writes a lock file, unless it has these very pins. A chart's versions
+// go newest first, so that the first match of each range is the one found for it.
+func WriteLock(path string, pins []Pin) (changed bool, err error) {
+	pins = slices.Compact(slices.SortedFunc(slices.Values(pins), comparePins))
+	if old, err := readLock(path); err == nil && old != nil && slices.Equal(old.Dependencies, pins) {
+		return false, nil
+	}
+	lock := lockFile{
+		Dependencies: pins, Digest: "sha256:" + cache.Digest(fmt.Append(nil, pins)), Generated: time.Now().UTC().Format(time.RFC3339),
+	}
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := errors.Join(encoder.Encode(lock), encoder.Close()); err != nil {
+		return false, err
+	}
+	return true, cache.WriteFile(path, text.Bytes(), 0o644)
+}
+
+func comparePins(a, b Pin) int {
+	newerFirst := 0
+	versionA, errA := semver.NewVersion(a.Version)
+	if versionB, errB := semver.NewVersion(b.Version); errA == nil && errB == nil {
+		newerFirst = versionB.Compare(versionA)
+	}
+	return cmp.Or(cmp.Compare(a.Name, b.Name), newerFirst, cmp.Compare(b.Version, a.Version), cmp.Compare(a.Repository, b.Repository))
+}

@@ -1,0 +1,154 @@
+package charts
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helmright/helmright/pkg/internal/source/cache"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// update is the newest version of one dependency.
+type update struct {
+	// declared is the dependency as Helm hashes it, with a repository's alias replaced by its URL.
+	declared chart.Dependency
+	version  string
+	// archive is nil for a dependency that is kept in charts/ by hand.
+	archive []byte
+}
+
+// UpdateDependencies does for a chart's folder what `helm dependency update` does: it saves the newest
+// matching subcharts under charts/ and writes Chart.lock. It returns false for any other chart.
+func (r *Resolver) UpdateDependencies(ctx context.Context, ref spec.ChartRef) (bool, error) {
+	if _, err := os.Stat(filepath.Join(ref.Path, "Chart.yaml")); ref.Path == "" || err != nil {
+		return false, nil
+	}
+	parent, err := loader.LoadDir(ref.Path)
+	if err == nil && len(parent.Metadata.Dependencies) == 0 {
+		return false, nil
+	}
+	if err == nil {
+		ref.SkipDeps, ref.Verify = false, false
+		err = r.updateFolder(ctx, parent, ref)
+	}
+	if err != nil {
+		return false, describe(ref, err)
+	}
+	return true, nil
+}
+
+func (r *Resolver) updateFolder(ctx context.Context, parent *chart.Chart, ref spec.ChartRef) error {
+	vendored, err := vendoredIn(parent)
+	if err != nil {
+		return err
+	}
+	updates, err := eachDependency(parent, func(_ int, dep *chart.Dependency) (update, error) {
+		if dep.Repository != "" {
+			return r.newest(ctx, ref, *dep)
+		}
+		_, err := r.chooseSubchart(ctx, ref, *dep, vendored, nil)
+		return update{declared: *dep, version: dep.Version}, err
+	})
+	if err != nil {
+		return err
+	}
+	if err := saveArchives(filepath.Join(ref.Path, "charts"), updates, vendored); err != nil {
+		return err
+	}
+	return saveChartLock(ref.Path, parent, updates)
+}
+
+func (r *Resolver) newest(ctx context.Context, ref spec.ChartRef, dep chart.Dependency) (update, error) {
+	u := update{declared: dep}
+	var sub *chart.Chart
+	var err error
+	if _, ok := dependencyFolder(ref, dep); ok {
+		if sub, err = r.loadFolderDependency(ctx, ref, dep, nil); err == nil {
+			u.archive, err = pack(sub)
+		}
+	} else if u.archive, err = r.dependencyArchive(ctx, ref, dep); err == nil {
+		sub, err = r.parse(ctx, u.archive)
+	}
+	if err != nil {
+		return u, err
+	}
+	u.version = sub.Metadata.Version
+	if name, ok := repositoryAlias(dep.Repository); ok {
+		repository, err := r.repositoryNamed(ref, name)
+		u.declared.Repository = publicURL(repository)
+		return u, err
+	}
+	return u, nil
+}
+
+func pack(c *chart.Chart) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "helmright-pack-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	path, err := chartutil.Save(cloneChart(c), dir)
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
+// saveArchives also removes the archives of charts that are no longer wanted, and no other file.
+func saveArchives(dir string, updates []update, vendored []subchart) error {
+	saved, byHand := map[string]bool{}, map[string]bool{}
+	for _, u := range updates {
+		if u.archive == nil {
+			byHand[u.declared.Name] = true
+			continue
+		}
+		name := filepath.Base(u.declared.Name) + "-" + u.version + ".tgz"
+		if err := cache.WriteFile(filepath.Join(dir, name), u.archive, 0o644); err != nil {
+			return err
+		}
+		saved[name] = true
+	}
+	var errs []error
+	for _, sub := range vendored {
+		if sub.isArchive() && !saved[sub.entry] && !byHand[sub.chart.Name()] {
+			errs = append(errs, os.Remove(filepath.Join(dir, sub.entry)))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func saveChartLock(dir string, parent *chart.Chart, updates []update) error {
+	lock := chart.Lock{Generated: time.Now().UTC()}
+	var declared []*chart.Dependency
+	for _, u := range updates {
+		declared = append(declared, &u.declared)
+		lock.Dependencies = append(lock.Dependencies, &chart.Dependency{Name: u.declared.Name, Repository: u.declared.Repository, Version: u.version})
+	}
+	// Helm accepts a lock only with this very digest.
+	hashed, err := json.Marshal([2][]*chart.Dependency{declared, lock.Dependencies})
+	if err != nil {
+		return err
+	}
+	if lock.Digest = "sha256:" + cache.Digest(hashed); parent.Lock != nil && parent.Lock.Digest == lock.Digest {
+		return nil
+	}
+	text, err := yaml.Marshal(lock)
+	if err != nil {
+		return fmt.Errorf("cannot write the lock: %w", err)
+	}
+	name := "Chart.lock"
+	if parent.Metadata.APIVersion == chart.APIVersionV1 {
+		name = "requirements.lock"
+	}
+	return cache.WriteFile(filepath.Join(dir, name), text, 0o644)
+}

@@ -1,0 +1,89 @@
+package secrets
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/helmright/helmright/pkg/internal/source/cache"
+)
+
+// Decrypt returns the content of a sops file as YAML. A file is decrypted again only if it has changed.
+func (s *Store) Decrypt(ctx context.Context, path string) ([]byte, error) {
+	encrypted, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	encrypted = bytes.TrimPrefix(encrypted, []byte("\uFEFF"))
+	format := "yaml"
+	if filepath.Ext(path) == ".json" {
+		format = "json"
+	}
+	plain, err := s.files.Do(ctx, format+cache.Digest(encrypted), func() ([]byte, error) {
+		if s.Backend == nil {
+			return nil, errNoBackend
+		}
+		plain, err := interruptible(ctx, func() ([]byte, error) { return s.Backend.Decrypt(encrypted, format) })
+		if err != nil {
+			return nil, err
+		}
+		return plain, s.maskEncrypted(encrypted, plain)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot decrypt %s: %w", path, err)
+	}
+	return bytes.Clone(plain), nil
+}
+
+// maskEncrypted masks the values that sops had encrypted. Those that the file shows anyway are no secrets.
+func (s *Store) maskEncrypted(encrypted, plain []byte) error {
+	public := map[string]bool{}
+	if err := eachValue(encrypted, func(value *yaml.Node) { public[value.Value] = true }); err != nil {
+		return err
+	}
+	err := eachValue(plain, func(value *yaml.Node) {
+		if public[value.Value] {
+			return
+		}
+		var decoded any
+		if value.Decode(&decoded) != nil || value.Tag == "!!timestamp" {
+			decoded = value.Value
+		}
+		s.Masker.AddValues(decoded)
+	})
+	if err != nil {
+		// The parser's message may quote the text.
+		return errors.New("the decrypted text is not YAML")
+	}
+	return nil
+}
+
+func eachValue(text []byte, visit func(*yaml.Node)) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		walkValues(&document, visit)
+	}
+}
+
+func walkValues(node *yaml.Node, visit func(*yaml.Node)) {
+	if node.Kind == yaml.ScalarNode {
+		visit(node)
+	}
+	for i, child := range node.Content {
+		if isKey := node.Kind == yaml.MappingNode && i%2 == 0; !isKey {
+			walkValues(child, visit)
+		}
+	}
+}

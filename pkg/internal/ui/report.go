@@ -1,0 +1,176 @@
+package ui
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// Form is one way to write a report.
+type Form string
+
+// The forms.
+const (
+	Table    Form = "table"
+	JSON     Form = "json"
+	Markdown Form = "markdown"
+	JUnit    Form = "junit"
+)
+
+// Forms lists the names of all forms.
+func Forms() []string { return []string{string(Table), string(JSON), string(Markdown), string(JUnit)} }
+
+func (f Form) isTable() bool { return f == Table || f == "" }
+
+// FormOfFile tells the form from the ending of a file's name.
+func FormOfFile(path string) (Form, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".txt":
+		return Table, nil
+	case ".json":
+		return JSON, nil
+	case ".md", ".markdown":
+		return Markdown, nil
+	case ".xml":
+		return JUnit, nil
+	}
+	return "", fmt.Errorf("the name %s does not tell the report's form; end it in .json, .md, .xml (JUnit) or .txt (the table)", path)
+}
+
+// Report ends the display of progress, prints each failure in full to standard error,
+// and then the report to standard output.
+func (c *Console) Report(r report.Report) error {
+	c.Close()
+	r = masked(r, c.masker)
+	text, err := render(r, c.options.Form, c.options.Out)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	failures := failuresOf(r)
+	for _, m := range failures {
+		c.sayMasked(m)
+	}
+	if c.options.Form.isTable() && text != "" && (c.afterDiff || c.afterMessage) {
+		text = "\n" + text
+	}
+	if err := c.write(c.out, text); err != nil {
+		return fmt.Errorf("printing the report: %w", err)
+	}
+	return nil
+}
+
+// Failures prints the report's failures alone, for a command with a table of its own.
+func (c *Console) Failures(r report.Report) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, m := range failuresOf(masked(r, c.masker)) {
+		c.sayMasked(m)
+	}
+}
+
+// Document returns the masked report as the content of a file.
+func Document(r report.Report, form Form, masker *redact.Masker) (string, error) {
+	r = masked(r, masker)
+	if !form.isTable() {
+		return render(r, form, Screen{})
+	}
+	var text strings.Builder
+	file := NewConsole(&text, &text, redact.New(), Options{})
+	err := file.Report(r)
+	return text.String(), err
+}
+
+func render(r report.Report, form Form, screen Screen) (string, error) {
+	switch form {
+	case JSON:
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		err := encoder.Encode(r)
+		return text.String(), err
+	case Markdown:
+		return markdown(r), nil
+	case JUnit:
+		return junit(r)
+	default:
+		return table(r, screen), nil
+	}
+}
+
+func failuresOf(r report.Report) []message {
+	var failures []message
+	name := namer(r)
+	// An unreachable cluster fails every release alike, and is said once.
+	alike := map[string]int{}
+	for _, release := range r.Releases {
+		text := failure(release)
+		if alike[text]++; text != "" && alike[text] == 1 {
+			failures = append(failures, message{release: name(release), label: errorLabel, text: text})
+		}
+	}
+	for i, m := range failures {
+		if alike[m.text] > 1 {
+			failures[i].release += fmt.Sprintf(" and %d more", alike[m.text]-1)
+		}
+	}
+	if r.Error != "" {
+		failures = append(failures, message{label: errorLabel, text: strings.TrimRight(r.Error, "\n")})
+	}
+	return failures
+}
+
+// masked returns a copy of r whose free text is safe to print. What identifies a release,
+// and its states, stay as they are: a Secret may well hold the release's name or the word "deployed".
+func masked(r report.Report, masker *redact.Masker) report.Report {
+	text := func(s string) string { return safe(masker, s) }
+	change := func(c report.Change) report.Change {
+		c.Name = masker.MaskName(c.Name)
+		return c
+	}
+	// Logs are masked as one text, for a secret of several lines.
+	logs := func(lines []string) []string {
+		if len(lines) == 0 {
+			return nil
+		}
+		return strings.Split(text(strings.Join(lines, "\n")), "\n")
+	}
+	trouble := func(t report.Trouble) report.Trouble {
+		t.Name, t.Summary, t.Logs = masker.MaskName(t.Name), text(t.Summary), logs(t.Logs)
+		t.Conditions, t.Containers, t.Events = each(t.Conditions, text), each(t.Containers, text), each(t.Events, text)
+		return t
+	}
+	r.SchemaVersion, r.Error = report.SchemaVersion, text(r.Error)
+	r.Releases = each(r.Releases, func(release report.Release) report.Release {
+		if strings.Contains(release.Chart, "://") {
+			release.Chart = text(release.Chart)
+		}
+		if release.Result == report.Blocked {
+			// This reason is made of the names of other releases.
+			release.Reason = printable(masker.MaskName(release.Reason))
+		} else {
+			release.Reason = text(release.Reason)
+		}
+		release.Error, release.Diff = text(release.Error), printable(release.Diff)
+		release.Changes, release.Drift = each(release.Changes, change), each(release.Drift, change)
+		release.Warnings, release.Diagnosis = each(release.Warnings, text), each(release.Diagnosis, trouble)
+		return release
+	})
+	return r
+}
+
+// each never returns nil, so that JSON has [] and not null.
+func each[T any](items []T, convert func(T) T) []T {
+	converted := slices.Grow([]T{}, len(items))
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
