@@ -1,4 +1,4 @@
-package command
+package helmfile_test
 
 import (
 	"cmp"
@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 )
 
 // formatCase is a file of testdata/format, whose README describes the keys.
@@ -25,17 +27,6 @@ type formatRun struct {
 	Env, Writes                  map[string]string
 	Exit                         int
 	Gives, Stdout, Stderr, Never []string
-}
-
-// runOffline runs a command line in dir, with no kubeconfig and a cache of its own.
-func runOffline(t *testing.T, dir, stdin string, args ...string) (stdout, stderr string, code int) {
-	t.Helper()
-	t.Chdir(dir)
-	t.Setenv("KUBECONFIG", os.DevNull)
-	t.Setenv("HELMFILE_CACHE_HOME", t.TempDir())
-	var out, errs strings.Builder
-	code = Run(t.Context(), args, Streams{In: strings.NewReader(stdin), Out: &out, Err: &errs}, Backends{})
-	return out.String(), errs.String(), code
 }
 
 func TestFormatCases(t *testing.T) {
@@ -55,7 +46,7 @@ func TestFormatCases(t *testing.T) {
 				dir := t.TempDir()
 				errs := []error{os.CopyFS(filepath.Join(dir, "echo"), os.DirFS(filepath.Join(root, "echo")))}
 				for name, content := range c.Files {
-					errs = append(errs, writeOutputFile(filepath.Join(dir, name), []byte(content), 0o644))
+					errs = append(errs, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755), os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 				}
 				if err := errors.Join(errs...); err != nil {
 					t.Fatal(err)
@@ -72,7 +63,7 @@ func (run formatRun) check(t *testing.T, dir string) {
 	for name, value := range run.Env {
 		t.Setenv(name, value)
 	}
-	stdout, stderr, code := runOffline(t, dir, run.Stdin, strings.Fields(run.Args)...)
+	stdout, stderr, code := clitest.RunOffline(t, dir, run.Stdin, strings.Fields(run.Args)...)
 	var gives []string
 	for _, match := range echoed.FindAllStringSubmatch(stdout, -1) {
 		gives = append(gives, match[1])

@@ -1,4 +1,4 @@
-package command_test
+package execute_test
 
 import (
 	"net/http"
@@ -15,21 +15,22 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
-// documentedRight is one verb of a row in docs/rbac.md.
-type documentedRight struct {
+// permission is one verb of a row in docs/rbac.md.
+type permission struct {
 	verb      string
 	resources []string
 }
 
-// documentedRights returns the rights that docs/rbac.md gives for a command or an option.
-func (w *world) documentedRights(use string) []documentedRight {
-	w.Helper()
-	var rights []documentedRight
+// documentedPermissions returns the permissions that docs/rbac.md gives for a command or an option.
+func documentedPermissions(e *clitest.Env, use string) []permission {
+	e.Helper()
+	var permissions []permission
 	var uses []string
-	for line := range strings.Lines(strings.ReplaceAll(w.repoFile("docs/rbac.md"), "`", "")) {
+	for line := range strings.Lines(strings.ReplaceAll(e.RepoFile("docs/rbac.md"), "`", "")) {
 		cells := strings.Split(line, "|")
 		if len(cells) != 6 {
 			continue
@@ -45,20 +46,20 @@ func (w *world) documentedRights(use string) []documentedRight {
 			resources = []string{"configmaps", "services", "deployments"}
 		}
 		for verb := range strings.SplitSeq(strings.TrimSpace(cells[3]), ", ") {
-			rights = append(rights, documentedRight{verb, resources})
+			permissions = append(permissions, permission{verb, resources})
 		}
 	}
-	if len(rights) == 0 {
-		w.Fatalf("docs/rbac.md has no row for %s", use)
+	if len(permissions) == 0 {
+		e.Fatalf("docs/rbac.md has no row for %s", use)
 	}
-	return rights
+	return permissions
 }
 
-// tenant is a user with only the documented rights, and one release of the quickstart's chart.
+// tenant is a user with only the documented permissions, and one release of the quickstart's chart.
 type tenant struct {
-	*world
-	// limited is the same world as the user sees it.
-	limited *world
+	*clitest.Env
+	// limited is the same environment as the user sees it.
+	limited *clitest.Env
 	// onWatch lets the test end what the run has begun to watch.
 	onWatch func(resource string)
 
@@ -66,9 +67,9 @@ type tenant struct {
 	used map[[2]string]bool
 }
 
-func newTenant(admin *world, rights []documentedRight) *tenant {
-	u := &tenant{world: admin, used: map[[2]string]bool{}, onWatch: func(string) {}}
-	u.limited = u.through(u.cluster.Proxy(u, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+func newTenant(admin *clitest.Env, permissions []permission) *tenant {
+	u := &tenant{Env: admin, used: map[[2]string]bool{}, onWatch: func(string) {}}
+	u.limited = u.Through(u.Cluster.Proxy(u, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
 		verb, resource := accessOf(r)
 		u.mu.Lock()
 		u.used[[2]string{verb, resource}] = true
@@ -76,33 +77,33 @@ func newTenant(admin *world, rights []documentedRight) *tenant {
 		if verb == "watch" {
 			u.onWatch(resource)
 		}
-		r.Header.Set("Impersonate-User", u.ns)
-		next.ServeHTTP(w, r)
+		r.Header.Set("Impersonate-User", u.Namespace)
+		next.ServeHTTP(response, r)
 	}))
-	u.quickstartChart().With("templates/test.yaml", strings.NewReplacer("post-upgrade", "test", "-migrate", "-test", ".Values.migrate", "true").
-		Replace(u.repoFile("examples/quickstart/charts/app/templates/migrate.yaml"))).
+	u.QuickstartChart().With("templates/test.yaml", strings.NewReplacer("post-upgrade", "test", "-migrate", "-test", ".Values.migrate", "true").
+		Replace(u.RepoFile("examples/quickstart/charts/app/templates/migrate.yaml"))).
 		With("templates/extra.yaml", "{{ if .Values.extra }}{apiVersion: v1, kind: ConfigMap, metadata: {name: extra}}{{ end }}").
-		Write(u, filepath.Join(u.dir, "app"))
-	u.grant(rights)
+		Write(u, filepath.Join(u.Dir, "app"))
+	u.grant(permissions)
 	return u
 }
 
-// grant binds the rights in the tenant's namespace, which it creates, or cluster-wide if they include making namespaces.
-func (u *tenant) grant(rights []documentedRight) {
-	ctx, rbac, meta := u.Context(), u.cluster.Client.RbacV1(), metav1.ObjectMeta{Name: u.ns}
+// grant binds the permissions in the tenant's namespace, which it creates, or cluster-wide if they include making namespaces.
+func (u *tenant) grant(permissions []permission) {
+	ctx, rbac, meta := u.Context(), u.Cluster.Client.RbacV1(), metav1.ObjectMeta{Name: u.Namespace}
 	role := &rbacv1.ClusterRole{ObjectMeta: meta}
-	for _, right := range rights {
-		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{"*"}, Resources: right.resources, Verbs: []string{right.verb}})
+	for _, granted := range permissions {
+		role.Rules = append(role.Rules, rbacv1.PolicyRule{APIGroups: []string{"*"}, Resources: granted.resources, Verbs: []string{granted.verb}})
 	}
 	u.ok(rbac.ClusterRoles().Create(ctx, role, metav1.CreateOptions{}))
-	subjects, ref := []rbacv1.Subject{{Kind: "User", Name: u.ns}}, rbacv1.RoleRef{Kind: "ClusterRole", Name: u.ns}
-	if slices.ContainsFunc(rights, func(r documentedRight) bool { return r.resources[0] == "namespaces" }) {
+	subjects, ref := []rbacv1.Subject{{Kind: "User", Name: u.Namespace}}, rbacv1.RoleRef{Kind: "ClusterRole", Name: u.Namespace}
+	if slices.ContainsFunc(permissions, func(r permission) bool { return r.resources[0] == "namespaces" }) {
 		u.ok(rbac.ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref}, metav1.CreateOptions{}))
 	} else {
-		u.ok(u.cluster.Client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: meta}, metav1.CreateOptions{}))
-		u.ok(rbac.RoleBindings(u.ns).Create(ctx, &rbacv1.RoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref}, metav1.CreateOptions{}))
+		u.ok(u.Cluster.Client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: meta}, metav1.CreateOptions{}))
+		u.ok(rbac.RoleBindings(u.Namespace).Create(ctx, &rbacv1.RoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref}, metav1.CreateOptions{}))
 	}
-	u.awaitRight(u.ns, rights[0].verb, "secrets")
+	u.AwaitPermission(u.Namespace, permissions[0].verb, "secrets")
 }
 
 // accessOf names a request as RBAC does.
@@ -134,30 +135,30 @@ func (u *tenant) ok(_ any, err error) {
 
 // want writes the release file, with further keys for the release.
 func (u *tenant) want(keys string) {
-	u.state(release("api", "historyMax: 2, "+keys))
+	u.Releases(clitest.Release("api", "historyMax: 2, "+keys))
 }
 
-// asUser runs a command line with the limited rights, and fails if it misses one.
+// asUser runs a command line with the limited permissions, and fails if it misses one.
 func (u *tenant) asUser(code int, args ...string) {
 	u.Helper()
-	u.limited.run(code, args...).neverSays("Warning", "forbidden")
+	u.limited.Run(code, args...).NeverSays("Warning", "forbidden")
 }
 
 func (u *tenant) installAsAdmin() {
 	u.want("")
-	u.run(0, "apply")
+	u.Run(0, "apply")
 }
 
 // leaveLease leaves what a run leaves that may not delete its Lease, so that the next has to update it.
 func (u *tenant) leaveLease() {
-	u.ok(u.cluster.Client.CoordinationV1().Leases(u.ns).Create(u.Context(),
+	u.ok(u.Cluster.Client.CoordinationV1().Leases(u.Namespace).Create(u.Context(),
 		&coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: "helmright.api"}}, metav1.CreateOptions{}))
 }
 
 // finishJobsOnWatch holds the next Job open until the run watches it.
 func (u *tenant) finishJobsOnWatch(outcome testcluster.Outcome) {
-	u.jobs.Set(testcluster.Hang)
-	u.onWatch = func(string) { u.jobs.Set(outcome) }
+	u.Jobs.Set(testcluster.Hang)
+	u.onWatch = func(string) { u.Jobs.Set(outcome) }
 }
 
 // deploy installs, fails an upgrade, and recovers from it by removing an object.
@@ -168,7 +169,7 @@ func (u *tenant) deploy(command string) {
 	u.finishJobsOnWatch(testcluster.Fail)
 	u.want("values: [{extra: true, migrate: true, replicas: 2}]")
 	u.asUser(1, command)
-	u.jobs.Set(testcluster.Succeed)
+	u.Jobs.Set(testcluster.Succeed)
 	u.want("values: [{migrate: true}]")
 	u.asUser(0, command)
 }
@@ -206,7 +207,7 @@ var rbacScenarios = map[string]func(*tenant){
 	},
 	"resume": func(u *tenant) {
 		u.installAsAdmin()
-		u.run(0, "suspend", "--all", "--reason", "a test")
+		u.Run(0, "suspend", "--all", "--reason", "a test")
 		u.asUser(0, "resume", "--all")
 	},
 }
@@ -223,7 +224,7 @@ var rbacOptionScenarios = map[string]func(*tenant){
 	},
 	"--drift": func(u *tenant) {
 		u.installAsAdmin()
-		u.ok(nil, u.cluster.Client.CoreV1().ConfigMaps(u.ns).Delete(u.Context(), "api", metav1.DeleteOptions{}))
+		u.ok(nil, u.Cluster.Client.CoreV1().ConfigMaps(u.Namespace).Delete(u.Context(), "api", metav1.DeleteOptions{}))
 		u.asUser(2, "apply", "--drift", "--detailed-exitcode")
 	},
 	"wait": func(u *tenant) {
@@ -238,7 +239,7 @@ var rbacOptionScenarios = map[string]func(*tenant){
 	},
 	"diagnosis": func(u *tenant) {
 		u.installAsAdmin()
-		u.jobs.Set(testcluster.Hang)
+		u.Jobs.Set(testcluster.Hang)
 		u.onWatch = func(string) { u.crashJob() }
 		u.want("values: [{migrate: true}]")
 		u.asUser(1, "apply")
@@ -246,25 +247,25 @@ var rbacOptionScenarios = map[string]func(*tenant){
 }
 
 func (u *tenant) rollOut() {
-	ctx, apps := u.Context(), u.cluster.Client.AppsV1()
-	deployment, err := apps.Deployments(u.ns).Get(ctx, "api", metav1.GetOptions{})
+	ctx, apps := u.Context(), u.Cluster.Client.AppsV1()
+	deployment, err := apps.Deployments(u.Namespace).Get(ctx, "api", metav1.GetOptions{})
 	u.ok(nil, err)
 	owner := metav1.NewControllerRef(deployment, appsv1.SchemeGroupVersion.WithKind("Deployment"))
-	set, err := apps.ReplicaSets(u.ns).Create(ctx, &appsv1.ReplicaSet{
+	set, err := apps.ReplicaSets(u.Namespace).Create(ctx, &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{Name: "api-1", Labels: deployment.Spec.Template.Labels, OwnerReferences: []metav1.OwnerReference{*owner}},
 		Spec:       appsv1.ReplicaSetSpec{Selector: deployment.Spec.Selector, Template: deployment.Spec.Template},
 	}, metav1.CreateOptions{})
 	u.ok(nil, err)
 	deployment.Status.ObservedGeneration = deployment.Generation
-	u.ok(apps.Deployments(u.ns).UpdateStatus(ctx, deployment, metav1.UpdateOptions{}))
+	u.ok(apps.Deployments(u.Namespace).UpdateStatus(ctx, deployment, metav1.UpdateOptions{}))
 	set.Status = appsv1.ReplicaSetStatus{ObservedGeneration: set.Generation, Replicas: 1, ReadyReplicas: 1}
-	u.ok(apps.ReplicaSets(u.ns).UpdateStatus(ctx, set, metav1.UpdateOptions{}))
+	u.ok(apps.ReplicaSets(u.Namespace).UpdateStatus(ctx, set, metav1.UpdateOptions{}))
 }
 
 // crashJob fails the open Job, and leaves it a pod whose log is worth reading.
 func (u *tenant) crashJob() {
-	pods := u.cluster.Client.CoreV1().Pods(u.ns)
-	for _, job := range u.jobs.Open() {
+	pods := u.Cluster.Client.CoreV1().Pods(u.Namespace)
+	for _, job := range u.Jobs.Open() {
 		owner := metav1.NewControllerRef(&job, batchv1.SchemeGroupVersion.WithKind("Job"))
 		pod, err := pods.Create(u.Context(), &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Name: job.Name, Labels: job.Spec.Template.Labels, OwnerReferences: []metav1.OwnerReference{*owner}},
@@ -275,22 +276,22 @@ func (u *tenant) crashJob() {
 		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "migrate", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}}}
 		u.ok(pods.UpdateStatus(u.Context(), pod, metav1.UpdateOptions{}))
 	}
-	u.jobs.Set(testcluster.Fail)
+	u.Jobs.Set(testcluster.Fail)
 }
 
-func TestDocumentedRightsSufficeAndAreAllUsed(t *testing.T) {
+func TestDocumentedPermissionsSufficeAndAreAllUsed(t *testing.T) {
 	t.Parallel()
 	check := func(command, use string, scenario func(*tenant)) {
 		t.Run(use, func(t *testing.T) {
-			w := newWorld(t)
-			rights := w.documentedRights(use)
-			u := newTenant(w, slices.Concat(w.documentedRights(command), rights))
+			e := clitest.New(t)
+			permissions := documentedPermissions(e, use)
+			u := newTenant(e, slices.Concat(documentedPermissions(e, command), permissions))
 			scenario(u)
 			u.mu.Lock()
 			defer u.mu.Unlock()
-			for _, right := range rights {
-				if !slices.ContainsFunc(right.resources, func(resource string) bool { return u.used[[2]string{right.verb, resource}] }) {
-					t.Errorf("docs/rbac.md asks for %s on %v, which was not used", right.verb, right.resources)
+			for _, granted := range permissions {
+				if !slices.ContainsFunc(granted.resources, func(resource string) bool { return u.used[[2]string{granted.verb, resource}] }) {
+					t.Errorf("docs/rbac.md asks for %s on %v, which was not used", granted.verb, granted.resources)
 				}
 			}
 		})

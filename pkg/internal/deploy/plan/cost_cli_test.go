@@ -1,4 +1,4 @@
-package command_test
+package plan_test
 
 import (
 	"fmt"
@@ -6,33 +6,35 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 )
 
-func (w *world) manyReleases(n int) {
-	w.chart(configMap)
+func manyReleases(e *clitest.Env, n int) {
+	e.Chart(clitest.ConfigMap)
 	releases := make([]string, n)
 	for i := range releases {
-		releases[i] = release(fmt.Sprint("r", i), "")
+		releases[i] = clitest.Release(fmt.Sprint("r", i), "")
 	}
-	w.state(releases...)
+	e.Releases(releases...)
 }
 
 func TestUnchangedReleaseCostsOneRequestWhateverItsHistory(t *testing.T) {
-	w := newWorld(t)
-	w.manyReleases(20)
+	e := clitest.New(t)
+	manyReleases(e, 20)
 	for range 3 {
-		w.run(0, "sync")
-		watched, seen := w.watched()
-		watched.run(0, "apply")
+		e.Run(0, "sync")
+		watched, seen := e.Recorded()
+		watched.Run(0, "apply")
 		// Three for the cluster's version and APIs, and three for the namespace.
-		w.equal("requests", []int{len(seen.reads), len(seen.writes)}, []int{3 + 3 + 20, 0})
+		e.Equal("requests", []int{len(seen.Reads), len(seen.Writes)}, []int{3 + 3 + 20, 0})
 	}
 }
 
 func TestRequestsInFlightAreBounded(t *testing.T) {
-	w := newWorld(t)
-	w.manyReleases(60)
-	w.run(0, "apply")
+	e := clitest.New(t)
+	manyReleases(e, 60)
+	e.Run(0, "apply")
 	var mu sync.Mutex
 	var now, most int
 	count := func(change int) {
@@ -41,12 +43,12 @@ func TestRequestsInFlightAreBounded(t *testing.T) {
 		now += change
 		most = max(most, now)
 	}
-	w.through(w.cluster.Proxy(t, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
+	e.Through(e.Cluster.Proxy(t, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
 		count(1)
 		time.Sleep(300 * time.Millisecond)
 		count(-1)
 		next.ServeHTTP(response, r)
-	})).run(0, "apply")
+	})).Run(0, "apply")
 	if most < 2 || most > 32 {
 		t.Errorf("%d requests were in flight at once", most)
 	}

@@ -1,4 +1,4 @@
-package command
+package helmfile_test
 
 import (
 	"net/http"
@@ -11,6 +11,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 )
 
 func exampleDir(t *testing.T, name string) string {
@@ -30,7 +32,7 @@ func TestEveryExampleLoadsWithoutWarnings(t *testing.T) {
 	}
 	for _, path := range append(shallow, deep...) {
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			stdout, stderr, code := runOffline(t, filepath.Dir(path), "", "list")
+			stdout, stderr, code := clitest.RunOffline(t, filepath.Dir(path), "", "list")
 			if code != 0 || stderr != "" || strings.Count(stdout, "\n") < 2 {
 				t.Errorf("exit %d\n%s%s", code, stdout, stderr)
 			}
@@ -44,7 +46,7 @@ func TestExplainPrintsWhatTheDocsShow(t *testing.T) {
 		t.Fatal(err)
 	}
 	shown := regexp.MustCompile("(?s)\\$ helmright ([^\n]*)\n(.*?)```").FindStringSubmatch(string(page))
-	if stdout, stderr, _ := runOffline(t, exampleDir(t, "environments"), "", strings.Fields(shown[1])...); stdout != shown[2] {
+	if stdout, stderr, _ := clitest.RunOffline(t, exampleDir(t, "environments"), "", strings.Fields(shown[1])...); stdout != shown[2] {
 		t.Errorf("got\n%s%s", stdout, stderr)
 	}
 }
@@ -58,7 +60,7 @@ func TestCompletionOffersEnvironmentsAndReleases(t *testing.T) {
 		"-e production -l stage=x,namesp":   "stage=x,namespace=shop",
 		"-f absent.yaml apply --selector n": "",
 	} {
-		stdout, _, _ := runOffline(t, dir, "", append([]string{"__complete"}, strings.Split(args, " ")...)...)
+		stdout, _, _ := clitest.RunOffline(t, dir, "", append([]string{"__complete"}, strings.Split(args, " ")...)...)
 		if got, _, _ := strings.Cut(stdout, ":"); strings.Join(strings.Fields(got), " ") != want {
 			t.Errorf("%q: got %q, want %q", args, got, want)
 		}
@@ -76,11 +78,11 @@ releases: [{name: a, chart: ./absent, secrets: [{pin: 7}], valuesTemplate: [{url
 		t.Fatal(err)
 	}
 	for _, args := range []string{"build", "print-env", "print-env --output json", "explain"} {
-		stdout, stderr, code := runOffline(t, dir, "", strings.Fields(args)...)
+		stdout, stderr, code := clitest.RunOffline(t, dir, "", strings.Fields(args)...)
 		if code != 0 || strings.Contains(stdout+stderr, "-secret-") || args == "explain" && !strings.Contains(stdout, "pin: (secret)") {
 			t.Errorf("%s: exit %d\n%s%s", args, code, stdout, stderr)
 		}
-		if stdout, _, _ = runOffline(t, dir, "", strings.Fields(args+" --show-secrets")...); !strings.Contains(stdout, "state-secret-1") {
+		if stdout, _, _ = clitest.RunOffline(t, dir, "", strings.Fields(args+" --show-secrets")...); !strings.Contains(stdout, "state-secret-1") {
 			t.Errorf("%s --show-secrets:\n%s", args, stdout)
 		}
 	}
@@ -94,7 +96,7 @@ func TestLintKeepsAChartsTokenToItself(t *testing.T) {
 	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Dir(archive))))
 	defer server.Close()
 	file := "releases: [{name: a, chart: '" + server.URL + "/app-1.0.0.tgz?private_token=hunter2'}]"
-	if stdout, stderr, _ := runOffline(t, t.TempDir(), file, "-f", "-", "lint"); !strings.Contains(stdout, "==> Linting a") || strings.Contains(stdout+stderr, "hunter2") {
+	if stdout, stderr, _ := clitest.RunOffline(t, t.TempDir(), file, "-f", "-", "lint"); !strings.Contains(stdout, "==> Linting a") || strings.Contains(stdout+stderr, "hunter2") {
 		t.Errorf("got\n%s%s", stdout, stderr)
 	}
 }

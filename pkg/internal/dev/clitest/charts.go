@@ -1,9 +1,10 @@
-package command_test
+package clitest
 
 import "fmt"
 
+// Templates for Env.Chart. The value "extra" adds a field or an object, which an upgrade can then remove.
 const (
-	configMap = `apiVersion: v1
+	ConfigMap = `apiVersion: v1
 kind: ConfigMap
 metadata: {name: {{ .Release.Name }}}
 data:
@@ -16,7 +17,7 @@ kind: ConfigMap
 metadata: {name: {{ .Release.Name }}-extra}
 {{- end }}
 `
-	deployment = `apiVersion: apps/v1
+	Deployment = `apiVersion: apps/v1
 kind: Deployment
 metadata: {name: {{ .Release.Name }}}
 spec:
@@ -31,21 +32,21 @@ spec:
           env: [{name: ALWAYS, value: "1"}{{ if .Values.extra }}, {name: EXTRA, value: "1"}{{ end }}]
           resources: {requests: {memory: 1024Mi{{ if .Values.extra }}, cpu: 0.5{{ end }}}}
 `
-	claim = `apiVersion: v1
+	PVC = `apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: {{ .Release.Name }}-data}
 spec:
   accessModes: [{{ .Values.access | default "ReadWriteOnce" }}]
   resources: {requests: {storage: 1Gi}}
 `
-	extraClaim = "{{ if .Values.extra }}\n" + claim + "{{ end }}"
-	keptClaim  = `apiVersion: v1
+	ExtraPVC = "{{ if .Values.extra }}\n" + PVC + "{{ end }}"
+	KeptPVC  = `apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: {{ .Release.Name }}-data, annotations: {helm.sh/resource-policy: keep}}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 `
 
-	widgetDefinition = `apiVersion: apiextensions.k8s.io/v1
+	WidgetCRD = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: widgets.NS.example.test}
 spec:
@@ -55,15 +56,15 @@ spec:
   versions:
     - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 `
-	widget = `apiVersion: NS.example.test/v1
+	Widget = `apiVersion: NS.example.test/v1
 kind: Widget
 metadata: {name: {{ .Release.Name }}}
 spec: {size: {{ .Values.size | default 1 }}{{ if .Values.extra }}, colour: red{{ end }}}
 `
 )
 
-// hookJob is a Job named after its events.
-func hookJob(events string) string {
+// HookJob is a Job named after its events.
+func HookJob(events string) string {
 	return fmt.Sprintf(`apiVersion: batch/v1
 kind: Job
 metadata:
@@ -74,3 +75,13 @@ spec:
     spec: {restartPolicy: Never, containers: [{name: main, image: "migrate:1"}]}
 `, events)
 }
+
+// RandomToken renders differently each time.
+const RandomToken = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: token}\ndata: {token: t{{ randAlpha 20 | lower }}}\n"
+
+// CopiesGreeting is a chart that reads what the release "need" has written.
+const CopiesGreeting = `apiVersion: v1
+kind: ConfigMap
+metadata: {name: {{ .Release.Name }}}
+data: {greeting: {{ (lookup "v1" "ConfigMap" .Release.Namespace "need").data.greeting }}}
+`
