@@ -3,6 +3,7 @@
 package clitest
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
@@ -35,9 +37,23 @@ func New(t *testing.T) *Env {
 }
 
 // NewSerial is New for a test that is parallel already, or must not be.
-func NewSerial(t *testing.T) *Env {
-	e := newEnv(t, testcluster.Get(t))
-	e.Jobs = e.Cluster.Jobs(t, e.Namespace)
+func NewSerial(t *testing.T) *Env { return NewOn(t, testcluster.Get(t)) }
+
+// NewOn is NewSerial on a cluster without controllers that the test has started itself.
+func NewOn(t *testing.T, cluster *testcluster.Cluster) *Env {
+	e := newEnv(t, cluster)
+	e.Jobs = cluster.Jobs(t, e.Namespace)
+	return e
+}
+
+// NewLive marks the test as parallel, and gives it a cluster with real controllers, whose pods behave as package testnode says.
+func NewLive(t *testing.T) *Env {
+	t.Parallel()
+	e := newEnv(t, testcluster.GetLive(t))
+	t.Cleanup(func() {
+		// Pods that crash would go on costing the other tests time. The namespace may never have been made.
+		_ = e.Cluster.Client.CoreV1().Namespaces().Delete(context.Background(), e.Namespace, metav1.DeleteOptions{})
+	})
 	return e
 }
 

@@ -15,7 +15,8 @@ import (
 )
 
 var apiGroups = map[string]string{
-	"deployments": "apps", "statefulsets": "apps", "jobs": "batch", "leases": "coordination.k8s.io", "horizontalpodautoscalers": "autoscaling",
+	"deployments": "apps", "statefulsets": "apps", "replicasets": "apps", "daemonsets": "apps",
+	"jobs": "batch", "leases": "coordination.k8s.io", "horizontalpodautoscalers": "autoscaling",
 	"customresourcedefinitions": "apiextensions.k8s.io", "roles": "rbac.authorization.k8s.io", "rolebindings": "rbac.authorization.k8s.io",
 }
 
@@ -26,7 +27,7 @@ func (e *Env) API(resource string) dynamic.ResourceInterface {
 		group = e.Namespace + ".example.test"
 	}
 	client := e.Cluster.Dynamic.Resource(schema.GroupVersionResource{Group: group, Version: "v1", Resource: resource})
-	if resource == "namespaces" || resource == "customresourcedefinitions" {
+	if resource == "namespaces" || resource == "customresourcedefinitions" || resource == "persistentvolumes" {
 		return client
 	}
 	return client.Namespace(e.Namespace)
@@ -53,7 +54,12 @@ func (e *Env) Exists(resource, name string, want bool) {
 func (e *Env) Field(resource, name, path string) string {
 	e.Helper()
 	e.Exists(resource, name, true)
-	value, _, err := unstructured.NestedFieldNoCopy(e.Get(resource, name).Object, strings.Split(path, ".")...)
+	return e.fieldOf(e.Get(resource, name), path)
+}
+
+func (e *Env) fieldOf(object *unstructured.Unstructured, path string) string {
+	e.Helper()
+	value, _, err := unstructured.NestedFieldNoCopy(object.Object, strings.Split(path, ".")...)
 	e.Must(err)
 	text, err := json.Marshal(value)
 	e.Must(err)

@@ -164,12 +164,18 @@ func (p *Process) Rows() map[string]report.Release {
 	return rows
 }
 
-// Results runs a command and gives each release's "action result".
-func (e *Env) Results(code int, args ...string) map[string]string {
-	e.Helper()
+// Results reads each release's "action result" from the output of --report json.
+func (p *Process) Results() map[string]string {
+	p.e.Helper()
 	results := map[string]string{}
-	for name, row := range e.Run(code, append(args, "--report", "json")...).Rows() {
+	for name, row := range p.Rows() {
 		results[name] = string(row.Action) + " " + string(row.Result)
 	}
 	return results
+}
+
+// Results runs a command and gives each release's "action result".
+func (e *Env) Results(code int, args ...string) map[string]string {
+	e.Helper()
+	return e.Run(code, append(args, "--report", "json")...).Results()
 }

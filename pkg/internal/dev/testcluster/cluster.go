@@ -1,7 +1,8 @@
 // Package testcluster runs a throwaway etcd and kube-apiserver on loopback, for the tests, the demo and the benchmark.
 //
-// There is no kubelet and no controller manager. Nothing sets the status of a workload or collects garbage,
-// and a deleted namespace or volume claim stays terminating. Jobs stands in for the Job controller.
+// Start and Get give only those two. Nothing sets the status of a workload or collects garbage, a deleted namespace
+// or PersistentVolumeClaim stays terminating, and Jobs stands in for the Job controller.
+// StartLive and GetLive add Kubernetes' own controllers and scheduler, and the stand-in node of package testnode.
 package testcluster
 
 import (
@@ -23,7 +24,9 @@ import (
 // Context is the name of the one context in every kubeconfig that this package writes.
 const Context = "sandbox"
 
-// Cluster is a running control plane. Its clients and its kubeconfig have every right.
+const startTimeout = 2 * time.Minute
+
+// Cluster is a running control plane. Its clients and its kubeconfig have every permission.
 type Cluster struct {
 	Config     *rest.Config
 	Kubeconfig string
@@ -32,6 +35,8 @@ type Cluster struct {
 
 	env *envtest.Environment
 	dir string
+	// stops end the controllers and the node.
+	stops []func()
 	// users guards envtest's certificate authority, which counts its serial numbers without a lock.
 	users sync.Mutex
 }
@@ -73,34 +78,35 @@ func (c *Cluster) start() error {
 }
 
 func environment(dir string) (*envtest.Environment, error) {
-	programs, err := findPrograms()
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	etcd := &envtest.Etcd{DataDir: filepath.Join(dir, "etcd-data")}
-	if etcd.Path, err = tether(filepath.Join(programs, "etcd"), dir); err != nil {
+	if etcd.Path, err = tethered("etcd", dir); err != nil {
 		return nil, err
 	}
 	api := &envtest.APIServer{CertDir: dir}
-	if api.Path, err = tether(filepath.Join(programs, "kube-apiserver"), dir); err != nil {
+	if api.Path, err = tethered("kube-apiserver", dir); err != nil {
 		return nil, err
 	}
 	api.Configure().
 		// Services get loopback addresses, so that a chart's webhook cannot make the server dial out.
 		Set("service-cluster-ip-range", "127.64.0.0/16").
 		Set("advertise-address", "127.0.0.1").
+		Set("kubelet-preferred-address-types", "InternalIP").
 		Set("endpoint-reconciler-type", "none").
 		Set("shutdown-watch-termination-grace-period", "100ms")
 	return &envtest.Environment{
 		ControlPlane: envtest.ControlPlane{Etcd: etcd, APIServer: api},
 		// Left unset, USE_EXISTING_CLUSTER would turn the tests on the user's own cluster.
 		UseExistingCluster:       new(false),
-		ControlPlaneStartTimeout: 2 * time.Minute,
+		ControlPlaneStartTimeout: startTimeout,
 	}, nil
 }
 
 // Stop ends the servers and removes their files.
 func (c *Cluster) Stop() error {
+	for _, stop := range c.stops {
+		stop()
+	}
 	var err error
 	if c.env != nil {
 		err = c.env.Stop()

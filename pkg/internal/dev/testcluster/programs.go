@@ -10,32 +10,24 @@ import (
 // startDir is taken before any test can change the working directory.
 var startDir, _ = os.Getwd()
 
-// findPrograms returns the folder that holds etcd and kube-apiserver:
-// KUBEBUILDER_ASSETS if set, else the nearest .tools/bin above the working directory.
-func findPrograms() (string, error) {
-	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
-		if !holdsPrograms(dir) {
-			return "", fmt.Errorf("KUBEBUILDER_ASSETS is %s, which lacks etcd or kube-apiserver: unset it and run `make test`, which fetches them", dir)
+// Program returns the path of a program that .ci/fetch provides, from the nearest .tools/bin above the working directory
+// that has it. If KUBEBUILDER_ASSETS is set, etcd and kube-apiserver come from there instead.
+func Program(name string) (string, error) {
+	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" && (name == "etcd" || name == "kube-apiserver") {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			return "", fmt.Errorf("KUBEBUILDER_ASSETS is %s, which lacks %s: unset it and run `make test`, which fetches it", dir, name)
 		}
-		return filepath.Abs(dir)
+		return filepath.Abs(filepath.Join(dir, name))
 	}
 	for dir := startDir; ; dir = filepath.Dir(dir) {
-		if bin := filepath.Join(dir, ".tools", "bin"); holdsPrograms(bin) {
-			return bin, nil
+		path := filepath.Join(dir, ".tools", "bin", name)
+		if _, err := os.Stat(path); err == nil {
+			return path, nil
 		}
 		if dir == filepath.Dir(dir) {
-			return "", fmt.Errorf("no .tools/bin above %s holds etcd and kube-apiserver: run `make test`, which fetches them", startDir)
+			return "", fmt.Errorf("no .tools/bin above %s holds %s: run `make test`, which fetches it", startDir, name)
 		}
 	}
-}
-
-func holdsPrograms(dir string) bool {
-	for _, name := range []string{"etcd", "kube-apiserver"} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			return false
-		}
-	}
-	return true
 }
 
 const tetherScript = `#!/bin/sh
@@ -46,10 +38,14 @@ const tetherScript = `#!/bin/sh
 exec '%s' "$@"
 `
 
-// tether writes into dir a script that runs program, and that ends it and removes dir should this process die first.
+// tethered writes into dir a script that runs a Program, and that ends it and removes dir should this process die first.
 // A test that panics or times out never reaches Stop.
-func tether(program, dir string) (string, error) {
-	path := filepath.Join(dir, filepath.Base(program))
+func tethered(name, dir string) (string, error) {
+	program, err := Program(name)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, name)
 	script := fmt.Sprintf(tetherScript, strings.ReplaceAll(program, `'`, `'\''`))
 	return path, os.WriteFile(path, []byte(script), 0o700)
 }

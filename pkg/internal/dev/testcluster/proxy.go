@@ -16,7 +16,7 @@ import (
 // A panic with http.ErrAbortHandler drops the request without an answer.
 type Interceptor = func(w http.ResponseWriter, r *http.Request, next http.Handler)
 
-// StartProxy serves the API on another loopback port, over TLS and HTTP/2 as a real server does, with every right.
+// StartProxy serves the API on another loopback port, over TLS and HTTP/2 as a real server does, with every permission.
 // It returns the path of a kubeconfig for that port, and a function that closes it.
 func (c *Cluster) StartProxy(intercept Interceptor) (kubeconfig string, stop func(), err error) {
 	upstream, err := url.Parse(c.Config.Host)

@@ -11,20 +11,34 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
-// shared is the one cluster of a test binary.
-var shared struct {
+// shared is a cluster that the tests of one binary share.
+type shared struct {
 	once    sync.Once
 	cluster *Cluster
 	err     error
 }
 
-// Main runs a package's tests, and stops the cluster if one of them started it. Call it from TestMain.
+var plain, live shared
+
+func (s *shared) get(t testing.TB, start func() (*Cluster, error)) *Cluster {
+	t.Helper()
+	s.once.Do(func() { s.cluster, s.err = start() })
+	if s.err != nil {
+		t.Fatal(s.err)
+	}
+	return s.cluster
+}
+
+// Main runs a package's tests, and stops the clusters that they started. Call it from TestMain.
 func Main(m *testing.M) int {
 	code := m.Run()
-	if shared.cluster != nil {
-		if err := shared.cluster.Stop(); err != nil {
+	for _, cluster := range []*Cluster{plain.cluster, live.cluster} {
+		if cluster == nil {
+			continue
+		}
+		if err := cluster.Stop(); err != nil {
 			fmt.Fprintln(os.Stderr, "stopping the test cluster:", err)
-			return 1
+			code = 1
 		}
 	}
 	return code
@@ -33,11 +47,13 @@ func Main(m *testing.M) int {
 // Get returns the cluster that the package's tests share, and starts it on first use. The test fails if it cannot start.
 func Get(t testing.TB) *Cluster {
 	t.Helper()
-	shared.once.Do(func() { shared.cluster, shared.err = Start() })
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
-	return shared.cluster
+	return plain.get(t, Start)
+}
+
+// GetLive is Get for a second cluster, which has controllers and a node.
+func GetLive(t testing.TB) *Cluster {
+	t.Helper()
+	return live.get(t, StartLive)
 }
 
 // Namespace returns a name that no other test uses. It does not create the namespace.
@@ -45,7 +61,7 @@ func (*Cluster) Namespace(testing.TB) string {
 	return "t-" + rand.String(10)
 }
 
-// User returns the path of a kubeconfig for a user who has no rights until a binding gives some.
+// User returns the path of a kubeconfig for a user who has no RBAC permissions until a binding gives some.
 func (c *Cluster) User(t testing.TB, name string) string {
 	t.Helper()
 	c.users.Lock()
