@@ -2,10 +2,9 @@ export CGO_ENABLED = 0
 
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/helmright/helmright/pkg/internal/command.version=$(VERSION)
-# Small packages that many goroutines share. The race detector needs a build of its own, which these keep short.
-RACE_PACKAGES := $(addprefix ./pkg/internal/,spec/graph once ui/redact ui)
+PACKAGES ?= ./...
 
-.PHONY: help build demo test race lint bench docs completions servers clean
+.PHONY: help build demo test race lint bench docs completions servers tools clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -16,12 +15,12 @@ build: ## Build bin/helmright
 demo: build servers ## Install, change, break and heal releases on a throwaway API server
 	@go run ./pkg/internal/dev/demo bin/helmright examples/quickstart
 
-test: servers ## Run all tests, those on a real API server included
-	go test -timeout 30m ./...
+test: tools ## Run all tests, those on a real cluster included; PACKAGES=... picks some
+	go test -timeout 30m $(PACKAGES)
 
-race: servers ## Run the concurrent tests under the race detector (needs a C compiler)
-	CGO_ENABLED=1 go test -race $(RACE_PACKAGES)
-	CGO_ENABLED=1 go test -race -timeout 30m -run TestConcurrent ./pkg/internal/command
+# Many tests run helmright as a child process, and by default each would sleep a second before it exits.
+race: tools ## Run the same tests under the race detector (needs a C compiler)
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m $(PACKAGES)
 
 lint: ## Run go vet and golangci-lint on all code and tests
 	@.ci/fetch linter
@@ -31,7 +30,7 @@ lint: ## Run go vet and golangci-lint on all code and tests
 bench: build servers ## Measure helmright beside the helmfile on PATH; BENCH=-help lists the options
 	@go run ./pkg/internal/dev/bench -helmright bin/helmright $(BENCH)
 
-docs: ## Write the generated pages and schemas anew
+docs: servers ## Write the generated pages and schemas anew
 	UPDATE=1 go test -count 1 -run IsCurrent ./pkg/...
 
 completions: build ## Write the shell completions to bin/completions
@@ -40,6 +39,10 @@ completions: build ## Write the shell completions to bin/completions
 
 servers: ## Fetch etcd and kube-apiserver into .tools
 	@.ci/fetch servers
+
+tools: servers ## Fetch the controller manager, the scheduler, Helm 3 and Helm 4 too
+	@.ci/fetch controllers
+	@.ci/fetch helm
 
 clean: ## Remove what was built and fetched
 	rm -rf bin dist .tools
