@@ -4,12 +4,16 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"k8s.io/klog/v2"
 
 	"github.com/helmright/helmright/pkg/cli"
 )
@@ -22,6 +26,10 @@ func main() {
 	// run again and again while the heap is small, which would cost a short run a sixth of its time.
 	heapFloor := make([]byte, 32<<20)
 	defer runtime.KeepAlive(heapFloor)
+
+	// Whatever client-go logs also comes back as an error.
+	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+	log.SetFlags(0)
 
 	// Without this, a closed pipe (`helmright apply | head`) would kill a run in mid-write.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -42,7 +50,7 @@ func main() {
 		os.Exit(int(code))
 	}()
 
-	code := cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+	code := cli.RunWithLog(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, log.SetOutput)
 	if signalled.Load() != 0 {
 		code = int(signalled.Load())
 	}

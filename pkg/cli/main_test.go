@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"context"
+	"log"
 	"os"
 	"testing"
 
@@ -15,7 +16,8 @@ const asProgram = "HELMRIGHT_TEST_AS_PROGRAM"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
-		os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+		log.SetFlags(0)
+		os.Exit(cli.RunWithLog(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, log.SetOutput))
 	}
 	os.Exit(testcluster.Main(m))
 }

@@ -1,26 +1,39 @@
 package command
 
-import "github.com/spf13/cobra"
+import (
+	"context"
 
-func (a *app) destroyCommand() *cobra.Command {
+	"github.com/spf13/cobra"
+)
+
+type destroyOptions struct {
+	pipelineFlags
+}
+
+func (o *destroyOptions) define() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "destroy",
-		Aliases: []string{"delete"},
-		Short:   "Uninstall the releases, dependents first",
-		Long:    `Destroy uninstalls each selected release, whatever its status. One that is gone already is no error.`,
+		Short: "Uninstall the releases, dependents first",
+		Long:  `Destroy uninstalls each selected release, whatever its status. One that is gone already is no error.`,
 		Example: `  # A preview environment, asking first
   helmright -e preview destroy -i
 
   # Forget a release whose record is damaged, and keep its objects
   helmright destroy --purge-records -l name=api`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.policy.Destroy = true
-			return a.runPipeline(cmd)
-		},
 	}
-	a.addPipelineFlags(cmd)
-	a.addWritingFlags(cmd)
-	cmd.Flags().BoolVar(&a.policy.PurgeRecords, "purge-records", false, "delete only Helm's records of the releases, and list the objects that stay")
+	flags := cmd.Flags()
+	o.addTo(cmd)
+	o.addWriting(flags)
+	o.releases.addArgs(flags)
+	o.releases.addCascade(flags)
+	flags.BoolVar(&o.releases.overrides.DeleteWait, "deleteWait", false, "wait until the objects of each release are gone")
+	flags.IntVar(&o.releases.overrides.DeleteTimeout, "deleteTimeout", 0, "`seconds` to wait for that (default 300)")
+	flags.BoolVar(&o.releases.skipPrepare, "skip-charts", false, "run no prepare or cleanup hooks; destroy never fetches charts")
+	flags.BoolVar(&o.options.Policy.PurgeRecords, "purge-records", false, "delete only Helm's records of the releases, and list the objects that stay")
+	addNoEffectFlags(flags, noEffectFlag{name: "purge", reason: "an uninstall always removes the release's records"})
 	return cmd
+}
+
+func (o *destroyOptions) run(ctx context.Context, s *session, _ []string) error {
+	o.options.Policy.Destroy = true
+	return o.runFiles(ctx, s)
 }

@@ -2,7 +2,7 @@ package command
 
 import (
 	"fmt"
-	"slices"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,21 +10,36 @@ import (
 	"github.com/helmright/helmright/pkg/internal/ui"
 )
 
-// commandGroups orders the list of commands. Those in none come last.
-var commandGroups = []struct{ title, commands string }{
-	{"Deploying", "apply diff sync destroy status test suspend resume"},
-	{"Looking at the files, without a cluster", "list template lint explain build print-env write-values show-dag"},
-	{"Charts", "deps fetch repos cache"},
+// helpGroup is the heading under which help lists a command.
+type helpGroup string
+
+const (
+	deploying  helpGroup = "Deploying"
+	inspecting helpGroup = "Looking at the files, without a cluster"
+	fetching   helpGroup = "Charts"
+	others     helpGroup = "Others"
+)
+
+var helpGroups = []helpGroup{deploying, inspecting, fetching, others}
+
+func (g helpGroup) members(root *cobra.Command) []*cobra.Command {
+	var members []*cobra.Command
+	for _, c := range commandTable() {
+		if cmd, _, err := root.Find([]string{c.name}); err == nil && c.group == g {
+			members = append(members, cmd)
+		}
+	}
+	return members
 }
 
 // logWidth is what help is wrapped to outside a terminal.
 const logWidth = 100
 
 // arrangeHelp has help wrapped at words, to the terminal's width.
-func arrangeHelp(root *cobra.Command) {
+func arrangeHelp(root *cobra.Command, terminal io.Writer) {
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
 		width := logWidth
-		if screen := ui.DetectScreen(cmd.OutOrStdout()); screen.Size != nil {
+		if screen := ui.DetectScreen(terminal); screen.Size != nil {
 			width, _ = screen.Size()
 		}
 		fmt.Fprint(cmd.OutOrStdout(), helpText(cmd, max(width, 60)))
@@ -52,19 +67,13 @@ func helpText(cmd *cobra.Command, width int) string {
 		section("Also called", "  "+strings.Join(cmd.Aliases, ", "))
 	}
 	section("Examples", cmd.Example)
-	rest := slices.DeleteFunc(slices.Clone(cmd.Commands()), func(sub *cobra.Command) bool { return !sub.IsAvailableCommand() })
-	lastTitle := "Commands"
-	for _, group := range commandGroups {
-		var members []*cobra.Command
-		for name := range strings.FieldsSeq(group.commands) {
-			if at := slices.IndexFunc(rest, func(sub *cobra.Command) bool { return sub.Name() == name }); at >= 0 {
-				members, lastTitle = append(members, rest[at]), "Others"
-				rest = slices.Delete(rest, at, at+1)
-			}
+	if cmd.HasParent() {
+		section("Commands", commandList(cmd.Commands(), width))
+	} else {
+		for _, group := range helpGroups {
+			section(string(group), commandList(group.members(cmd), width))
 		}
-		section(group.title, commandList(members, width))
 	}
-	section(lastTitle, commandList(rest, width))
 	section("Flags", cmd.LocalFlags().FlagUsagesWrapped(width))
 	section("Flags of every command", cmd.InheritedFlags().FlagUsagesWrapped(width))
 	return text.String()

@@ -6,7 +6,7 @@ import (
 )
 
 func TestHelpFitsANarrowTerminalAndListsEveryCommand(t *testing.T) {
-	root := (&app{}).rootCommand()
+	root := rootCommand(newSession(Streams{}, Backends{}))
 	overview := helpText(root, 80)
 	for _, cmd := range root.Commands() {
 		if !strings.Contains(overview, "\n  "+cmd.Name()+" ") {

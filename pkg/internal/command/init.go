@@ -1,22 +1,26 @@
 package command
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 )
 
-func (a *app) initCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "init",
+type initOptions struct{}
+
+func (o *initOptions) define() *cobra.Command {
+	cmd := &cobra.Command{
 		Short:   "Say that nothing needs installing",
 		Long:    "helmfile's init installs Helm and its plugins. helmright has them built in, and keeps the command so that scripts go on working.",
 		Example: "  helmright init",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.warnOfIdleSettings(cmd.Flags())
-			_, err := fmt.Fprintln(a.Out, "Nothing needs installing: Helm, helm-diff, sops, vals and kustomize are built in.")
-			return err
-		},
 	}
+	addNoEffectFlags(cmd.Flags(), noEffectFlag{name: "force", reason: "there is nothing to install"})
+	return cmd
+}
+
+func (o *initOptions) run(_ context.Context, s *session, _ []string) error {
+	s.warnOfNoEffect()
+	_, err := fmt.Fprintln(s.out, "Nothing needs installing: Helm, helm-diff, sops, vals and kustomize are built in.")
+	return err
 }

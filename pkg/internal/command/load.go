@@ -7,110 +7,70 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
+	"github.com/helmright/helmright/pkg/internal/inspect"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// fileFlags is embedded in app, and holds what the command line says of the release files.
-type fileFlags struct {
-	fileRequest  helmfile.Request
-	allowNoMatch bool
-	skipNeeds    bool
-	// skipPrepare leaves out the prepare and cleanup hooks.
-	skipPrepare bool
-	// loaded is set by load.
-	loaded *helmfile.Result
-}
-
-func (a *app) addFileFlags(flags *pflag.FlagSet) {
-	request := &a.fileRequest
-	flags.StringVarP(&request.Path, "file", "f", "", "release file, folder or URL, or - for standard input (default helmfile.yaml, helmfile.yaml.gotmpl or helmfile.d)")
-	flags.StringVarP(&request.Environment, "environment", "e", "", `environment to use (default "default")`)
-	flags.StringArrayVarP(&request.Selectors, "selector", "l", nil, "select releases by `label`: name=api or tier!=db; a comma means and, a second -l means or")
-	flags.StringVarP(&request.Namespace, "namespace", "n", "", "put every release in this namespace")
-	flags.StringVar(&request.KubeContext, "kube-context", "", "put every release in this context of the kubeconfig")
-	flags.StringVarP(&request.Chart, "chart", "c", "", "use this chart for every release")
-	flags.StringArrayVar(&request.StateFiles, "state-values-file", nil, "read .Values for the release file from this `file` (repeatable)")
-	flags.StringArrayVar(&request.StateSets, "state-values-set", nil, "set .Values for the release file: `key=value`[,key=value] (repeatable)")
-	flags.StringArrayVar(&request.StateStrings, "state-values-set-string", nil, "as --state-values-set, but `key=value` always sets text")
-	flags.BoolVar(&request.Sequential, "sequential-helmfiles", false, "finish each file of a folder before starting the next")
-	flags.BoolVar(&request.Overrides.SkipDeps, "skip-deps", false, "do not fetch the dependencies of local charts")
-	flags.BoolVar(&request.Overrides.SkipRefresh, "skip-refresh", false, "use repository indexes from the cache without asking for newer ones")
-	flags.BoolVar(&a.allowNoMatch, "allow-no-matching-release", false, "exit 0 instead of 3 if no release matches")
-	flags.Bool("oci-plain-http", false, "reach OCI registries without TLS")
-	passToHelm(flags, "oci-plain-http", "plain-http")
-	addIdleGlobalFlags(flags)
-	a.completeFileFlags(flags)
-}
-
-// request completes the flags from helmfile's environment variables.
-func (a *app) request(cmd *cobra.Command) helmfile.Request {
-	request := a.fileRequest
+// request says what to load, from the flags and from helmfile's environment variables.
+func (s *session) request(flags *pflag.FlagSet, own releaseFlags, mode helmfile.Mode) helmfile.Request {
+	request := s.global.files
 	request.Path = cmp.Or(request.Path, os.Getenv("HELMFILE_FILE_PATH"))
 	request.Environment = cmp.Or(request.Environment, os.Getenv("HELMFILE_ENVIRONMENT"))
 	request.Namespace = cmp.Or(request.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
-	request.KubeContext = cmp.Or(request.KubeContext, os.Getenv("HELMFILE_KUBE_CONTEXT"))
-	request.Command = cmd.Name()
-	request.Inspect = slices.Contains([]string{"list", "build", "print-env", "write-values", "deps", "repos", "fetch"}, cmd.Name())
-	request.Needs.Require = cmd.Flags().Changed("skip-needs") && !a.skipNeeds
-	if transitive, _ := cmd.Flags().GetBool("include-transitive-needs"); transitive {
-		request.Needs.Include = true
-	}
-	request.Overrides.Flags = flagsForHelm(cmd.Flags())
+	request.KubeContext = s.global.kubeContext()
+	request.Mode, request.Needs, request.Overrides = mode, own.needsPolicy(flags), own.overrides
+	request.Overrides.SkipDeps, request.Overrides.SkipRefresh = s.global.skipDeps, s.global.skipRefresh
+	request.Overrides.Flags = flagsForHelm(flags)
 	return request
 }
 
-func (a *app) loader() helmfile.Loader {
-	return helmfile.Loader{Log: a.log, Secrets: a.secrets(), Remote: a.remote(), Mask: a.masker.Add, Stdin: a.In}
+func (s *session) loader() helmfile.Loader {
+	return helmfile.Loader{Log: s.log, Secrets: s.sources().secrets, Remote: s.sources().remote, Mask: s.masker.Add, Stdin: s.streams.In}
 }
 
-// load reads and checks the release files, and selects releases. If none is selected it returns the
-// state all the same, with an error that exits 3 unless --allow-no-matching-release is given.
-func (a *app) load(ctx context.Context, cmd *cobra.Command) (*spec.State, error) {
-	if err := a.loadFiles(ctx, cmd); err != nil {
+// load reads and checks the release files in the command's mode, and selects releases, which may be none.
+func (s *session) load(ctx context.Context, own releaseFlags) (*helmfile.Result, error) {
+	return s.loadAs(ctx, own, s.command.fileMode())
+}
+
+func (s *session) loadAs(ctx context.Context, own releaseFlags, mode helmfile.Mode) (*helmfile.Result, error) {
+	s.warnOfNoEffect()
+	files, err := s.loader().Load(ctx, s.request(s.cmd.Flags(), own, mode))
+	if err != nil {
 		return nil, err
 	}
-	return &a.loaded.State, a.checkMatch(a.loaded.Selected)
+	s.sources().charts.Declare(files.Repositories)
+	return files, s.forwardFlags(files.Forwards)
 }
 
-// loadFiles is load for a command that has something to say even of no releases.
-func (a *app) loadFiles(ctx context.Context, cmd *cobra.Command) (err error) {
-	a.warnOfIdleSettings(cmd.Flags())
-	if a.loaded, err = a.loader().Load(ctx, a.request(cmd)); err != nil {
-		return err
-	}
-	a.charts().Declare(a.loaded.Repositories)
-	return a.forwardFlags(cmd, a.loaded.Forwards)
-}
-
-func (a *app) checkMatch(matched []*spec.Release) error {
+// checkMatch returns an error that exits 3 if matched is empty, unless --allow-no-matching-release is given.
+func (s *session) checkMatch(files *helmfile.Result, matched []*spec.Release) error {
 	if len(matched) > 0 {
 		return nil
 	}
-	err := a.loaded.NoMatch(a.fileRequest.Selectors)
-	if a.allowNoMatch {
-		a.log.Warn(err.Error())
+	err := files.NoMatch(s.global.files.Selectors)
+	if s.global.allowNoMatch {
+		s.log.Warn(err.Error())
 		return nil
 	}
 	return &exitError{code: exitNoMatch, err: err}
 }
 
 // forwardFlags gives raw Helm flags to their namesakes among the command's own. Those on the command line win.
-func (a *app) forwardFlags(cmd *cobra.Command, forwards []helmflags.Forward) error {
+func (s *session) forwardFlags(forwards []helmflags.Forward) error {
 	var errs []error
 	for _, forward := range forwards {
-		flag := cmd.Flags().Lookup(forward.Name)
+		flag := s.cmd.Flags().Lookup(forward.Name)
 		switch {
 		case flag == nil:
-			a.log.Warn(fmt.Sprintf("--%s in %s has no effect on %s.", forward.Name, forward.Origin.Name, cmd.Name()))
+			s.log.Warn(fmt.Sprintf("--%s in %s has no effect on %s.", forward.Name, forward.Origin.Name, s.command.name))
 		case flag.Changed && forward.Name == "kubeconfig":
-			if given, _ := filepath.Abs(a.kubeconfig); given != forward.Value {
+			if given, _ := filepath.Abs(s.global.kubeconfig); given != forward.Value {
 				errs = append(errs, fmt.Errorf("%s names another kubeconfig than the command line does; leave one of them out", forward.Origin))
 			}
 		case !flag.Changed:
@@ -119,35 +79,54 @@ func (a *app) forwardFlags(cmd *cobra.Command, forwards []helmflags.Forward) err
 			}
 		}
 	}
-	if a.showSecrets {
-		a.masker.Reveal()
-	}
+	s.revealIfAsked()
 	return errors.Join(errs...)
 }
 
-// loadAndPrepare is how the commands that need no cluster start. work does not run if nothing is selected.
-func (a *app) loadAndPrepare(cmd *cobra.Command, work func(releases []*spec.Release) error) error {
-	state, err := a.load(cmd.Context(), cmd)
-	if err != nil || len(state.Selected) == 0 {
-		return err
+// withPrepared runs work between the prepare and cleanup hooks, if the command's mode has them.
+func (s *session) withPrepared(ctx context.Context, own releaseFlags, state *spec.State, work func() error) error {
+	if !s.command.mode.prepares || own.skipPrepare {
+		return work()
 	}
-	ordered, err := spec.Sort(state.Selected)
-	if err != nil {
-		return err
-	}
-	return a.withPrepared(cmd.Context(), state, func() error {
-		return work(slices.DeleteFunc(ordered, func(release *spec.Release) bool { return !release.Installed }))
+	return s.deployer().Hooks().WithPrepared(ctx, state, func(hasHooks bool) error {
+		if hasHooks {
+			helmfile.FindPreparedCharts(state.Selected)
+		}
+		return work()
 	})
 }
 
-func (a *app) fileCommands() []*cobra.Command {
-	commands := []*cobra.Command{
-		a.templateCommand(), a.listCommand(), a.buildCommand(), a.lintCommand(), a.writeValuesCommand(),
-		a.showDAGCommand(), a.printEnvCommand(), a.explainCommand(), a.initCommand(),
+// withReleases is how a command that works on a cluster starts: load, select, and prepare.
+func (s *session) withReleases(ctx context.Context, own releaseFlags, work func(*spec.State) error) error {
+	files, err := s.loadSelected(ctx, own)
+	if err != nil {
+		return err
 	}
-	for _, cmd := range commands {
-		a.addReleaseFlags(cmd)
-		cmd.ValidArgsFunction = cobra.NoFileCompletions
+	return s.withPrepared(ctx, own, &files.State, func() error { return work(&files.State) })
+}
+
+// withInspector is how a command that needs no cluster starts. work does not run if nothing is selected.
+func (s *session) withInspector(ctx context.Context, own releaseFlags, work func(*inspect.Inspector) error) error {
+	files, err := s.loadSelected(ctx, own)
+	if err != nil || len(files.Selected) == 0 {
+		return err
 	}
-	return commands
+	return s.withPrepared(ctx, own, &files.State, func() error { return work(s.inspector(files)) })
+}
+
+// loadSelected is load for a command that has nothing to do without releases.
+func (s *session) loadSelected(ctx context.Context, own releaseFlags) (*helmfile.Result, error) {
+	files, err := s.load(ctx, own)
+	if err != nil {
+		return nil, err
+	}
+	return files, s.checkMatch(files, files.Selected)
+}
+
+// requireSelection is for a command that must not take every release by accident. all is its --all flag.
+func (s *session) requireSelection(all bool) error {
+	if all == s.cmd.Flags().Changed("selector") {
+		return fmt.Errorf("say which releases to %s, either with -l, such as -l name=db, or with --all", s.command.name)
+	}
+	return nil
 }

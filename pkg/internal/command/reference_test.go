@@ -15,7 +15,7 @@ import (
 const referencePath = "../../../docs/commands.md"
 
 func TestCommandReferenceIsCurrent(t *testing.T) {
-	want := commandReference((&app{}).rootCommand())
+	want := commandReference(rootCommand(newSession(Streams{}, Backends{})))
 	if os.Getenv("UPDATE") != "" {
 		if err := os.WriteFile(referencePath, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
@@ -31,7 +31,7 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, cmd := range (&app{}).rootCommand().Commands() {
+	for _, cmd := range rootCommand(newSession(Streams{}, Backends{})).Commands() {
 		if cmd.IsAvailableCommand() && (cmd.Short == "" || cmd.Example == "" && !cmd.HasSubCommands()) {
 			t.Errorf("the help of `%s` lacks a summary or an example", cmd.CommandPath())
 		}

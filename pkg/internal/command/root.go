@@ -1,35 +1,56 @@
+// Package command is the command line: flags in, one call down, the result out. table.go lists the
+// commands, each of which has a file, and the flags_ files hold the groups of flags that they share.
+// The work itself is done by deploy and inspect. Only this package chooses exit codes.
 package command
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
-	"strings"
+	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/source/remote"
+	"github.com/helmright/helmright/pkg/internal/source/secrets"
 )
+
+// Streams are the standard streams of a run.
+type Streams struct {
+	In  io.Reader
+	Out io.Writer
+	Err io.Writer
+}
+
+// Backends are what only the program provides.
+// Without one of the heavy libraries, whatever needs it fails with a message that says so.
+type Backends struct {
+	// Secrets wraps sops and vals.
+	Secrets secrets.Backend
+	// Remote wraps go-getter.
+	Remote remote.Getter
+	// RedirectLog, if set, is given a writer for what Helm prints to the process's standard logger.
+	RedirectLog func(io.Writer)
+}
 
 // Run carries out one command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams, backends Backends) int {
-	a := &app{Streams: streams, backends: backends}
-	root := a.rootCommand()
+	s := newSession(streams, backends)
+	root := rootCommand(s)
 	root.SetArgs(append([]string{}, args...))
 	err := root.ExecuteContext(ctx)
-	a.closeSources()
-
-	code := 0
-	if exit, ok := errors.AsType[*exitError](err); ok {
-		code, err = exit.code, exit.err
-	} else if err != nil {
-		code = exitFailure
+	code := exitCode(err)
+	if lost := s.out.failure(); lost != nil {
+		if code = exitFailure; !errors.Is(err, lost) {
+			err = errors.Join(err, fmt.Errorf("the output is incomplete: %w", lost))
+		}
 	}
-	a.closeConsole(err)
+	s.close(deploy.Unreported(err))
 	return code
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func rootCommand(s *session) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "helmright",
 		Short: "Bring every Helm release to what a helmfile says, or say why not",
@@ -39,61 +60,22 @@ func (a *app) rootCommand() *cobra.Command {
 
   # One release of one environment
   helmright -e production -l name=api apply`,
-		Version:           ownVersion(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.start(cmd) },
+		Version:       ownVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
-	root.SetIn(a.In)
-	root.SetOut(a.Out)
-	root.SetErr(a.Err)
+	root.SetIn(s.streams.In)
+	root.SetOut(s.out)
+	root.SetErr(s.streams.Err)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 
-	flags := root.PersistentFlags()
-	flags.StringVar(&a.kubeconfig, "kubeconfig", "", "kubeconfig to use instead of $KUBECONFIG or ~/.kube/config")
-	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress, only results, warnings and errors")
-	flags.BoolVar(&a.debug, "debug", false, "also print what helmright does in detail")
-	flags.StringVar(&a.logLevel, "log-level", "info", "debug (as --debug), info, or warn or error (as --quiet)")
-	flags.BoolVarP(&a.interactive, "interactive", "i", false, "ask before changing the cluster")
-	a.addFileFlags(flags)
-	a.addOutputFlags(flags)
-
-	root.AddCommand(a.applyCommand(), a.diffCommand(), a.syncCommand(), a.destroyCommand(), a.statusCommand(),
-		a.suspendCommand(), a.resumeCommand(), a.testCommand(), a.versionCommand(), completionCommand())
-	root.AddCommand(a.fileCommands()...)
-	root.AddCommand(a.sourceCommands()...)
-	arrangeHelp(root)
+	s.global.addTo(root.PersistentFlags())
+	s.completeGlobalFlags(root)
+	for _, c := range commandTable() {
+		c.addTo(root, s)
+	}
+	arrangeHelp(root, s.streams.Out)
 	return root
-}
-
-// start runs before every command, once its flags are parsed.
-func (a *app) start(cmd *cobra.Command) error {
-	flags := cmd.Flags()
-	asked := flags.Changed("interactive")
-	for flag, variable := range map[string]string{
-		"debug": "HELMFILE_DEBUG", "quiet": "HELMFILE_QUIET", "log-level": "HELMFILE_LOG_LEVEL", "interactive": "HELMFILE_INTERACTIVE",
-	} {
-		if value := os.Getenv(variable); value != "" && !flags.Changed(flag) && flags.Lookup(flag).Value.Set(value) != nil {
-			return fmt.Errorf("%s is %q; set it to true or false", variable, value)
-		}
-	}
-	switch strings.ToLower(a.logLevel) {
-	case "debug":
-		a.debug = true
-	case "warn", "error", "dpanic", "panic", "fatal":
-		a.quiet = true
-	case "info":
-	default:
-		return fmt.Errorf("the log level %q is not one of debug, info, warn and error", a.logLevel)
-	}
-	if err := a.openConsole(); err != nil {
-		return err
-	}
-	captureLibraryLogs(a.log)
-	if asked && !slices.Contains([]string{"apply", "sync", "destroy", "suspend", "resume"}, cmd.Name()) {
-		a.log.Warn("--interactive has no effect on " + cmd.Name() + ".")
-	}
-	return nil
 }

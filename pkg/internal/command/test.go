@@ -1,32 +1,37 @@
 package command
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/execute"
+	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-func (a *app) testCommand() *cobra.Command {
-	var tests execute.Tests
+type testOptions struct {
+	deploy.TestOptions
+	releases releaseFlags
+}
+
+func (o *testOptions) define() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "test",
 		Short:   "Run the test hooks of the deployed releases",
 		Example: "  helmright test\n  helmright test -l name=api --logs --cleanup",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			located, err := a.locate(cmd)
-			if err != nil {
-				return err
-			}
-			return a.withPrepared(cmd.Context(), located.State, func() error {
-				return a.printResults(located, a.runner(a.planner()).Test(cmd.Context(), located, tests))
-			})
-		},
 	}
-	a.addReleaseFlags(cmd)
-	a.addConcurrencyFlag(cmd)
-	a.addLockFlag(cmd)
-	cmd.Flags().BoolVar(&tests.Logs, "logs", false, "print the logs of the test pods")
-	cmd.Flags().BoolVar(&tests.Cleanup, "cleanup", false, "delete the tests' objects afterwards")
+	flags := cmd.Flags()
+	o.releases.addArgs(flags)
+	addTimeoutFlag(flags)
+	addConcurrencyFlag(flags, &o.Limits)
+	addLockFlag(flags, &o.Limits)
+	flags.BoolVar(&o.Logs, "logs", false, "print the logs of the test pods")
+	flags.BoolVar(&o.Cleanup, "cleanup", false, "delete the tests' objects afterwards")
 	return cmd
+}
+
+func (o *testOptions) run(ctx context.Context, s *session, _ []string) error {
+	if err := checkLimits(o.Limits); err != nil {
+		return err
+	}
+	return s.withReleases(ctx, o.releases, func(state *spec.State) error { return s.deployer().Test(ctx, state, o.TestOptions) })
 }

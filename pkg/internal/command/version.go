@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"runtime"
@@ -47,23 +48,25 @@ func (v versions) text(form string) ([]byte, error) {
 	return nil, fmt.Errorf("--output %q is not one of pretty, short, json and yaml", form)
 }
 
-func (a *app) versionCommand() *cobra.Command {
-	var form string
+type versionOptions struct {
+	form string
+}
+
+func (o *versionOptions) define() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "version",
-		Aliases: []string{"ver"},
 		Short:   "Print the versions of helmright and of the Helm inside it",
 		Example: "  helmright version\n  helmright version -o json",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			text, err := versions{ownVersion(), helm.Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}.text(form)
-			if err == nil {
-				_, err = a.Out.Write(text)
-			}
-			return err
-		},
 	}
-	cmd.Flags().StringVarP(&form, "output", "o", "pretty", "pretty, short, json or yaml")
+	flags := cmd.Flags()
+	flags.StringVarP(&o.form, "output", "o", "pretty", "pretty, short, json or yaml")
 	completeWith(cmd, "output", []string{"pretty", "short", "json", "yaml"})
 	return cmd
+}
+
+func (o *versionOptions) run(_ context.Context, s *session, _ []string) error {
+	text, err := versions{ownVersion(), helm.Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}.text(o.form)
+	if err == nil {
+		_, err = s.out.Write(text)
+	}
+	return err
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// NeedsPolicy says what becomes of a need that the selectors leave out. The zero value passes over it.
+// NeedsPolicy says what becomes of a needed release that the selectors leave out. The zero value passes over it.
 type NeedsPolicy struct {
 	// Include selects it too, and whatever it needs.
 	Include bool
 	// Require makes it an error, unless it is included.
 	Require bool
-	// MustBeInstalled makes a need with `installed: false` an error.
+	// MustBeInstalled makes a needed release with `installed: false` an error.
 	MustBeInstalled bool
 }
 
@@ -44,7 +44,7 @@ func (r *run) choose(result *Result) error {
 	c.checkDuplicates()
 	c.checkCycles()
 	c.collectSelected(result)
-	if r.Inspect {
+	if r.Mode.Describes {
 		for _, problem := range c.problems {
 			r.Log.Warn(problem.Error())
 		}
@@ -89,11 +89,11 @@ func (c *choice) includeNeeds() {
 	}
 }
 
-// pullsIn checks a need of a selected release, and tells whether it has to be selected as well.
+// pullsIn checks a release that a selected one needs, and reports whether it has to be selected as well.
 func (c *choice) pullsIn(d, need *declared) bool {
-	if d.Installed && !need.Installed && !c.Inspect {
+	if d.Installed && !need.Installed && !c.Mode.Describes {
 		if c.Needs.MustBeInstalled {
-			c.fail("%s: release %s needs %s, which has `installed: false`; install it, or remove the need", d.Source, d.ID, need.ID)
+			c.fail("%s: release %s needs %s, which has `installed: false`; install it, or take it out of `needs`", d.Source, d.ID, need.ID)
 		} else {
 			c.Log.Warn(fmt.Sprintf("%s: release %s needs %s, which has `installed: false`.", d.Source, d.ID, need.ID))
 		}
@@ -102,7 +102,7 @@ func (c *choice) pullsIn(d, need *declared) bool {
 	case c.selected[need], len(d.file.selector) == 0 && !need.Enabled:
 		return false
 	case c.Needs.Include && !need.Enabled:
-		c.Log.Warn(fmt.Sprintf("%s: release %s is included as a need of %s although its condition is off, as in helmfile.", need.Source, need.ID, d.ID))
+		c.Log.Warn(fmt.Sprintf("%s: release %s is included because %s needs it, although its condition is off, as in helmfile.", need.Source, need.ID, d.ID))
 	case !c.Needs.Include && c.Needs.Require && need.Enabled && need.Installed:
 		c.fail("%s: release %s needs %s, which is not selected; add `-l name=%s`, or use --include-needs or --skip-needs", d.Source, d.ID, need.ID, need.Name)
 	}
@@ -111,7 +111,6 @@ func (c *choice) pullsIn(d, need *declared) bool {
 
 // checkDuplicates refuses two selected releases with one ID. Commands that only print let two files disagree, as helmfile does.
 func (c *choice) checkDuplicates() {
-	onlyPrints := slices.Contains([]string{"template", "lint"}, c.Command)
 	first := map[spec.ID]*declared{}
 	for _, d := range c.all {
 		if !c.selected[d] {
@@ -120,10 +119,10 @@ func (c *choice) checkDuplicates() {
 		switch earlier := first[d.ID]; {
 		case earlier == nil:
 			first[d.ID] = d
-		case earlier.file != d.file && onlyPrints:
+		case earlier.file != d.file && c.Mode.AllowsDuplicates:
 			c.Log.Warn(fmt.Sprintf("%s: release %s is also declared at %s, which apply would refuse.", d.Source, d.ID, earlier.Source))
 		case earlier.file != d.file && earlier.file.sameLoad(d.file):
-			c.selected[d] = c.Inspect
+			c.selected[d] = c.Mode.Describes
 		default:
 			c.fail("%s: duplicate release %s, first declared at %s; rename one, or give it another namespace", d.Source, d.ID, earlier.Source)
 		}

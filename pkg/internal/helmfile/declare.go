@@ -106,7 +106,7 @@ func (d *declared) resolve(ctx context.Context) (err error) {
 		return err
 	}
 	switch {
-	case r.Name == "" && f.run.Inspect:
+	case r.Name == "" && f.run.Mode.Describes:
 		f.notes.warn("%s: this release has no name, so it cannot be deployed. Add `name:`.", r.at)
 	case r.Name == "":
 		return errors.New("it has no name; add `name:`")

@@ -51,7 +51,7 @@ type pathData struct {
 	Environment environmentData
 }
 
-// OutputPath renders the template of a path for a release. As in helmfile, a relative one starts at the release's state file.
+// OutputPath renders the template of a path for a release. As in helmfile, a relative one starts at the release's release file.
 func (r *Result) OutputPath(ctx context.Context, release *spec.Release, template, outputDir string) (string, error) {
 	d := r.declared[release]
 	f, name := d.file, filepath.Base(d.file.place.path)

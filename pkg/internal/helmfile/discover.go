@@ -58,7 +58,7 @@ func (r *run) findEntry(ctx context.Context) (location, error) {
 
 var stateFileName = regexp.MustCompile(`\.ya?ml(\.gotmpl)?$`)
 
-// folderFiles lists the state files of a folder by name.
+// folderFiles lists the release files of a folder by name.
 func folderFiles(folder location) ([]location, error) {
 	entries, err := os.ReadDir(folder.path)
 	var files []location

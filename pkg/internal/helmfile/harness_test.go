@@ -116,3 +116,5 @@ func (r fakeRemote) Fetch(_ context.Context, source string) (string, error) {
 	}
 	return path, nil
 }
+
+var applyMode = Mode{PrepareCommand: "apply", DeployCommand: "apply", Compares: true, SyncArgs: true}

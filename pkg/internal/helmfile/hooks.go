@@ -40,7 +40,7 @@ func (f *file) hooks(written []hook, owner *release) ([]spec.Hook, error) {
 		hooks = append(hooks, spec.Hook{
 			Name: cmp.Or(h.Name, h.Command, "kubectlApply"), Source: h.at, Events: f.hookEvents(h, owner), ShowLogs: h.ShowLogs,
 			Command: func(ctx context.Context, event spec.Event, failure error) (spec.Command, error) {
-				data := hookData{stateData: f.finalData(), Release: owner, HelmfileCommand: f.run.Command}
+				data := hookData{stateData: f.finalData(), Release: owner, HelmfileCommand: f.run.Mode.hookCommand(event)}
 				data.Event.Name, data.Event.Error = string(event), failure
 				return f.renderHook(ctx, h, data)
 			},

@@ -22,7 +22,7 @@ const (
 	maxFiles        = 10_000
 )
 
-// file is one load of a state file, or of a folder of them.
+// file is one load of a release file, or of a folder of them.
 type file struct {
 	spec.File
 	run   *run

@@ -87,8 +87,8 @@ func (p *project) outcome(t *testing.T, text string) string {
 			facts = append(facts, hook.Name, hook.Events, hook.ShowLogs, command, err)
 		}
 	}
-	for _, command := range []string{"apply", "template"} {
-		result := p.load(t, Request{Command: command})
+	for _, mode := range []Mode{applyMode, {ReadOnly: true, Offline: true, AllowsDuplicates: true, TemplateArgs: true}} {
+		result := p.load(t, Request{Mode: mode})
 		for _, file := range result.Files {
 			facts = append(facts, file.Incomplete)
 			addHooks(file.Hooks)

@@ -1,5 +1,6 @@
 // Package helmfile reads release files in helmfile's format. The format stops here:
 // what it returns are resolved releases, with absolute paths and source positions.
+// It reads files, runs what their templates call, and never reaches a cluster.
 package helmfile
 
 import (
@@ -32,8 +33,7 @@ type Request struct {
 	// Path is a file, a folder, a remote source or "-". If empty, the working directory is searched.
 	Path        string
 	Environment string
-	// Command is the command's name. It picks the raw Helm flags that apply, and hooks see it.
-	Command string
+	Mode        Mode
 	// Namespace, KubeContext and Chart override those of every release.
 	Namespace, KubeContext, Chart string
 	// Sequential orders the files of a folder by name.
@@ -43,8 +43,6 @@ type Request struct {
 
 	Selectors []string
 	Needs     NeedsPolicy
-	// Inspect is for commands that only describe the files: what would stop a deployment is then a warning.
-	Inspect bool
 
 	Overrides Overrides
 }
@@ -53,7 +51,7 @@ type Request struct {
 type Overrides struct {
 	// Flags are helmright's own flags that have a namesake in Helm, spelled as Helm's.
 	Flags []string
-	// Args and its kin are raw Helm flags. Args adds to helmDefaults.args; each other replaces its key there.
+	// Args and the others are raw Helm flags. Args adds to helmDefaults.args; each other replaces its key there.
 	Args, DiffArgs, SyncArgs, TemplateArgs string
 
 	// These stand above helmDefaults but below a release's own keys.
@@ -116,9 +114,9 @@ func (l Loader) Load(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	root, err := r.loadRoot(ctx)
-	files, told := root.flatten(), map[string]bool{}
+	files, logged := root.flatten(), map[string]bool{}
 	for _, f := range files {
-		f.notes.release(ctx, l.Log, told)
+		f.notes.flush(ctx, l.Log, logged)
 	}
 	if err != nil {
 		return nil, err
@@ -213,7 +211,7 @@ func (r *run) collect(root *file, files []*file) *Result {
 		if f.folder {
 			continue
 		}
-		// A file that is included twice has not told all of its releases if one of the two was left out.
+		// A file that is included twice has not declared all of its releases if one of the two was left out.
 		f.Incomplete = f.Incomplete || leftOut[f.Key]
 		result.files = append(result.files, f)
 		result.Files = append(result.Files, &f.File)

@@ -15,7 +15,7 @@ import (
 )
 
 func TestDefaultsAreHelmfiles(t *testing.T) {
-	release := newProject(t, files{"helmfile.yaml": "releases: [{name: a, chart: ./a}]"}).load(t, Request{Command: "apply"}).Selected[0]
+	release := newProject(t, files{"helmfile.yaml": "releases: [{name: a, chart: ./a}]"}).load(t, Request{Mode: applyMode}).Selected[0]
 	want := spec.Options{CreateNamespace: true, HistoryMax: 10, Timeout: 300 * time.Second, DeleteTimeout: 300 * time.Second, ValuesMode: spec.ResetValues}
 	if diff := cmp.Diff(want, release.Options); diff != "" {
 		t.Error(diff)
@@ -50,7 +50,7 @@ func TestOptionPrecedence(t *testing.T) {
 		}},
 	} {
 		text := fmt.Sprintf("helmDefaults: {%s}\nreleases: [{name: a, chart: ./a, %s}]", c.defaults, c.release)
-		options := newProject(t, files{"helmfile.yaml": text}).load(t, Request{Command: "apply", Overrides: c.given}).Selected[0].Options
+		options := newProject(t, files{"helmfile.yaml": text}).load(t, Request{Mode: applyMode, Overrides: c.given}).Selected[0].Options
 		if !c.holds(options) {
 			t.Errorf("%s\nwith %+v gives %+v", text, c.given, options)
 		}
@@ -130,10 +130,10 @@ func TestOneReleaseInTwoFiles(t *testing.T) {
 		"differ.yaml": "helmfiles: [app.yaml, {path: app.yaml, values: [{a: 1}]}]",
 		"app.yaml":    "releases: [{name: app, chart: ./x}]",
 	})
-	if selected := p.load(t, Request{Path: "same.yaml", Command: "apply"}).Selected; len(selected) != 1 {
+	if selected := p.load(t, Request{Path: "same.yaml", Mode: applyMode}).Selected; len(selected) != 1 {
 		t.Errorf("a file that is included twice alike gives %v", selected)
 	}
-	if _, err := p.try(t, Request{Path: "differ.yaml", Command: "apply"}); err == nil || !strings.Contains(err.Error(), "duplicate release app") {
+	if _, err := p.try(t, Request{Path: "differ.yaml", Mode: applyMode}); err == nil || !strings.Contains(err.Error(), "duplicate release app") {
 		t.Errorf("two meanings of one release: %v", err)
 	}
 }
@@ -279,7 +279,7 @@ func manyReleases(count int) files {
 func TestLoadingGrowsWithTheJob(t *testing.T) {
 	cost := func(count int) float64 {
 		p := newProject(t, manyReleases(count))
-		return testing.AllocsPerRun(1, func() { p.load(t, Request{Command: "apply"}) })
+		return testing.AllocsPerRun(1, func() { p.load(t, Request{Mode: applyMode}) })
 	}
 	if small, large := cost(100), cost(1000); large > 11*small {
 		t.Errorf("100 releases take %v allocations, and 1000 take %v", small, large)
@@ -291,7 +291,7 @@ func BenchmarkLoad(b *testing.B) {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			p := newProject(b, manyReleases(count))
 			for b.Loop() {
-				p.load(b, Request{Command: "apply"})
+				p.load(b, Request{Mode: applyMode})
 			}
 		})
 	}

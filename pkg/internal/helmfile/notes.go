@@ -32,13 +32,13 @@ func (n *notes) add(level slog.Level, format string, args ...any) {
 	}
 }
 
-// release logs the held messages that are not yet in told.
-func (n *notes) release(ctx context.Context, log *slog.Logger, told map[string]bool) {
+// flush logs the held messages that are not yet in logged.
+func (n *notes) flush(ctx context.Context, log *slog.Logger, logged map[string]bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, note := range n.held {
-		if !told[note.text] {
-			told[note.text] = true
+		if !logged[note.text] {
+			logged[note.text] = true
 			log.Log(ctx, note.level, note.text)
 		}
 	}

@@ -91,7 +91,7 @@ func (d *declared) checkPatterns() error {
 	for _, pattern := range d.Options.SuppressLines {
 		switch _, err := regexp.Compile(pattern); {
 		case err == nil:
-		case d.file.run.compares():
+		case d.file.run.Mode.Compares:
 			return fmt.Errorf("suppressOutputLineRegex: %w", err)
 		default:
 			d.file.notes.warn("%s: suppressOutputLineRegex: %v.", d.Source, err)
@@ -103,7 +103,7 @@ func (d *declared) checkPatterns() error {
 // checkCascade refuses an unknown word only where an uninstall would follow. The decoder has warned of it.
 func (d *declared) checkCascade() error {
 	err := helmflags.CheckCascade(d.Options.Cascade)
-	if run := d.file.run; err != nil && run.Command != "destroy" && (d.Installed || !run.compares()) {
+	if mode := d.file.run.Mode; err != nil && !mode.Uninstalls && (d.Installed || !mode.Compares) {
 		d.Options.Cascade = ""
 		return nil
 	}

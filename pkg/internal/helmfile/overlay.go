@@ -8,7 +8,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// overlay lays one piece of a state file over another as helmfile does: whatever is
+// overlay lays one piece of a release file over another as helmfile does: whatever is
 // false, zero or empty in the upper one overrides nothing. It changes no map or slice in place.
 type overlay struct {
 	notes *notes

@@ -126,3 +126,12 @@ func LocalChart(dir, name string) string {
 	}
 	return ""
 }
+
+// FindPreparedCharts notices a chart such as build/app that only a hook has made local.
+func FindPreparedCharts(releases []*spec.Release) {
+	for _, release := range releases {
+		if chart := &release.Chart; chart.Path == "" && !chart.ForceGoGetter {
+			chart.Path = LocalChart(chart.Dir, chart.Name)
+		}
+	}
+}

@@ -32,16 +32,12 @@ func (r rawFlags) kubeconfig() (path string) {
 	return path
 }
 
-// compares tells whether the command compares releases with the cluster.
-func (r *run) compares() bool { return slices.Contains([]string{"apply", "diff", "sync"}, r.Command) }
-
 func (f *file) translateFlags() (rawFlags, error) {
-	given, written, command := &f.run.Overrides, &f.doc.HelmDefaults, f.run.Command
+	given, written, mode := &f.run.Overrides, &f.doc.HelmDefaults, f.run.Mode
 	var result rawFlags
 	var errs []error
 	add := func(list *[]*helmflags.Flags, words []string, origin helmflags.Origin) {
-		origin.ReadOnly = slices.Contains([]string{"diff", "template", "lint", "status", "explain"}, command)
-		origin.Offline = slices.Contains([]string{"template", "lint", "explain"}, command)
+		origin.ReadOnly, origin.Offline = mode.ReadOnly, mode.Offline
 		flags, err := helmflags.Translate(words, origin)
 		if errs = append(errs, err); err == nil && len(words) > 0 {
 			*list = append(*list, flags)
@@ -50,23 +46,22 @@ func (f *file) translateFlags() (rawFlags, error) {
 			}
 		}
 	}
-	if f.run.compares() {
+	if mode.Compares {
 		words, origin := f.rawWords("diffArgs", written.DiffArgs, "--diff-args", given.DiffArgs)
 		origin.DiffOnly = true
 		add(&result.early, words, origin)
 	}
-	// diff takes syncArgs too: it has to show what apply will do.
-	if slices.Contains([]string{"apply", "diff", "sync", "explain"}, command) {
+	if mode.SyncArgs {
 		words, origin := f.rawWords("syncArgs", written.SyncArgs, "--sync-args", given.SyncArgs)
 		add(&result.early, words, origin)
 	}
-	if command == "template" {
+	if mode.TemplateArgs {
 		words, origin := f.rawWords("templateArgs", written.TemplateArgs, "--template-args", given.TemplateArgs)
 		add(&result.early, words, origin)
 	}
 	add(&result.late, given.Flags, helmflags.Origin{Name: "the command line", Dir: f.dir, Fallback: f.run.workDir})
 	// args may move a release to another namespace or cluster, so every command that looks for one there reads them.
-	if !f.run.Inspect {
+	if !mode.Describes {
 		add(&result.late, helmflags.Split(given.Args), helmflags.Origin{Name: "--args", Dir: f.dir, Fallback: f.run.workDir})
 		words, origin := f.rawWords("args", written.Args, "", "")
 		add(&result.late, words, origin)

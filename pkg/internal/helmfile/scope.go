@@ -52,7 +52,7 @@ func (f *file) withGiven(s scope) scope {
 	return s
 }
 
-// stateFileEntries looks for each --state-values-file beside the state file, as
+// stateFileEntries looks for each --state-values-file beside the release file, as
 // helmfile does, and only then in the working directory.
 func (f *file) stateFileEntries() []entry {
 	entries := make([]entry, len(f.run.StateFiles))
@@ -132,7 +132,7 @@ type environmentData struct {
 	CLIOverrides map[string]any
 }
 
-// stateData is the dot of a state file and of a state values file.
+// stateData is the dot of a release file and of a state values file.
 type stateData struct {
 	Environment environmentData
 	Namespace   string

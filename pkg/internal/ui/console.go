@@ -1,4 +1,5 @@
 // Package ui prints what people read: messages, progress, diffs and reports.
+// It touches the run's streams and report files, and never a cluster.
 package ui
 
 import (

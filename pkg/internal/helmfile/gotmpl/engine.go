@@ -1,4 +1,5 @@
 // Package gotmpl renders Go templates with Sprig's functions and helmfile's.
+// Those functions read files, secrets and the environment, and run programs.
 package gotmpl
 
 import (

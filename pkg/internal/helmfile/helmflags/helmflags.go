@@ -1,5 +1,6 @@
 // Package helmflags translates flags meant for the helm command, or its diff
 // plugin, into what helmright does in process.
+// It touches nothing but to see whether a named file exists.
 package helmflags
 
 import (

@@ -22,7 +22,7 @@ type rule struct {
 
 var shorthands = map[string]string{"-f": "values", "-n": "namespace", "-a": "api-versions", "-s": "show-only", "-C": "context", "-l": "labels", "-q": "suppress-secrets"}
 
-// Why some flags have no effect. The keys of a state file share these.
+// Why some flags have no effect. The keys of a release file share these.
 const (
 	NeedsHelm4     = "it needs Helm 4, and helmright applies client-side as Helm 3 does"
 	NoOpenAPI      = "objects are validated by the API server, not against its OpenAPI documents"
@@ -324,7 +324,7 @@ func dryRun(f *Flags, name, value string) error {
 	switch {
 	case value == "none" || value == "false":
 	case !f.origin.ReadOnly && !f.origin.DiffOnly:
-		return errors.New("this command would change the cluster all the same; use `helmright diff`, with --preflight for a server-side dry run")
+		return errors.New("applying would change the cluster all the same; use `helmright diff` without --out, and add --preflight for a server-side dry run")
 	case value == "server":
 		f.forward("validate", "true")
 	default:

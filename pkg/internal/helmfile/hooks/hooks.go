@@ -1,4 +1,5 @@
-// Package hooks runs the hooks of state files. These are not the hooks of a Helm chart.
+// Package hooks runs the hooks of release files. These are not the hooks of a Helm chart.
+// It starts programs, and writes to a cluster only through Runner.Apply.
 package hooks
 
 import (

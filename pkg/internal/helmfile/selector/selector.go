@@ -1,4 +1,5 @@
 // Package selector picks releases by their labels, and reads the names in `needs`.
+// It does no I/O.
 package selector
 
 import (

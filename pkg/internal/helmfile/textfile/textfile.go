@@ -1,5 +1,6 @@
 // Package textfile reads the text that users write, and remembers where each
 // line came from, so that an error can point at it even after templating.
+// It reads files and streams, and writes none.
 package textfile
 
 import (

@@ -1,4 +1,5 @@
 // Package values reads YAML into trees of values, and merges them by helmfile's rules and Helm's.
+// It writes nothing, and reaches no cluster.
 package values
 
 import (

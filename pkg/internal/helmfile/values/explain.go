@@ -17,16 +17,16 @@ type Setting struct {
 	Secret bool
 }
 
-// Story tells how one value came to be. A list counts as one value.
-type Story struct {
+// Origin says where one value was set, and what it overrode. A list counts as one value.
+type Origin struct {
 	// Path is dotted. A dot within a key follows a backslash.
 	Path string
 	// Settings holds the one that stands first, and then those that it overrode, strongest first.
 	Settings []Setting
 }
 
-// Explain tells the story of each final value, in the order of their paths.
-func (s Stack) Explain() ([]Story, error) {
+// Explain returns the origin of each final value, in the order of their paths.
+func (s Stack) Explain() ([]Origin, error) {
 	final, err := s.Merge()
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (s Stack) Explain() ([]Story, error) {
 		}
 		history.add("", alone, Node{}, Setting{Source: set.Source, Secret: set.Secret})
 	}
-	return history.stories("", final), nil
+	return history.origins("", final), nil
 }
 
 // history holds the settings of each path, weakest first. It includes maps, which a later value may replace whole.
@@ -80,12 +80,12 @@ func hasReference(node *yaml.Node) bool {
 	return strings.Contains(node.Value, "ref+") || slices.ContainsFunc(node.Content, hasReference)
 }
 
-func (h history) stories(prefix string, table map[string]any) []Story {
-	var stories []Story
+func (h history) origins(prefix string, table map[string]any) []Origin {
+	var origins []Origin
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		path := joinPath(prefix, key)
 		if inner, ok := table[key].(map[string]any); ok && len(inner) > 0 {
-			stories = append(stories, h.stories(path, inner)...)
+			origins = append(origins, h.origins(path, inner)...)
 			continue
 		}
 		settings := slices.Clone(h[path])
@@ -95,7 +95,7 @@ func (h history) stories(prefix string, table map[string]any) []Story {
 			settings[0].Value = table[key]
 			settings[0].Secret = slices.ContainsFunc(settings, func(s Setting) bool { return s.Secret })
 		}
-		stories = append(stories, Story{Path: path, Settings: settings})
+		origins = append(origins, Origin{Path: path, Settings: settings})
 	}
-	return stories
+	return origins
 }

@@ -85,18 +85,18 @@ func TestExplainAgreesWithMerge(t *testing.T) {
 	for range 500 {
 		stack := Stack{Layers: []Layer{{Table: randomTable(random, 2)}, {Table: randomTable(random, 2)}, {Table: randomTable(random, 2)}}}
 		merged, _ := stack.Merge()
-		stories, err := stack.Explain()
+		origins, err := stack.Explain()
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, story := range stories {
+		for _, origin := range origins {
 			var value any = merged
-			for _, key := range SplitPath(story.Path) {
+			for _, key := range SplitPath(origin.Path) {
 				table, _ := value.(map[string]any)
 				value = table[key]
 			}
-			if !cmp.Equal(value, story.Settings[0].Value) {
-				t.Fatalf("%s is %v, not %v, in %v", story.Path, value, story.Settings[0].Value, stack.Layers)
+			if !cmp.Equal(value, origin.Settings[0].Value) {
+				t.Fatalf("%s is %v, not %v, in %v", origin.Path, value, origin.Settings[0].Value, stack.Layers)
 			}
 		}
 	}
@@ -105,12 +105,12 @@ func TestExplainAgreesWithMerge(t *testing.T) {
 func TestExplainNamesLinesAndSecrets(t *testing.T) {
 	secret := layerOf(t, "secret", "db:\n  pin: 1\nlist: [a, b]")
 	secret.Secret = true
-	stories, err := Stack{
+	origins, err := Stack{
 		Layers: []Layer{layerOf(t, "plain", "a.b: ref+x\ndb:\n  host: h\n  pin: 0"), secret},
 		Sets:   []Set{{Kind: SetTyped, Argument: "list[1]=c", Source: spec.Position{File: "--set"}}},
 	}.Explain()
 	want := `[{a\.b [{ref+x plain:1 true}]} {db.host [{h plain:3 false}]} {db.pin [{1 secret:2 true} {0 plain:4 false}]} {list [{[a c] --set true} {[a b] secret:3 true}]}]`
-	if got := fmt.Sprint(stories); got != want || err != nil {
+	if got := fmt.Sprint(origins); got != want || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -1,4 +1,5 @@
 // Package diff finds the objects that differ between two manifests, and prints how.
+// It returns text, and never reaches a cluster.
 package diff
 
 import (

@@ -1,4 +1,5 @@
 // Package redact keeps the secrets of a run out of everything that is printed.
+// It does no I/O.
 package redact
 
 import (

@@ -1,4 +1,4 @@
-package command
+package inspect
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 )
 
 // printFetchedState prints the release file as `build` does, with each chart replaced by the folder that it was unpacked into.
-func (a *app) printFetchedState(ctx context.Context, folders map[*spec.Release]string) error {
-	files, err := a.loaded.Build(ctx, false)
+func (in *Inspector) printFetchedState(ctx context.Context, folders map[*spec.Release]string) error {
+	files, err := in.Files.Build(ctx, false)
 	if err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func (a *app) printFetchedState(ctx context.Context, folders map[*spec.Release]s
 	removeKeys(&document, "filepath", "renderedvalues", "bases", "templates", "defaultInherit", "chart")
 	for i, entry := range valueNode(&document, "releases").Content {
 		removeKeys(entry, "inherit")
-		release := a.loaded.Matched[i]
+		release := in.Files.Matched[i]
 		if folder, ok := folders[release]; ok {
 			pointAtFolder(entry, release, folder)
 		}
@@ -37,10 +37,10 @@ func (a *app) printFetchedState(ctx context.Context, folders map[*spec.Release]s
 		return err
 	}
 	// A masked value would be deployed as it is.
-	if a.masker.Mask(text) != text {
+	if in.Masker.Mask(text) != text {
 		return errors.New("the release file holds secret values once it is rendered; --show-secrets prints it all the same")
 	}
-	_, err = fmt.Fprint(a.Out, text)
+	_, err = fmt.Fprint(in.Out, text)
 	return err
 }
 

@@ -6,29 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
-
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
 )
-
-// appWithOutputFlags returns an app with an open console, and its standard output.
-func appWithOutputFlags(t *testing.T, args ...string) (*app, *strings.Builder) {
-	t.Helper()
-	out := &strings.Builder{}
-	a, cmd := &app{Streams: Streams{Out: out, Err: &strings.Builder{}}}, &cobra.Command{}
-	a.addOutputFlags(cmd.Flags())
-	a.addDiffFlags(cmd)
-	a.addReportFlags(cmd)
-	if err := cmd.ParseFlags(args); err != nil {
-		t.Fatal(err)
-	}
-	if err := a.openConsole(); err != nil {
-		t.Fatal(err)
-	}
-	return a, out
-}
 
 func TestDiffFlagsReachTheOutput(t *testing.T) {
 	objects, err := manifest.Parse("{kind: Secret, metadata: {name: s}, stringData: {key: hunter22}}")
@@ -44,13 +25,14 @@ func TestDiffFlagsReachTheOutput(t *testing.T) {
 		"--color":                           "\x1b[32m+ kind: Secret",
 		"--color --no-color":                "\n+ kind: Secret\n",
 	} {
-		a, out := appWithOutputFlags(t, strings.Fields(flags)...)
-		printer, err := a.diffPrinter()
+		o := &diffOptions{}
+		s, out, _ := startedSession(t, o, strings.Fields(flags)...)
+		printer, err := o.diff.printer(s.masker)
 		if err != nil {
 			t.Fatal(err)
 		}
 		text, err := printer.Text(diff.Compare(nil, objects), nil)
-		a.console.Diff("web", text)
+		s.console.Diff("web", text)
 		if err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: %v; want %q in %q", flags, err, want, out)
 		}
@@ -64,8 +46,9 @@ func TestReportFilesAreCheckedWithoutATrace(t *testing.T) {
 		{"--report-file", filepath.Join(dir, "report.html"), "end it in .json"},
 		{"--report-file", filepath.Join(dir, "absent", "report.json"), "does not exist"},
 	} {
-		a, _ := appWithOutputFlags(t, c.flag, c.value, "--report-file", filepath.Join(dir, "good.md"))
-		if err := a.checkReportFlags(); err == nil || !strings.Contains(err.Error(), c.want) {
+		o := &diffOptions{}
+		startedSession(t, o, c.flag, c.value, "--report-file", filepath.Join(dir, "good.md"))
+		if err := o.report.check(); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %s: %v", c.flag, c.value, err)
 		}
 	}
@@ -76,9 +59,10 @@ func TestReportFilesAreCheckedWithoutATrace(t *testing.T) {
 
 func TestReportFilesAreWrittenBesideTheTable(t *testing.T) {
 	dir := t.TempDir()
-	a, out := appWithOutputFlags(t, "--report-file", filepath.Join(dir, "r.json"), "--report-file", filepath.Join(dir, "r.xml"))
-	a.masker.Add("hunter22")
-	if err := a.writeReport(report.Report{Releases: []report.Release{{Name: "web", Result: report.Failed, Error: "bad hunter22"}}}); err != nil {
+	o := &diffOptions{}
+	s, out, _ := startedSession(t, o, "--report-file", filepath.Join(dir, "r.json"), "--report-file", filepath.Join(dir, "r.xml"))
+	s.masker.Add("hunter22")
+	if err := o.report.write(s.console, report.Report{Releases: []report.Release{{Name: "web", Result: report.Failed, Error: "bad hunter22"}}}); err != nil {
 		t.Fatal(err)
 	}
 	if !strings.Contains(out.String(), "RELEASE") || !strings.Contains(out.String(), "bad ***") {

@@ -2,13 +2,11 @@ package command
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
@@ -17,23 +15,20 @@ import (
 // completionTimeout keeps a slow template or download from hanging the shell.
 const completionTimeout = 3 * time.Second
 
-func (a *app) completeFileFlags(flags *pflag.FlagSet) {
-	// Cobra files completions under the flag, whichever command registers them.
-	holder := &cobra.Command{}
-	holder.Flags().AddFlagSet(flags)
-	_ = holder.RegisterFlagCompletionFunc("environment", a.completion(completeEnvironments))
-	_ = holder.RegisterFlagCompletionFunc("selector", a.completion(completeSelectors))
+func (s *session) completeGlobalFlags(root *cobra.Command) {
+	// This fails only for a flag that does not exist.
+	_ = root.RegisterFlagCompletionFunc("environment", s.completion(completeEnvironments))
+	_ = root.RegisterFlagCompletionFunc("selector", s.completion(completeSelectors))
 }
 
 type completer func(ctx context.Context, loader helmfile.Loader, request helmfile.Request, typed string) []string
 
-func (a *app) completion(complete completer) cobra.CompletionFunc {
+func (s *session) completion(complete completer) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 		defer cancel()
-		loader, request := a.loader(), a.request(cmd)
-		loader.Log, loader.Stdin = slog.New(slog.DiscardHandler), strings.NewReader("")
-		request.Inspect, request.Selectors = true, nil
+		loader, request := s.loader(), s.request(cmd.Flags(), releaseFlags{}, helmfile.Mode{Describes: true, ReadOnly: true, Offline: true})
+		loader.Stdin, request.Selectors = strings.NewReader(""), nil
 		choices := slices.DeleteFunc(complete(ctx, loader, request, typed), func(choice string) bool { return !strings.HasPrefix(choice, typed) })
 		slices.Sort(choices)
 		return slices.Compact(choices), cobra.ShellCompDirectiveNoFileComp
@@ -61,4 +56,9 @@ func completeSelectors(ctx context.Context, loader helmfile.Loader, request helm
 		}
 	}
 	return choices
+}
+
+func completeWith(cmd *cobra.Command, flag string, choices []string) {
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
-
 	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 )
 
@@ -48,22 +46,26 @@ var helmfileFlags = map[string]string{
 	"init":         `--force`,
 }
 
-// parsedCommand returns a fresh app and its command, with args parsed.
-func parsedCommand(t *testing.T, name string, args ...string) (*app, *cobra.Command, *strings.Builder) {
+// startedSession parses args for a command with the given options, and returns its session, standard output and standard error.
+func startedSession(t *testing.T, o options, args ...string) (s *session, stdout, stderr *strings.Builder) {
 	t.Helper()
-	stderr := &strings.Builder{}
-	a := &app{Streams: Streams{Out: &strings.Builder{}, Err: stderr}}
-	cmd, _, err := a.rootCommand().Find([]string{name})
+	stdout, stderr = &strings.Builder{}, &strings.Builder{}
+	s = newSession(Streams{Out: stdout, Err: stderr}, Backends{})
+	cmd := o.define()
+	s.global.addTo(cmd.PersistentFlags())
+	err := cmd.ParseFlags(args)
 	if err == nil {
-		err = cmd.ParseFlags(args)
-	}
-	if err == nil {
-		err = a.openConsole()
+		err = s.start(command{options: o}, cmd)
 	}
 	if err != nil {
-		t.Fatalf("%s %v: %v", name, args, err)
+		t.Fatalf("%T %v: %v", o, args, err)
 	}
-	return a, cmd, stderr
+	return s, stdout, stderr
+}
+
+func optionsOf(name string) options {
+	table := commandTable()
+	return table[slices.IndexFunc(table, func(c command) bool { return c.name == name })].options
 }
 
 // A flag is either in the command's help, or hidden and answered with a notice. One that goes by way of Helm's must translate.
@@ -77,13 +79,13 @@ func TestEveryFlagOfHelmfileIsTakenOrAnswered(t *testing.T) {
 			if takesValue {
 				written += "1"
 			}
-			a, cmd, stderr := parsedCommand(t, name, written)
-			a.warnOfIdleSettings(cmd.Flags())
-			flag := cmd.Flags().Lookup(flagName[2:])
+			s, _, stderr := startedSession(t, optionsOf(name), written)
+			s.warnOfNoEffect()
+			flag := s.cmd.Flags().Lookup(flagName[2:])
 			if answered := strings.Contains(stderr.String(), flagName+" has no effect"); answered != flag.Hidden || takesValue == (flag.NoOptDefVal != "") {
 				t.Errorf("%s %s: hidden %v, answered %v, value optional %q", name, written, flag.Hidden, answered, flag.NoOptDefVal)
 			}
-			if _, err := helmflags.Translate(a.request(cmd).Overrides.Flags, helmflags.Origin{}); err != nil {
+			if _, err := helmflags.Translate(flagsForHelm(s.cmd.Flags()), helmflags.Origin{}); err != nil {
 				t.Errorf("%s %s: %v", name, written, err)
 			}
 		}
@@ -91,8 +93,9 @@ func TestEveryFlagOfHelmfileIsTakenOrAnswered(t *testing.T) {
 }
 
 func TestFlagsReachTheReleasesAsInHelmfile(t *testing.T) {
-	a, cmd, _ := parsedCommand(t, "apply", "--wait=false", "--reuse-values", "--reset-values", "--set", "a=1,b=2", "--set", "c=3", "--timeout", "60", "--no-hooks")
-	overrides := a.request(cmd).Overrides
+	o := &applyOptions{}
+	s, _, _ := startedSession(t, o, "--wait=false", "--reuse-values", "--reset-values", "--set", "a=1,b=2", "--set", "c=3", "--timeout", "60", "--no-hooks")
+	overrides := s.request(s.cmd.Flags(), o.releases, s.command.fileMode()).Overrides
 	if want := []string{"--reset-values=true", "--set=a=1,b=2", "--set=c=3", "--timeout=60"}; !slices.Equal(overrides.Flags, want) || !overrides.IgnoreHooks {
 		t.Errorf("got %+v", overrides)
 	}

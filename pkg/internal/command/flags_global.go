@@ -1,0 +1,90 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/internal/ui"
+)
+
+// globalFlags are the flags of every command.
+type globalFlags struct {
+	// files says which release files to load, and which releases to select.
+	files                 helmfile.Request
+	allowNoMatch          bool
+	skipDeps, skipRefresh bool
+
+	kubeconfig  string
+	interactive bool
+
+	quiet, debug   bool
+	logLevel       string
+	color, noColor bool
+}
+
+func (g *globalFlags) addTo(flags *pflag.FlagSet) {
+	flags.StringVar(&g.kubeconfig, "kubeconfig", "", "kubeconfig to use instead of $KUBECONFIG or ~/.kube/config")
+	flags.BoolVarP(&g.quiet, "quiet", "q", false, "print no progress, only results, warnings and errors")
+	flags.BoolVar(&g.debug, "debug", false, "also print what helmright does in detail")
+	flags.StringVar(&g.logLevel, "log-level", "info", "debug (as --debug), info, or warn or error (as --quiet)")
+	flags.BoolVarP(&g.interactive, "interactive", "i", false, "ask before changing the cluster")
+	flags.BoolVar(&g.color, "color", false, "use colour even if the output is not a terminal")
+	flags.BoolVar(&g.noColor, "no-color", false, "use no colour; NO_COLOR does the same")
+	flags.StringVarP(&g.files.Path, "file", "f", "", "release file, folder or URL, or - for standard input (default helmfile.yaml, helmfile.yaml.gotmpl or helmfile.d)")
+	flags.StringVarP(&g.files.Environment, "environment", "e", "", `environment to use (default "default")`)
+	flags.StringArrayVarP(&g.files.Selectors, "selector", "l", nil, "select releases by `label`: name=api or tier!=db; a comma means and, a second -l means or")
+	flags.StringVarP(&g.files.Namespace, "namespace", "n", "", "put every release in this namespace")
+	flags.StringVar(&g.files.KubeContext, "kube-context", "", "put every release in this context of the kubeconfig")
+	flags.StringVarP(&g.files.Chart, "chart", "c", "", "use this chart for every release")
+	flags.StringArrayVar(&g.files.StateFiles, "state-values-file", nil, "read .Values for the release file from this `file` (repeatable)")
+	flags.StringArrayVar(&g.files.StateSets, "state-values-set", nil, "set .Values for the release file: `key=value`[,key=value] (repeatable)")
+	flags.StringArrayVar(&g.files.StateStrings, "state-values-set-string", nil, "as --state-values-set, but `key=value` always sets text")
+	flags.BoolVar(&g.files.Sequential, "sequential-helmfiles", false, "finish each file of a folder before starting the next")
+	flags.BoolVar(&g.skipDeps, "skip-deps", false, "do not fetch the dependencies of local charts")
+	flags.BoolVar(&g.skipRefresh, "skip-refresh", false, "use repository indexes from the cache without asking for newer ones")
+	flags.BoolVar(&g.allowNoMatch, "allow-no-matching-release", false, "exit 0 instead of 3 if no release matches")
+	flags.Bool("oci-plain-http", false, "reach OCI registries without TLS")
+	passToHelm(flags, "oci-plain-http", "plain-http")
+	addNoEffectFlags(flags, globalNoEffectFlags...)
+}
+
+// resolve completes the flags from helmfile's environment variables, and checks them.
+func (g *globalFlags) resolve(flags *pflag.FlagSet) error {
+	for flag, variable := range map[string]string{
+		"debug": "HELMFILE_DEBUG", "quiet": "HELMFILE_QUIET", "log-level": "HELMFILE_LOG_LEVEL", "interactive": "HELMFILE_INTERACTIVE",
+	} {
+		if value := os.Getenv(variable); value != "" && !flags.Changed(flag) && flags.Lookup(flag).Value.Set(value) != nil {
+			return fmt.Errorf("%s is %q; set it to true or false", variable, value)
+		}
+	}
+	switch strings.ToLower(g.logLevel) {
+	case "debug":
+		g.debug = true
+	case "warn", "error", "dpanic", "panic", "fatal":
+		g.quiet = true
+	case "info":
+	default:
+		return fmt.Errorf("the log level %q is not one of debug, info, warn and error", g.logLevel)
+	}
+	return nil
+}
+
+func (g *globalFlags) kubeContext() string {
+	return cmp.Or(g.files.KubeContext, os.Getenv("HELMFILE_KUBE_CONTEXT"))
+}
+
+// screen lets the flags overrule the environment, and the environment the terminal.
+func (g *globalFlags) screen(stream io.Writer) ui.Screen {
+	screen := ui.DetectScreen(stream)
+	helmfileSaysNo, _ := strconv.ParseBool(os.Getenv("HELMFILE_NO_COLOR"))
+	allowed := os.Getenv("NO_COLOR") == "" && !helmfileSaysNo
+	screen.Color = !g.noColor && (g.color || screen.Color && allowed)
+	return screen
+}

@@ -1,0 +1,80 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// runAndReport has work fill in the report. It prints that last, whatever happened, and chooses the exit code.
+func (p *pipelineFlags) runAndReport(ctx context.Context, s *session, work func(context.Context, *report.Report) error) error {
+	if err := p.resolve(s.cmd.Flags()); err != nil {
+		return err
+	}
+	if p.deadline > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, p.deadline, fmt.Errorf("stopped by --deadline after %s", p.deadline))
+		defer cancel()
+	}
+	document := report.Report{Command: s.command.name, Releases: []report.Release{}}
+	err := work(ctx, &document)
+	if rest := deploy.Unreported(err); rest != nil {
+		document.Error = strings.TrimSpace(rest.Error())
+	}
+	code := exitCode(err)
+	if code == 0 && p.detailedExitCode && slices.ContainsFunc(document.Releases, isChange) {
+		code = exitChanges
+	}
+	if err := p.report.write(s.console, document); err != nil {
+		return err
+	}
+	return &exitError{code: code, err: deploy.ErrReported}
+}
+
+func isChange(row report.Release) bool {
+	return row.Result == report.Succeeded || row.Result == report.Planned
+}
+
+// deployOptions joins the flags and the command's mode.
+func (p *pipelineFlags) deployOptions(s *session) (options deploy.Options, err error) {
+	options = p.options
+	options.Execute, options.Diffs = s.command.mode.cluster == writes, s.command.mode.diffs
+	options.SuppressDiff = p.releases.overrides.SuppressDiff
+	options.Printer, err = p.diff.printer(s.masker)
+	return options, err
+}
+
+// runFiles is the whole of a command that plans from the release files.
+func (p *pipelineFlags) runFiles(ctx context.Context, s *session) error {
+	return p.runAndReport(ctx, s, func(ctx context.Context, document *report.Report) error {
+		return p.deployFiles(ctx, s, s.command.fileMode(), document)
+	})
+}
+
+func (p *pipelineFlags) deployFiles(ctx context.Context, s *session, mode helmfile.Mode, document *report.Report) error {
+	files, err := s.loadAs(ctx, p.releases, mode)
+	if err != nil {
+		return err
+	}
+	document.Environment = files.Environment
+	// With no release left in the files, there may still be some to prune.
+	noMatch := s.checkMatch(files, files.Selected)
+	if noMatch != nil && (p.options.Policy.Owner == "" || files.Narrowed) {
+		return noMatch
+	}
+	options, err := p.deployOptions(s)
+	if err != nil {
+		return err
+	}
+	options.NoMatch = noMatch
+	return s.withPrepared(ctx, p.releases, &files.State, func() error {
+		rows, err := s.deployer().Deploy(ctx, &files.State, options)
+		document.Releases = append(document.Releases, rows...)
+		return err
+	})
+}

@@ -1,0 +1,31 @@
+package command
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+type resumeOptions struct {
+	all bool
+}
+
+func (o *resumeOptions) define() *cobra.Command {
+	cmd := &cobra.Command{
+		Short:   "End the suspension of the selected releases",
+		Long:    `Resume ends suspensions and changes nothing else. The next apply brings the releases up to date.`,
+		Example: "  helmright resume -l name=db\n  helmright resume --all",
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.all, "all", false, "resume every release of the file")
+	return cmd
+}
+
+func (o *resumeOptions) run(ctx context.Context, s *session, _ []string) error {
+	if err := s.requireSelection(o.all); err != nil {
+		return err
+	}
+	return s.withReleases(ctx, releaseFlags{}, func(state *spec.State) error { return s.deployer().Resume(ctx, state) })
+}

@@ -1,0 +1,37 @@
+package command
+
+import "github.com/helmright/helmright/pkg/internal/deploy"
+
+// commandTable is the only code that names commands. Help lists each group's in this order.
+func commandTable() []command {
+	return []command{
+		{name: "apply", group: deploying, options: &applyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsButRecoveries}},
+		{name: "diff", group: deploying, options: &diffOptions{}, mode: mode{cluster: reads, prepares: true, compares: true, syncArgs: true, diffs: deploy.AllDiffs}, plansFor: "apply"},
+		{name: "sync", group: deploying, options: &syncOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsToConfirm}},
+		{name: "destroy", alias: "delete", group: deploying, options: &destroyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, uninstalls: true}},
+		{name: "status", group: deploying, options: &statusOptions{}, mode: mode{cluster: reads}},
+		{name: "test", group: deploying, options: &testOptions{}, mode: mode{cluster: writes, prepares: true}},
+		{name: "suspend", group: deploying, options: &suspendOptions{}, mode: mode{cluster: writes, asks: true}},
+		{name: "resume", group: deploying, options: &resumeOptions{}, mode: mode{cluster: writes, asks: true}},
+
+		{name: "list", group: inspecting, options: &listOptions{}, mode: mode{describes: true, prepares: true}},
+		{name: "template", group: inspecting, options: &templateOptions{}, mode: mode{prepares: true, allowsDuplicates: true, templateArgs: true}},
+		{name: "lint", group: inspecting, options: &lintOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
+		{name: "explain", group: inspecting, options: &explainOptions{}, mode: mode{prepares: true, syncArgs: true}},
+		{name: "build", group: inspecting, options: &buildOptions{}, mode: mode{describes: true, prepares: true}},
+		{name: "print-env", group: inspecting, options: &printEnvOptions{}, mode: mode{describes: true}},
+		{name: "write-values", group: inspecting, options: &writeValuesOptions{}, mode: mode{describes: true, prepares: true}},
+		{name: "show-dag", group: inspecting, options: &showDAGOptions{}, mode: mode{prepares: true}},
+
+		{name: "deps", group: fetching, options: &depsOptions{}, mode: mode{describes: true, prepares: true}},
+		{name: "fetch", group: fetching, options: &fetchOptions{}, mode: mode{describes: true, prepares: true}},
+		{name: "repos", group: fetching, options: &reposOptions{}, mode: mode{describes: true}},
+		{name: "cache", group: fetching, options: &cacheOptions{}},
+		{name: "cache info", options: &cacheInfoOptions{}},
+		{name: "cache cleanup", options: &cacheCleanupOptions{}},
+
+		{name: "completion", group: others, options: &completionOptions{}},
+		{name: "init", group: others, options: &initOptions{}},
+		{name: "version", alias: "ver", group: others, options: &versionOptions{}},
+	}
+}

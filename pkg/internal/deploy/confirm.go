@@ -1,0 +1,42 @@
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+func (p *pipeline) confirm(ctx context.Context, steps []*plan.Step) error {
+	return p.ask(ctx, slices.DeleteFunc(slices.Clone(steps), func(step *plan.Step) bool { return !step.Writes() }),
+		func(step *plan.Step) string { return string(step.Decision.Action) })
+}
+
+// ask has the user confirm, if d.Confirm is set, what is to be done to the steps and where.
+func (d *Deployer) ask(ctx context.Context, steps []*plan.Step, verb func(*plan.Step) string) error {
+	if d.Confirm == nil || len(steps) == 0 {
+		return nil
+	}
+	steps = slices.SortedStableFunc(slices.Values(steps), func(x, y *plan.Step) int { return cmp.Compare(x.ID.Context, y.ID.Context) })
+	var question strings.Builder
+	for i, step := range steps {
+		if i == 0 || step.ID.Context != steps[i-1].ID.Context {
+			client, err := d.Clusters.client(step.Release.Context)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(&question, "On %s:\n", client.Cluster)
+		}
+		fmt.Fprintf(&question, "  %-9s  %s\n", verb(step), spec.ID{Namespace: step.ID.Namespace, Name: step.ID.Name})
+	}
+	agreed, err := d.Confirm(ctx, question.String()+"Go ahead?")
+	if err == nil && !agreed {
+		return errors.New("not confirmed")
+	}
+	return err
+}

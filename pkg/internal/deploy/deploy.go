@@ -1,0 +1,85 @@
+// Package deploy does the work of the commands that use a cluster. It has releases planned, shows
+// the plan, asks, has it executed, and returns the report. It takes a spec.State from any source, and
+// knows neither the file format nor the command line. It reaches a cluster through the packages below it.
+package deploy
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/execute"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helmfile/hooks"
+	"github.com/helmright/helmright/pkg/internal/kube/lease"
+	"github.com/helmright/helmright/pkg/internal/source/charts"
+	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/ui"
+	"github.com/helmright/helmright/pkg/internal/ui/redact"
+)
+
+// Deployer holds what the functions of this package work with.
+type Deployer struct {
+	Clusters *Clusters
+	Charts   *charts.Resolver
+	Console  *ui.Console
+	Log      *slog.Logger
+	Masker   *redact.Masker
+	// Confirm, if set, asks the user a question before the cluster is changed.
+	Confirm func(ctx context.Context, question string) (bool, error)
+}
+
+// Limits bound how releases are run.
+type Limits struct {
+	// Concurrency is the most releases to work on at once. Zero is no limit.
+	Concurrency int
+	// LockTimeout is how long to wait for another run that holds a release's Lease.
+	LockTimeout time.Duration
+	// FailFast starts no release after one has failed.
+	FailFast bool
+}
+
+func (d *Deployer) planner(policy plan.Policy, limits Limits) *plan.Planner {
+	return &plan.Planner{
+		Policy: policy, Concurrency: limits.Concurrency, Log: d.Log, Charts: d.Charts.ForRelease,
+		Clusters: func(context string) (plan.Cluster, error) { return d.Clusters.client(context) },
+	}
+}
+
+func (d *Deployer) runner(planner *plan.Planner, limits Limits) *execute.Runner {
+	return &execute.Runner{
+		Planner: planner, Clients: d.Clusters.client, Hooks: d.Hooks(),
+		Progress: d.Console, Log: d.Log, Holder: lease.Self(),
+		LockTimeout: limits.LockTimeout, Concurrency: limits.Concurrency, FailFast: limits.FailFast,
+	}
+}
+
+// locate finds the cluster and namespace of each selected release, for work that renders nothing.
+func (d *Deployer) locate(state *spec.State, limits Limits) (*plan.Plan, *execute.Runner, error) {
+	planner := d.planner(plan.Policy{}, limits)
+	located, err := planner.Locate(state)
+	return located, d.runner(planner, limits), err
+}
+
+// Render renders a release with its cluster's capabilities, and fails if the cluster lacks one of its kinds.
+func (d *Deployer) Render(ctx context.Context, release *spec.Release) (*helm.Rendered, error) {
+	return d.planner(plan.Policy{}, Limits{}).Render(ctx, release)
+}
+
+// Hooks returns the runner of the release files' hooks.
+func (d *Deployer) Hooks() hooks.Runner { return hooks.Runner{Log: d.Log, Apply: d.applyManifests} }
+
+// applyManifests serves the kubectlApply hooks.
+func (d *Deployer) applyManifests(ctx context.Context, id spec.ID, manifests string) error {
+	client, err := d.Clusters.client(id.Context)
+	if err != nil {
+		return err
+	}
+	log := d.Log
+	if id.Name != "" {
+		log = log.With("release", id.String())
+	}
+	writer := &helm.Writer{Client: client, ID: client.Resolve(id), Interrupt: ctx, Log: log, Activity: func(string) {}, Waiting: func() {}}
+	return writer.ApplyPlain(ctx, manifests)
+}

@@ -1,0 +1,88 @@
+package deploy
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strings"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/execute"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/ui/diff"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// ErrReported ends a run whose failures are in its report, or were printed.
+var ErrReported = errors.New("a release failed")
+
+// Unreported returns what is left of err without ErrReported, such as the failure of a cleanup hook.
+func Unreported(err error) error {
+	if !errors.Is(err, ErrReported) {
+		return err
+	}
+	var rest []error
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			rest = append(rest, Unreported(part))
+		}
+	}
+	return errors.Join(rest...)
+}
+
+func (p *pipeline) rows() []report.Release {
+	rows := make([]report.Release, len(p.outcomes))
+	for i, outcome := range p.outcomes {
+		rows[i] = p.row(outcome)
+		text := p.texts[outcome.Step]
+		if rows[i].Diff = text.changes; text.drift != "" {
+			rows[i].Diff = "# drift\n" + text.drift
+			if text.changes != "" {
+				rows[i].Diff += "# changes\n" + text.changes
+			}
+		}
+	}
+	return rows
+}
+
+func (d *Deployer) row(outcome *execute.Outcome) report.Release {
+	step := outcome.Step
+	row := report.Release{
+		Name: step.ID.Name, Namespace: step.ID.Namespace, Context: step.ID.Context,
+		Chart: step.Found.Chart, Version: step.Found.ChartVersion, VersionBefore: step.Found.ChartVersion,
+		StatusBefore: string(step.Found.Status), StatusAfter: string(outcome.After.Status), Revision: outcome.After.Revision,
+		Action: cmp.Or(step.Decision.Action, report.None), Result: outcome.Result, Reason: outcome.Reason,
+		Seconds: math.Round(outcome.Took.Seconds()*1000) / 1000,
+		Changes: changesOf(step.Changes), Drift: changesOf(step.Drift),
+		Warnings: d.Console.Warnings(step.Name), Diagnosis: outcome.Diagnosis,
+	}
+	if step.Chart != nil {
+		row.Chart, row.Version = step.Chart.Name, step.Chart.Version
+	}
+	if outcome.Err != nil {
+		row.Error = strings.TrimSpace(outcome.Err.Error())
+	}
+	return row
+}
+
+func changesOf(changes []diff.Change) []report.Change {
+	plain := make([]report.Change, len(changes))
+	for i, change := range changes {
+		plain[i] = change.Change
+	}
+	return plain
+}
+
+// printResults prints err, and then what became of each release.
+func (d *Deployer) printResults(located *plan.Plan, err error) error {
+	d.Console.Close()
+	d.Console.Error(err)
+	rows := make([][]string, len(located.Steps))
+	for i, step := range located.Steps {
+		rows[i] = []string{step.Name, d.Masker.Mask(cmp.Or(step.Reason, "failed"))}
+	}
+	d.Console.Table([]string{"RELEASE", "RESULT"}, rows)
+	if err != nil {
+		return ErrReported
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package deploy
+
+import (
+	"fmt"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// Diffs says which diffs are printed.
+type Diffs int
+
+// Nobody is asked to review a recovery or an unconditional upgrade, unless they ask to be.
+const (
+	// NoDiffs prints none.
+	NoDiffs Diffs = iota
+	// DiffsToConfirm prints them only if the user is asked to confirm.
+	DiffsToConfirm
+	// DiffsButRecoveries prints a recovery's only if the user is asked to confirm, and all others.
+	DiffsButRecoveries
+	// AllDiffs prints every one.
+	AllDiffs
+)
+
+// stepText is the masked diff of one step.
+type stepText struct{ changes, drift string }
+
+// shows reports whether a step's diff is printed.
+func (p *pipeline) shows(step *plan.Step) bool {
+	switch {
+	case step.Err != nil && step.Rendered == nil, p.Diffs == NoDiffs, p.SuppressDiff, step.Release.Options.SuppressDiff,
+		p.SkipDiffOnInstall && step.Decision.Action == report.Install:
+		return false
+	case p.Diffs == AllDiffs || p.Confirm != nil:
+		return true
+	default:
+		return p.Diffs == DiffsButRecoveries && step.Decision.Action != report.Recover
+	}
+}
+
+// show prints the steps' diffs, in order.
+func (p *pipeline) show(steps []*plan.Step) error {
+	texts := make([]stepText, len(steps))
+	var printing errgroup.Group
+	printing.SetLimit(runtime.GOMAXPROCS(0))
+	for i, step := range steps {
+		if !step.Writes() || !p.shows(step) {
+			continue
+		}
+		printing.Go(func() (err error) {
+			hidden := step.Release.Options.SuppressLines
+			if texts[i].changes, err = p.Printer.Text(step.Changes, hidden); err == nil {
+				texts[i].drift, err = p.Printer.Text(step.Drift, hidden)
+			}
+			if err != nil {
+				return fmt.Errorf("print the diff of %s: %w", step.Name, err)
+			}
+			return nil
+		})
+	}
+	if err := printing.Wait(); err != nil {
+		return err
+	}
+	for i, step := range steps {
+		p.texts[step] = texts[i]
+		if texts[i].drift != "" {
+			p.Console.Diff(step.Name+": drift, from the live objects to the release", texts[i].drift)
+		}
+		if texts[i].changes != "" {
+			p.Console.Diff(heading(step), texts[i].changes)
+		}
+	}
+	return nil
+}
+
+func heading(step *plan.Step) string {
+	text := fmt.Sprintf("%s: %s", step.Name, step.Decision.Action)
+	if step.Decision.Action == report.Recover && !step.Decision.AsInstall {
+		text += ", compared with the last good revision"
+	}
+	if step.Provisional {
+		text += " (not yet validated)"
+	}
+	return text
+}

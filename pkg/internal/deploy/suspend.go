@@ -1,0 +1,45 @@
+package deploy
+
+import (
+	"context"
+	"time"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// SuspendOptions describes a suspension.
+type SuspendOptions struct {
+	Limits
+	Reason string
+	// For is how long the suspension lasts. Zero means until it is resumed.
+	For time.Duration
+}
+
+// Suspend has every run leave the selected releases alone, and prints the results.
+func (d *Deployer) Suspend(ctx context.Context, state *spec.State, options SuspendOptions) error {
+	located, runner, err := d.locate(state, options.Limits)
+	if err != nil {
+		return err
+	}
+	if err := d.ask(ctx, located.Steps, func(*plan.Step) string { return "suspend" }); err != nil {
+		return err
+	}
+	suspension := spec.Suspension{By: runner.Holder.String(), Since: time.Now().UTC(), Reason: options.Reason}
+	if options.For > 0 {
+		suspension.Until = suspension.Since.Add(options.For)
+	}
+	return d.printResults(located, runner.Suspend(ctx, located, suspension))
+}
+
+// Resume ends the suspensions of the selected releases, and prints the results.
+func (d *Deployer) Resume(ctx context.Context, state *spec.State) error {
+	located, runner, err := d.locate(state, Limits{})
+	if err != nil {
+		return err
+	}
+	if err := d.ask(ctx, located.Steps, func(*plan.Step) string { return "resume" }); err != nil {
+		return err
+	}
+	return d.printResults(located, runner.Resume(ctx, located))
+}

@@ -1,0 +1,58 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// LintOptions says how strictly Lint checks.
+type LintOptions struct {
+	helm.LintOptions
+	Concurrency int
+}
+
+type lintResult struct {
+	messages []string
+	passed   bool
+}
+
+// Lint checks the chart of each release with its values.
+func (in *Inspector) Lint(ctx context.Context, options LintOptions) error {
+	releases, err := in.installed()
+	if err != nil {
+		return err
+	}
+	requestFor := in.offlineRequests()
+	results, err := forEachRelease(ctx, releases, options.Concurrency, func(release *spec.Release) (result lintResult, err error) {
+		request, err := requestFor(ctx, release)
+		if err == nil {
+			result.messages, result.passed, err = helm.Lint(request, options.LintOptions)
+		}
+		return result, err
+	})
+	if err != nil {
+		return err
+	}
+	var failed []string
+	for i, release := range releases {
+		for line := range strings.SplitSeq(in.Masker.Mask(fmt.Sprintf("==> Linting %s (%s)\n%s", release.ID, in.showSource(release.Chart.Name), asLines(results[i].messages))), "\n") {
+			fmt.Fprintln(in.Out, printable(line))
+		}
+		if !results[i].passed {
+			failed = append(failed, release.String())
+		}
+	}
+	fmt.Fprintf(in.Out, "%d chart(s) linted, %d chart(s) failed\n", len(releases), len(failed))
+	if len(failed) > 0 {
+		return fmt.Errorf("lint failed for %s", strings.Join(failed, ", "))
+	}
+	return nil
+}
+
+func asLines(texts []string) string {
+	return strings.Join(append(texts, ""), "\n")
+}

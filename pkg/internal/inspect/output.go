@@ -1,0 +1,82 @@
+package inspect
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/mattn/go-runewidth"
+	"gopkg.in/yaml.v3"
+
+	"github.com/helmright/helmright/pkg/internal/helmfile/values"
+	"github.com/helmright/helmright/pkg/internal/source/download"
+)
+
+// masked encodes a value with each secret in it masked. Masking the printed text instead could break its syntax.
+func (in *Inspector) masked(value any) (*yaml.Node, error) {
+	var mask func(*yaml.Node)
+	mask = func(node *yaml.Node) {
+		if text := in.Masker.Mask(node.Value); text != node.Value {
+			node.SetString(text)
+			in.Log.Warn("Secret values are masked in this output. --show-secrets prints them.")
+		}
+		for _, child := range node.Content {
+			mask(child)
+		}
+	}
+	root := &yaml.Node{}
+	err := root.Encode(value)
+	mask(root)
+	return root, err
+}
+
+func (in *Inspector) maskedYAML(value any) (string, error) {
+	node, err := in.masked(value)
+	if err != nil {
+		return "", err
+	}
+	return values.Marshal(node)
+}
+
+// showSource prepares a chart's name, a URL or a piece of one for printing.
+func (in *Inspector) showSource(source string) string {
+	if in.Masker.Revealed() {
+		return source
+	}
+	return in.Masker.MaskName(download.Redact(source))
+}
+
+// printable keeps a user's text from acting on the terminal, or from breaking a line or a column.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// paddedColumns lays out a table as helmfile does, so that `cut -f` finds an empty cell between others.
+func paddedColumns(rows [][]string, separator string) string {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i := range row {
+			row[i] = printable(row[i])
+			widths[i] = max(widths[i], runewidth.StringWidth(row[i]))
+		}
+	}
+	var text strings.Builder
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = runewidth.FillRight(cell, widths[i])
+		}
+		text.WriteString(strings.TrimRight(strings.Join(row, separator), " \t") + "\n")
+	}
+	return text.String()
+}
+
+func writeOutputFile(path string, content []byte, mode os.FileMode) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, mode))
+}

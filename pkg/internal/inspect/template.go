@@ -1,0 +1,109 @@
+package inspect
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// DefaultOutputDirTemplate is helmfile's folder for a release's rendered files.
+const DefaultOutputDirTemplate = "{{ .OutputDir }}/{{ .State.BaseName }}-{{ .State.AbsPathSHA1 }}-{{ .Release.Name }}"
+
+// TemplateOptions says what Template renders, and where it goes.
+type TemplateOptions struct {
+	IncludeCRDs, SkipTests, IsUpgrade bool
+	ShowOnly                          []string
+	// With OutputDir or OutputDirTemplate, files are written. ReleaseName adds a folder named after the release.
+	OutputDir, OutputDirTemplate string
+	ReleaseName                  bool
+	Concurrency                  int
+	// LiveRender, if set, renders against the release's cluster instead.
+	LiveRender func(context.Context, *spec.Release) (*helm.Rendered, error)
+}
+
+// Template prints the objects of the releases.
+// It prints nothing unless every release renders: half of the objects must not be piped on as if they were all.
+func (in *Inspector) Template(ctx context.Context, options TemplateOptions) error {
+	releases, err := in.installed()
+	if err != nil {
+		return err
+	}
+	if options.LiveRender != nil && options.IsUpgrade {
+		in.Log.Warn("--is-upgrade has no effect with --validate, which renders a first install. `helmright diff` renders the upgrade.")
+	}
+	requestFor := in.offlineRequests()
+	render := func(release *spec.Release) (*helm.Rendered, error) {
+		if options.LiveRender != nil {
+			return options.LiveRender(ctx, release)
+		}
+		request, err := requestFor(ctx, release)
+		if err != nil {
+			return nil, err
+		}
+		request.Install = !options.IsUpgrade
+		return helm.Template(ctx, request)
+	}
+	all, err := forEachRelease(ctx, releases, options.Concurrency, func(release *spec.Release) ([]helm.Document, error) {
+		rendered, err := render(release)
+		if err != nil {
+			return nil, err
+		}
+		return rendered.Documents(helm.Selection{
+			CRDs: options.IncludeCRDs, Hooks: !release.Options.NoHooks, Tests: !options.SkipTests, Only: options.ShowOnly,
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if options.OutputDir != "" || options.OutputDirTemplate != "" {
+		return in.writeTemplates(ctx, releases, all, options)
+	}
+	if options.ReleaseName {
+		in.Log.Warn("--release-name has no effect without --output-dir.")
+	}
+	out := bufio.NewWriter(in.Out)
+	for _, documents := range all {
+		for _, document := range documents {
+			fmt.Fprintf(out, "---\n%s\n", document.Text)
+		}
+	}
+	return out.Flush()
+}
+
+func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Release, all [][]helm.Document, options TemplateOptions) error {
+	var paths []string
+	contents := map[string][]byte{}
+	for i, release := range releases {
+		dir, err := in.Files.OutputPath(ctx, release, cmp.Or(options.OutputDirTemplate, DefaultOutputDirTemplate), options.OutputDir)
+		if err != nil {
+			return fmt.Errorf("--output-dir-template: %w", err)
+		}
+		if options.ReleaseName {
+			dir = filepath.Join(dir, release.Name)
+		}
+		for _, document := range all[i] {
+			name := filepath.FromSlash(document.Source)
+			if !filepath.IsLocal(name) {
+				name = "manifest.yaml"
+			}
+			path := filepath.Join(dir, name)
+			if contents[path] == nil {
+				paths = append(paths, path)
+			}
+			contents[path] = fmt.Appendf(contents[path], "---\n%s\n", document.Text)
+		}
+	}
+	for _, path := range paths {
+		if err := writeOutputFile(path, contents[path], 0o644); err != nil {
+			return err
+		}
+		in.Log.Info("wrote " + textfile.Display(path))
+	}
+	return nil
+}
