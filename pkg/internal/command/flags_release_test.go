@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -55,7 +56,7 @@ func startedSession(t *testing.T, o options, args ...string) (s *session, stdout
 	s.global.addTo(cmd.PersistentFlags())
 	err := cmd.ParseFlags(args)
 	if err == nil {
-		err = s.start(command{options: o}, cmd)
+		err = s.start(command{options: o, mode: mode{asks: true}}, cmd)
 	}
 	if err != nil {
 		t.Fatalf("%T %v: %v", o, args, err)
@@ -77,7 +78,7 @@ func TestEveryFlagOfHelmfileIsTakenOrAnswered(t *testing.T) {
 		for _, written := range strings.Fields(helmfileFlags[""] + " " + own) {
 			flagName, takesValue := strings.CutSuffix(written, "=")
 			if takesValue {
-				written += "1"
+				written += cmp.Or(map[string]string{"--log-level": "info"}[flagName], "1")
 			}
 			s, _, stderr := startedSession(t, optionsOf(name), written)
 			s.warnOfNoEffect()
