@@ -35,10 +35,12 @@ func TestFormatsOfVersion1Open(t *testing.T) {
 		}
 	})
 	for folder, check := range map[string]func(*clitest.Env){
-		"releases":       checkStoredReleases,
-		"charts":         checkStoredLockFileAndCache,
-		"plan-plain":     func(e *clitest.Env) { checkStoredPlan(e, "plain") },
-		"plan-encrypted": func(e *clitest.Env) { checkStoredPlan(e, "encrypted", "--identity", clitest.RepoPath(storedV1+"test-key.txt")) },
+		"releases":   checkStoredReleases,
+		"charts":     checkStoredLockFileAndCache,
+		"plan-plain": func(e *clitest.Env) { checkStoredPlan(e, "plain") },
+		"plan-encrypted": func(e *clitest.Env) {
+			checkStoredPlan(e, "encrypted", "--identity", clitest.RepoPath(storedV1+"test-key.txt"))
+		},
 	} {
 		t.Run(folder, func(t *testing.T) {
 			t.Parallel()
