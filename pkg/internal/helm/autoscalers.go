@@ -8,12 +8,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // DriftRules gives the fields of objects that are not the release's to set: those that it
 // says to ignore and, where drift is looked for, the replicas that an autoscaler owns.
-func (c *Client) DriftRules(ctx context.Context, options spec.Options, objects []Object) ([]spec.DriftRule, error) {
+func (c *Client) DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error) {
 	rules := slices.Clone(options.DriftIgnore)
 	if !options.DetectDrift {
 		return rules, nil
@@ -24,7 +25,7 @@ func (c *Client) DriftRules(ctx context.Context, options spec.Options, objects [
 		}
 		scaled, err := c.autoscalers.Do(ctx, object.Namespace, func() ([]spec.DriftRule, error) { return c.autoscaled(ctx, object.Namespace) })
 		if apierrors.IsForbidden(err) {
-			return nil, fmt.Errorf("drift cannot be told from autoscaling without the right to list autoscalers: %w", err)
+			return nil, fmt.Errorf("drift cannot be told from autoscaling without the RBAC permission to list autoscalers: %w", err)
 		} else if err != nil {
 			return nil, err
 		}

@@ -1,43 +1,37 @@
-// Package helm renders charts and writes ordinary Helm releases.
-//
-// Helm's own engine, sorter and record format do the work, but not its actions: those
-// cannot be cancelled, write records without preconditions and merge against one revision.
+// Package helm is one cluster as Helm sees it: its release records, the objects that belong to releases, and renders against it.
+// It only reads. Below it, storage keeps the records, render makes the manifests, and action writes releases.
 package helm
 
 import (
 	"context"
-	"os"
-	"runtime"
 	"time"
 
+	"github.com/helmright/helmright/pkg/internal/helm/render"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
-	"github.com/helmright/helmright/pkg/internal/kube/suspension"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/once"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
-// renderSlots bounds the renders of all clusters by the number of CPUs.
-var renderSlots = make(chan struct{}, runtime.GOMAXPROCS(0))
-
-// Client reads and renders the releases of one cluster. Only a Writer writes.
+// Client reads and renders the releases of one cluster.
 type Client struct {
-	Cluster     *kube.Cluster
-	Suspensions suspension.Store
+	*storage.Store
+	kube.Reader
+	Cluster *kube.Cluster
 
-	store       store
 	masker      *redact.Masker
-	surveys     once.Map[string, *survey]
 	autoscalers once.Map[string, []spec.DriftRule]
 }
 
 // NewClient keeps records where HELM_DRIVER says, and tells masker of each Secret that it meets.
-func NewClient(c *kube.Cluster, masker *redact.Masker) (*Client, error) {
-	records, err := newStore(c, os.Getenv("HELM_DRIVER"))
+func NewClient(cluster *kube.Cluster, masker *redact.Masker) (*Client, error) {
+	records, err := storage.NewStore(cluster, masker)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Cluster: c, Suspensions: suspension.Store{Client: c.Client}, store: records, masker: masker}, nil
+	return &Client{Store: records, Reader: cluster.Reader(masker.AddObjects), Cluster: cluster, masker: masker}, nil
 }
 
 // Resolve fills in the context and namespace that an ID leaves to the kubeconfig.
@@ -52,4 +46,16 @@ func (c *Client) Resolve(id spec.ID) spec.ID {
 // APIsSince returns what the cluster served at some moment after since.
 func (c *Client) APIsSince(ctx context.Context, since time.Time) (*kube.APIs, error) {
 	return c.Cluster.APIsSince(ctx, since)
+}
+
+// Render renders a chart with the given APIs as its capabilities, and with `lookup` seeing the cluster.
+func (c *Client) Render(ctx context.Context, apis *kube.APIs, request render.Request) (*render.Rendered, error) {
+	request.Cluster = &render.Cluster{Connection: c.Cluster, Objects: c.Reader, APIs: apis}
+	return render.Render(ctx, request)
+}
+
+// LearnSecrets has the Secrets of a manifest masked. One that cannot be parsed is an error where it is applied.
+func (c *Client) LearnSecrets(stream string) {
+	objects, _ := manifest.Parse(stream)
+	c.masker.AddObjects(objects)
 }

@@ -186,3 +186,14 @@ func (a *APIs) fill(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) 
 	}
 	a.sortNames()
 }
+
+// InVersion lists the resources of a group and version. served is false if the cluster has none there.
+func (a *APIs) InVersion(version schema.GroupVersion) (resources []Resource, served bool) {
+	for kind, resource := range a.served {
+		if kind.GroupVersion() == version {
+			resources = append(resources, resource)
+		}
+	}
+	_, served = slices.BinarySearch(a.Names, version.String())
+	return resources, served
+}

@@ -1,4 +1,5 @@
-// Package kube connects to Kubernetes: one transport and one view of the APIs for each cluster.
+// Package kube connects to Kubernetes and reads objects: one transport and one view of the APIs for each cluster.
+// Neither it nor the packages below it know anything of Helm.
 package kube
 
 import (

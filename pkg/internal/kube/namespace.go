@@ -12,15 +12,17 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
-// The mark on a namespace that helmright made. The label's value is the mark's format version.
+// The label on a namespace that helmright made. Its value is the format's version.
 const (
 	CreatedLabel   = "helmright/created"
 	createdVersion = "v1"
 )
 
-// EnsureNamespace creates and marks a namespace unless it exists. A user with no rights on
+// EnsureNamespace creates and labels a namespace unless it exists. A user with no RBAC permissions on
 // namespaces gets no error: theirs was made for them, or the next write says that it was not.
 func (c *Cluster) EnsureNamespace(ctx context.Context, name string, dryRun []string) error {
 	namespaces := c.Client.CoreV1().Namespaces()
@@ -75,4 +77,12 @@ func (c *Cluster) Contents(ctx context.Context, apis *APIs, namespace string) ([
 	}
 	err := lists.Wait()
 	return contents, err
+}
+
+// NamespaceObject names a namespace as an object.
+func NamespaceObject(name string) Object {
+	return Object{
+		Object:   manifest.Object{APIVersion: "v1", Kind: "Namespace", Name: name},
+		Resource: Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("namespaces"), Kind: "Namespace"},
+	}
 }

@@ -81,3 +81,6 @@ type DriftRule struct {
 	Name string `json:"name,omitempty"`
 	Path string `json:"path,omitempty"`
 }
+
+// WritesCRDs reports whether an install, or else an upgrade, touches the chart's crds/ folder.
+func (o Options) WritesCRDs(install bool) bool { return !o.SkipCRDs && (install || o.UpgradeCRDs) }

@@ -3,42 +3,16 @@
 package decide
 
 import (
-	"strings"
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
-// Status is Helm's status of a release's newest revision, or Absent.
-type Status string
-
-// The statuses.
-const (
-	Absent          Status = "absent"
-	Deployed        Status = "deployed"
-	Failed          Status = "failed"
-	Superseded      Status = "superseded"
-	Unknown         Status = "unknown"
-	Uninstalled     Status = "uninstalled"
-	Uninstalling    Status = "uninstalling"
-	PendingInstall  Status = "pending-install"
-	PendingUpgrade  Status = "pending-upgrade"
-	PendingRollback Status = "pending-rollback"
-)
-
-// InProgress reports whether somebody began to write the release and has not said that they are done.
-func (s Status) InProgress() bool {
-	return s == Uninstalling || strings.HasPrefix(string(s), "pending-")
-}
-
-// Gone reports whether the release has no objects.
-func (s Status) Gone() bool { return s == Absent || s == Uninstalled }
-
 // Facts is what is known of a release at one moment.
 type Facts struct {
 	Now        time.Time
-	Status     Status
+	Status     spec.Status
 	Suspension *spec.Suspension
 	// NeverDeployed is set when the history proves that no revision ever succeeded.
 	NeverDeployed bool
@@ -74,29 +48,29 @@ type Decision struct {
 
 // Decide chooses the action.
 func Decide(wanted *spec.Release, facts Facts, policy Policy) Decision {
-	wait := patience(wanted, facts, policy)
+	wait := remainingGrace(wanted, facts, policy)
 	remove := policy.Destroy || !wanted.Installed
 	switch status := facts.Status; {
 	case facts.Suspension.Holds(facts.Now):
 		return Decision{Action: report.None, Suspended: true}
-	case remove && (status == Absent || status == Uninstalled && wanted.Options.KeepHistory):
+	case remove && (status == spec.Absent || status == spec.Uninstalled && wanted.Options.KeepHistory):
 		return Decision{Action: report.None}
 	case remove:
 		return Decision{Action: report.Uninstall, Wait: wait}
 	case status.Gone():
 		return Decision{Action: report.Install, AsInstall: true}
-	case status == Deployed && (facts.Differs || policy.Sync):
+	case status == spec.Deployed && (facts.Differs || policy.Sync):
 		return Decision{Action: report.Upgrade}
-	case status == Deployed:
+	case status == spec.Deployed:
 		return Decision{Action: report.None}
 	default:
-		couldHaveRun := status == Uninstalling || status == Superseded || status == Unknown
+		couldHaveRun := status == spec.Uninstalling || status == spec.Superseded || status == spec.Unknown
 		return Decision{Action: report.Recover, AsInstall: facts.NeverDeployed && !couldHaveRun, Wait: wait}
 	}
 }
 
-// patience is the grace rule. A time in the future cannot stretch it past one grace of watching.
-func patience(wanted *spec.Release, facts Facts, policy Policy) time.Duration {
+// remainingGrace is the grace rule. A time in the future cannot stretch it past one grace of watching.
+func remainingGrace(wanted *spec.Release, facts Facts, policy Policy) time.Duration {
 	if !facts.Status.InProgress() || facts.Leased {
 		return 0
 	}

@@ -16,17 +16,17 @@ type row struct {
 	occupied bool
 }
 
-var table = map[Status]row{
-	Absent:          {report.Install, report.Install, "always", false},
-	Uninstalled:     {report.Install, report.Install, "always", false},
-	Deployed:        {report.None, report.Upgrade, "never", false},
-	Failed:          {report.Recover, report.Recover, "if proven", false},
-	Superseded:      {report.Recover, report.Recover, "never", false},
-	Unknown:         {report.Recover, report.Recover, "never", false},
-	PendingInstall:  {report.Recover, report.Recover, "if proven", true},
-	PendingUpgrade:  {report.Recover, report.Recover, "if proven", true},
-	PendingRollback: {report.Recover, report.Recover, "if proven", true},
-	Uninstalling:    {report.Recover, report.Recover, "never", true},
+var table = map[spec.Status]row{
+	spec.Absent:          {report.Install, report.Install, "always", false},
+	spec.Uninstalled:     {report.Install, report.Install, "always", false},
+	spec.Deployed:        {report.None, report.Upgrade, "never", false},
+	spec.Failed:          {report.Recover, report.Recover, "if proven", false},
+	spec.Superseded:      {report.Recover, report.Recover, "never", false},
+	spec.Unknown:         {report.Recover, report.Recover, "never", false},
+	spec.PendingInstall:  {report.Recover, report.Recover, "if proven", true},
+	spec.PendingUpgrade:  {report.Recover, report.Recover, "if proven", true},
+	spec.PendingRollback: {report.Recover, report.Recover, "if proven", true},
+	spec.Uninstalling:    {report.Recover, report.Recover, "never", true},
 }
 
 var now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -41,7 +41,7 @@ func combinationOf(bits int) combination {
 	return combination{bit(0), bit(1), bit(2), bit(3), bit(4), bit(5), bit(6), bit(7), bit(8), bit(9)}
 }
 
-func (c combination) decide(status Status) Decision {
+func (c combination) decide(status spec.Status) Decision {
 	facts := Facts{Now: now, Status: status, NeverDeployed: c.neverDeployed, Differs: c.differs, Leased: c.leased, LastSignOfLife: now.Add(-time.Minute)}
 	if c.old {
 		facts.LastSignOfLife = now.Add(-time.Hour)
@@ -56,7 +56,7 @@ func (c combination) decide(status Status) Decision {
 	return Decide(wanted, facts, Policy{Sync: c.sync, Destroy: c.destroy})
 }
 
-func (c combination) want(status Status) Decision {
+func (c combination) want(status spec.Status) Decision {
 	if c.suspended && !c.expired {
 		return Decision{Action: report.None, Suspended: true}
 	}
@@ -67,7 +67,7 @@ func (c combination) want(status Status) Decision {
 	}
 	if !c.installed || c.destroy {
 		want = Decision{Action: report.Uninstall}
-		if status == Absent || status == Uninstalled && c.keepHistory {
+		if status == spec.Absent || status == spec.Uninstalled && c.keepHistory {
 			want.Action = report.None
 		}
 	}
@@ -100,7 +100,7 @@ func TestGrace(t *testing.T) {
 		"a future time gets one grace":     {age: -time.Hour, want: time.Minute},
 		"which runs down while it is seen": {age: -time.Hour, watched: 45 * time.Second, want: 15 * time.Second},
 	} {
-		facts := Facts{Now: now, Status: PendingUpgrade, LastSignOfLife: now.Add(-c.age), UnchangedFor: c.watched}
+		facts := Facts{Now: now, Status: spec.PendingUpgrade, LastSignOfLife: now.Add(-c.age), UnchangedFor: c.watched}
 		if got := Decide(wanted, facts, Policy{PendingGrace: c.grace}).Wait; got != c.want {
 			t.Errorf("%s: waits %s, want %s", name, got, c.want)
 		}

@@ -4,45 +4,67 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
-func (t *turn) fire(ctx context.Context, event spec.Event, failure error) (bool, error) {
-	if !t.Step.HasHook(event) {
+// preEvents lists the events of the release file's hooks that precede the step's write.
+func (r *releaseRun) preEvents() (events []spec.Event) {
+	if r.task == nil && r.run.Planner.Policy.FiresSyncHooks() {
+		events = append(events, spec.PreSync)
+	}
+	if r.step.Decision.Action == report.Uninstall {
+		events = append(events, spec.PreUninstall)
+	}
+	return events
+}
+
+func (r *releaseRun) fire(ctx context.Context, event spec.Event, failure error) (ran bool, err error) {
+	if !r.step.HasHook(event) {
 		return false, nil
 	}
-	t.idle()
-	t.activity(fmt.Sprintf("running the %s hook", event))
-	return t.Hooks.Fire(ctx, t.Step.Release.ID, t.Step.Release.Hooks, event, failure)
+	r.idle()
+	r.activity(fmt.Sprintf("running the %s hook", event))
+	return r.run.Hooks.Fire(ctx, r.step.Release.ID, r.step.Release.Hooks, event, failure)
 }
 
-// before fires the state file's hooks that precede a write.
-func (t *turn) before(ctx context.Context) (ran bool, err error) {
-	if !t.Planner.Policy.Destroy {
-		if ran, err = t.fire(ctx, spec.PreSync, nil); err != nil {
-			return ran, err
+// runPreHooks is where the release begins: from here on it is not cancelled, and its post hooks are due.
+func (r *releaseRun) runPreHooks(ctx context.Context) error {
+	if err := context.Cause(r.run.starting); err != nil {
+		return err
+	}
+	r.state.preHooksRan = true
+	for _, event := range r.preEvents() {
+		ran, err := r.fire(ctx, event, nil)
+		if err != nil {
+			return err
+		}
+		if ran {
+			// A hook can change anything and take any time.
+			r.changedAt, r.state.observed, r.state.stale = time.Now(), false, true
 		}
 	}
-	if t.Step.Decision.Action != report.Uninstall {
-		return ran, nil
-	}
-	ranToo, err := t.fire(ctx, spec.PreUninstall, nil)
-	return ran || ranToo, err
+	return nil
 }
 
-// after fires the hooks that follow a write. The Lease is given up by then, so they may run helmright themselves.
-func (t *turn) after(ctx context.Context, failure error) error {
-	if ctx.Err() != nil {
-		return failure
+func (r *releaseRun) runPostHooks(ctx context.Context) error {
+	var events []spec.Event
+	if r.outcome.Err == nil && r.step.Decision.Action == report.Uninstall {
+		events = append(events, spec.PostUninstall)
 	}
-	if failure == nil && t.Step.Decision.Action == report.Uninstall {
-		_, failure = t.fire(ctx, spec.PostUninstall, nil)
+	if r.task == nil && r.run.Planner.Policy.FiresSyncHooks() {
+		events = append(events, spec.PostSync)
 	}
-	if t.Planner.Policy.Destroy {
-		return failure
+	var failure error
+	for _, event := range events {
+		if stopped := context.Cause(ctx); stopped != nil && r.step.HasHook(event) {
+			r.log.Warn(fmt.Sprintf("its %s hook did not run: %v", event, stopped))
+			continue
+		}
+		_, err := r.fire(ctx, event, errors.Join(r.outcome.Err, failure))
+		failure = errors.Join(failure, err)
 	}
-	_, err := t.fire(ctx, spec.PostSync, failure)
-	return errors.Join(failure, err)
+	return failure
 }

@@ -12,12 +12,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/lease"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
@@ -25,33 +26,34 @@ import (
 	"github.com/helmright/helmright/pkg/report"
 )
 
-// cleanNamespaces serves cleanupNamespace, once every release of the run has had its turn.
-func (r *Runner) cleanNamespaces(ctx context.Context, p *plan.Plan, outcomes []*Outcome) {
+// cleanNamespaces serves cleanupNamespace, once every release of the run has ended.
+func (s schedule) cleanNamespaces(ctx context.Context) {
 	gone := map[*spec.Release]bool{}
-	leavers := map[spec.ID][]string{}
-	askers := map[spec.ID]*Outcome{}
-	for _, outcome := range outcomes {
+	removedReleases := map[spec.ID][]string{}
+	askers := map[spec.ID]int{}
+	for i, outcome := range s.outcomes {
 		step := outcome.Step
-		removed := r.Planner.Policy.Removes(step) && (outcome.Result == report.Succeeded || outcome.Result == report.Unchanged)
-		if !outcome.After.Status.Gone() || !removed && !outcome.undone || r.Planner.Policy.PurgeRecords {
+		removed := s.Planner.Policy.Removes(step) && (outcome.Result == report.Succeeded || outcome.Result == report.Unchanged)
+		if !outcome.After.Status.Gone() || !removed && !outcome.undone || s.Planner.Policy.PurgeRecords {
 			continue
 		}
 		gone[step.Release] = true
-		leavers[step.ID.Place()] = append(leavers[step.ID.Place()], step.ID.Name)
+		removedReleases[step.ID.Place()] = append(removedReleases[step.ID.Place()], step.ID.Name)
 		if step.Release.Options.CleanupNamespace {
-			askers[step.ID.Place()] = outcome
+			askers[step.ID.Place()] = i
 		}
 	}
 	var cleanups sync.WaitGroup
-	for place, outcome := range askers {
+	for place, i := range askers {
 		cleanups.Go(func() {
-			t, err := r.newTurn(outcome)
+			outcome := s.outcomes[i]
+			release, err := s.newReleaseRun(outcome.Step)
 			if err == nil {
-				defer r.Progress.Done(outcome.Step.Name)
-				err = t.cleanNamespace(ctx, r.stillWanted(p.State, place, gone), leavers[place])
+				defer s.Progress.Done(outcome.Step.Name)
+				err = release.cleanNamespace(ctx, s.stillWanted(s.plan.State, place, gone), removedReleases[place])
 			}
 			if err != nil {
-				r.fail(outcome, errors.Join(outcome.Err, fmt.Errorf("clean up namespace %s: %w", place.Namespace, err)))
+				s.outcomes[i] = s.failed(outcome, errors.Join(outcome.Err, fmt.Errorf("clean up namespace %s: %w", place.Namespace, err)))
 			}
 		})
 	}
@@ -71,45 +73,48 @@ func (r *Runner) stillWanted(state *spec.State, place spec.ID, gone map[*spec.Re
 	return nil
 }
 
-func (t *turn) cleanNamespace(ctx context.Context, wanted *spec.Release, leavers []string) error {
-	c, name := t.client.Cluster, t.Step.ID.Namespace
-	namespace, err := c.Client.CoreV1().Namespaces().Get(t.lasting, name, metav1.GetOptions{})
+func (r *releaseRun) cleanNamespace(ctx context.Context, wanted *spec.Release, removedReleases []string) error {
+	c, name := r.client.Cluster, r.step.ID.Namespace
+	namespace, err := c.Client.CoreV1().Namespaces().Get(r.run.writing, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
-	var keeper string
+	var reason string
 	if err == nil {
-		keeper, err = t.keeperOf(namespace, wanted, leavers)
+		reason, err = r.reasonToKeep(namespace, wanted, removedReleases)
 	}
 	if apierrors.IsForbidden(err) {
-		keeper, err = "what it holds cannot be seen: "+err.Error(), nil
+		reason, err = "what it holds cannot be seen: "+err.Error(), nil
 	}
 	if err != nil {
 		return err
 	}
-	if keeper != "" {
-		t.log.Warn(fmt.Sprintf("kept namespace %s: %s", name, keeper))
+	if reason != "" {
+		r.log.Warn(fmt.Sprintf("kept namespace %s: %s", name, reason))
 		return nil
 	}
 	if namespace.DeletionTimestamp == nil {
-		err := c.Client.CoreV1().Namespaces().Delete(t.lasting, name, *metav1.NewPreconditionDeleteOptions(string(namespace.UID)))
-		if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+		live := &unstructured.Unstructured{}
+		live.SetUID(namespace.UID)
+		objects := &apply.Client{Reader: r.client.Reader, Cluster: c, Log: r.log}
+		// It has just been seen to hold nothing worth keeping.
+		if _, err := objects.Delete(r.run.writing, kube.NamespaceObject(name), live, apply.DeletePolicy{AllowDataLoss: true}); err != nil {
 			return err
 		}
 	}
-	t.activity("deleting namespace " + name)
-	timeout := min(t.Step.Release.Options.Timeout, t.Step.Release.Options.DeleteTimeout)
+	r.activity("deleting namespace " + name)
+	timeout := min(r.step.Release.Options.Timeout, r.step.Release.Options.DeleteTimeout)
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	target := wait.Target{Resource: corev1.SchemeGroupVersion.WithResource("namespaces"), Kind: "Namespace", Name: name}
+	target := wait.TargetOf(kube.NamespaceObject(name))
 	if (wait.Waiter{Client: c.Client, Dynamic: c.Dynamic}).Gone(waiting, []wait.Target{target}) != nil {
-		t.log.Warn(fmt.Sprintf("namespace %s is being deleted, and has not gone yet", name))
+		r.log.Warn(fmt.Sprintf("namespace %s is being deleted, and has not gone yet", name))
 	}
 	return nil
 }
 
-// keeperOf says why a namespace has to stay, or gives "".
-func (t *turn) keeperOf(namespace *corev1.Namespace, wanted *spec.Release, leavers []string) (string, error) {
+// reasonToKeep says why a namespace has to stay, or gives "".
+func (r *releaseRun) reasonToKeep(namespace *corev1.Namespace, wanted *spec.Release, removedReleases []string) (string, error) {
 	switch name := namespace.Name; {
 	case name == metav1.NamespaceDefault || strings.HasPrefix(name, "kube-"):
 		return "it is one of Kubernetes' own", nil
@@ -117,20 +122,20 @@ func (t *turn) keeperOf(namespace *corev1.Namespace, wanted *spec.Release, leave
 		return "helmright did not create it", nil
 	case namespace.DeletionTimestamp != nil:
 		return "", nil
-	case asObject("", "", namespace.ObjectMeta).Protected():
+	case asObject("", "", namespace.ObjectMeta).Kept():
 		return "its resource policy is keep", nil
 	case wanted != nil:
 		return fmt.Sprintf("the file wants release %s there", wanted.Name), nil
 	}
-	apis, err := t.client.APIsSince(t.lasting, time.Now())
+	apis, err := r.client.APIsSince(r.run.writing, time.Now())
 	if err != nil {
 		return "", err
 	}
-	contents, err := t.client.Cluster.Contents(t.lasting, apis, namespace.Name)
+	contents, err := r.client.Cluster.Contents(r.run.writing, apis, namespace.Name)
 	if err != nil {
 		return "", err
 	}
-	foreign := foreignContents(apis, contents, leavers)
+	foreign := foreignContents(apis, contents, removedReleases)
 	if len(foreign) == 0 {
 		return "", nil
 	}
@@ -149,8 +154,8 @@ func asObject(apiVersion, kind string, metadata metav1.ObjectMeta) manifest.Obje
 	return manifest.Object{APIVersion: apiVersion, Kind: kind, Body: map[string]any{"metadata": map[string]any{"annotations": annotations}}}
 }
 
-// foreignContents names what is neither one of Kubernetes' defaults nor an unprotected leftover of the leavers.
-func foreignContents(apis *kube.APIs, contents []kube.Content, leavers []string) []string {
+// foreignContents names what is neither one of Kubernetes' defaults nor an unprotected undeclaredStep of the removedReleases.
+func foreignContents(apis *kube.APIs, contents []kube.Content, removedReleases []string) []string {
 	present := map[types.UID]bool{}
 	for _, content := range contents {
 		present[content.UID] = true
@@ -165,7 +170,7 @@ func foreignContents(apis *kube.APIs, contents []kube.Content, leavers []string)
 		kind := content.Resource.Kind
 		protected := asObject(content.Resource.GroupVersion().String(), kind, content.ObjectMeta).Protected()
 		dependent := len(content.OwnerReferences) > 0 && !slices.ContainsFunc(content.OwnerReferences, ownedElsewhere)
-		expendable := !protected && (dependent || isDefault(content) || slices.ContainsFunc(leavers, func(name string) bool { return leftBy(content, name) }))
+		expendable := !protected && (dependent || isDefault(content) || slices.ContainsFunc(removedReleases, func(name string) bool { return leftBy(content, name) }))
 		if !expendable && content.DeletionTimestamp == nil {
 			foreign = append(foreign, kind+" "+content.Name)
 		}

@@ -4,75 +4,62 @@ import (
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
-	"github.com/helmright/helmright/pkg/internal/helm"
-	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/report"
 )
 
 // Outcome is how a step ended.
 type Outcome struct {
 	// Step is the one that was carried out, which may be a later plan than the first.
-	Step      *plan.Step
+	Step      plan.Step
 	Result    report.Result
 	Reason    string
 	Err       error
-	After     helm.Summary
+	After     storage.Summary
 	Took      time.Duration
 	Diagnosis []report.Trouble
 
-	// hooked is when its preapply hook ended, if it has one.
-	hooked time.Time
 	// undone is set when a signal has had its first install undone.
 	undone bool
 }
 
-func newOutcomes(p *plan.Plan) ([]*Outcome, map[*spec.Release]*Outcome) {
-	outcomes := make([]*Outcome, len(p.Steps))
-	byRelease := make(map[*spec.Release]*Outcome, len(p.Steps))
-	for i, step := range p.Steps {
-		outcomes[i] = &Outcome{Step: step, After: step.Found}
-		byRelease[step.Release] = outcomes[i]
+// unwritten is the outcome of a step for which nothing is written.
+func unwritten(step plan.Step, ifItWouldWrite report.Result, reason string) Outcome {
+	outcome := Outcome{Step: step, After: step.Found, Reason: step.Reason}
+	switch {
+	case step.Err != nil:
+		outcome.Result, outcome.Reason, outcome.Err = report.Failed, "", step.Err
+	case step.Decision.Suspended:
+		outcome.Result = report.Suspended
+	case !step.Writes():
+		outcome.Result = report.Unchanged
+	default:
+		outcome.Result, outcome.Reason = ifItWouldWrite, reason
 	}
-	return outcomes, byRelease
+	return outcome
 }
 
-// settle ends an outcome in which nothing is written.
-func (o *Outcome) settle(ifItWouldWrite report.Result, reason string) {
-	switch step := o.Step; {
-	case step.Err != nil:
-		o.Result, o.Err = report.Failed, step.Err
-	case step.Decision.Suspended:
-		o.Result, o.Reason = report.Suspended, step.Reason
-	case !step.Writes():
-		o.Result, o.Reason = report.Unchanged, step.Reason
-	default:
-		o.Result, o.Reason = ifItWouldWrite, reason
+func outcomesOf(p *plan.Plan, of func(plan.Step) Outcome) []Outcome {
+	outcomes := make([]Outcome, len(p.Steps))
+	for i, step := range p.Steps {
+		outcomes[i] = of(step)
 	}
+	return outcomes
 }
 
 // Planned gives the outcomes of a plan that is only shown.
-func Planned(p *plan.Plan) []*Outcome {
-	outcomes, _ := newOutcomes(p)
-	for _, outcome := range outcomes {
-		outcome.settle(report.Planned, outcome.Step.Reason)
-	}
-	return outcomes
+func Planned(p *plan.Plan) []Outcome {
+	return outcomesOf(p, func(step plan.Step) Outcome { return unwritten(step, report.Planned, step.Reason) })
 }
 
 // Abandoned gives the outcomes of a plan that is not carried out.
-func Abandoned(p *plan.Plan, reason string) []*Outcome {
-	outcomes, _ := newOutcomes(p)
-	for _, outcome := range outcomes {
-		outcome.settle(report.Cancelled, reason)
-	}
-	return outcomes
+func Abandoned(p *plan.Plan, reason string) []Outcome {
+	return outcomesOf(p, func(step plan.Step) Outcome { return unwritten(step, report.Cancelled, reason) })
 }
 
 // Interrupted gives the outcomes of a plan whose making was cut short, and whose errors mean nothing.
-func Interrupted(p *plan.Plan, cause error) []*Outcome {
-	outcomes, _ := newOutcomes(p)
-	for _, outcome := range outcomes {
-		outcome.Result, outcome.Reason = report.Cancelled, cause.Error()
-	}
-	return outcomes
+func Interrupted(p *plan.Plan, cause error) []Outcome {
+	return outcomesOf(p, func(step plan.Step) Outcome {
+		return Outcome{Step: step, After: step.Found, Result: report.Cancelled, Reason: cause.Error()}
+	})
 }

@@ -4,66 +4,71 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/action"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
-// Preflight sends each planned write as a dry run, and leaves the refusals in the steps.
-func (r *Runner) Preflight(ctx context.Context, p *plan.Plan) {
-	run := helm.Preflight{Released: map[manifest.Key]bool{}}
+// Preflight sends each planned write as a dry run, and returns the plan with the refusals in its steps.
+func (r *Runner) Preflight(ctx context.Context, p *plan.Plan) *plan.Plan {
+	started, end := r.start(ctx)
+	defer end()
+	whole := action.Preflight{Released: map[manifest.Key]bool{}}
 	for _, step := range p.Steps {
-		run.Redefined = append(run.Redefined, step.Defines...)
+		whole.Redefined = append(whole.Redefined, step.Defines...)
 		for _, change := range step.Changes {
 			if change.After == nil {
-				run.Released[change.Before.Key()] = true
+				whole.Released[change.Before.Key()] = true
 			}
 		}
 	}
+	steps := slices.Clone(p.Steps)
 	var checks errgroup.Group
 	checks.SetLimit(maxBusy)
-	for _, step := range p.Steps {
+	for i, step := range steps {
 		if step.Writes() {
 			checks.Go(func() error {
-				if err := r.preflight(ctx, step, run); err != nil {
-					step.Err = fmt.Errorf("preflight: %w", err)
+				if err := started.preflight(ctx, step, whole); err != nil {
+					steps[i].Err = fmt.Errorf("preflight: %w", err)
 				}
 				return nil
 			})
 		}
 	}
 	_ = checks.Wait() // none returns an error
+	return p.With(steps)
 }
 
-func (r *Runner) preflight(ctx context.Context, step *plan.Step, run helm.Preflight) error {
-	t, err := r.newTurn(&Outcome{Step: step})
+func (r *run) preflight(ctx context.Context, step plan.Step, check action.Preflight) error {
+	release, err := r.newReleaseRun(step)
 	if err != nil {
 		return err
 	}
 	if step.Rendered == nil && step.Decision.Action != report.Uninstall {
-		t.log.Warn("preflight could not check it yet, as it is rendered at its turn")
+		release.log.Warn("preflight could not check it yet, as it is rendered when it starts")
 		return nil
 	}
-	if err := t.observe(ctx); err != nil {
+	if err := release.read(ctx); err != nil {
 		return err
 	}
-	if t.history.Status == decide.Absent && step.Rendered == nil {
+	if release.history.Status == spec.Absent && step.Rendered == nil {
 		return nil
 	}
-	writer := t.writer(ctx)
-	// A rehearsal's progress and warnings would be taken for the real thing's.
-	writer.Activity, writer.Log = func(string) {}, slog.New(slog.DiscardHandler)
-	run.Rendered, run.KeepData = step.Rendered, step.Leftover
-	unchecked, err := writer.Preflight(kube.WithLog(ctx, t.log), t.history, run)
+	config := release.writerConfig(ctx)
+	// A dry run's progress and warnings would be taken for the real thing's.
+	config.DryRun, config.Activity, config.Log = true, func(string) {}, slog.New(slog.DiscardHandler)
+	check.Rendered, check.Deletion = step.Rendered, uninstallPolicy(step)
+	unchecked, err := action.NewWriter(release.client, config).Preflight(kube.WithLog(ctx, release.log), release.history, check)
 	if len(unchecked) > 0 {
-		t.log.Warn("preflight could not check yet: " + strings.Join(unchecked, "; "))
+		release.log.Warn("preflight could not check yet: " + strings.Join(unchecked, "; "))
 	}
 	return err
 }

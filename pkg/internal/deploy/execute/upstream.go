@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/decide"
+	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -29,13 +29,13 @@ func joinUpstream(needs []upstream) (all upstream) {
 	return all
 }
 
-func (u upstream) after(outcome *Outcome) upstream {
+func (u upstream) after(outcome Outcome) upstream {
 	switch status := outcome.After.Status; outcome.Result {
 	case report.Succeeded:
 		u.changed = time.Now()
 	case report.Unchanged:
 	case report.Suspended:
-		if u.removing && !status.Gone() || !u.removing && status != decide.Deployed {
+		if u.removing && !status.Gone() || !u.removing && status != spec.Deployed {
 			u.blocker = fmt.Sprintf("%s, which is suspended and %s", outcome.Step.Name, status)
 		}
 	default:

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/decide"
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -29,33 +29,17 @@ const maxExamined = 128
 type Cluster interface {
 	Resolve(id spec.ID) spec.ID
 	APIsSince(ctx context.Context, since time.Time) (*kube.APIs, error)
-	Survey(ctx context.Context, id spec.ID, wanted []string) (*helm.History, error)
-	Observe(ctx context.Context, id spec.ID) (*helm.History, error)
-	Marked(ctx context.Context, namespace, owner string) ([]spec.ID, error)
-	Render(ctx context.Context, request helm.RenderRequest) (*helm.Rendered, error)
+	Survey(ctx context.Context, id spec.ID, wanted []string) (*storage.History, error)
+	Observe(ctx context.Context, id spec.ID) (*storage.History, error)
+	Owned(ctx context.Context, namespace, owner string) ([]spec.ID, error)
+	Render(ctx context.Context, apis *kube.APIs, request render.Request) (*render.Rendered, error)
 	LearnSecrets(stream string)
-	LearnStoredSecrets(history *helm.History, present map[string]any)
-	CheckRecord(rendered *helm.Rendered, options spec.Options) error
-	Reader(apis *kube.APIs, namespace string) helm.Reader
-	Live(ctx context.Context, objects []helm.Object) ([]*unstructured.Unstructured, error)
-	CompareFolder(ctx context.Context, objects []helm.Object) ([]helm.FolderObject, error)
-	DriftRules(ctx context.Context, options spec.Options, objects []helm.Object) ([]spec.DriftRule, error)
-}
-
-// Policy is what the command line says about planning. Saved plans store it, so its JSON names are a stored format.
-type Policy struct {
-	decide.Policy
-	// IncludeTests counts test hooks as objects of the release.
-	IncludeTests bool `json:"includeTests,omitempty"`
-	// PurgeRecords has an uninstall delete the records alone.
-	PurgeRecords bool `json:"purgeRecords,omitempty"`
-	// CheckOwners warns of added objects that exist already. A write finds that out by itself.
-	CheckOwners bool `json:"-"`
-	// Owner marks the releases. Prune uninstalls its marked releases that have left their
-	// file, and PruneUnloaded those whose file is not part of the run too.
-	Owner         string `json:"owner,omitempty"`
-	Prune         bool   `json:"prune,omitempty"`
-	PruneUnloaded bool   `json:"pruneUnloaded,omitempty"`
+	LearnStoredSecrets(history *storage.History, present map[string]any)
+	CheckRecord(content storage.Content, options spec.Options) error
+	Parser(apis *kube.APIs, namespace string) kube.Parser
+	GetAll(ctx context.Context, objects []kube.Object) ([]*unstructured.Unstructured, error)
+	CompareCRDs(ctx context.Context, objects []kube.Object) ([]kube.CRDChange, error)
+	DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error)
 }
 
 // Planner makes plans.
@@ -74,25 +58,16 @@ type Plan struct {
 	// Graph orders all the releases of State, selected or not.
 	Graph *graph.Graph[spec.Node]
 	// Steps has the selected releases in order, then those that have left the files.
-	Steps []*Step
+	Steps []Step
 }
 
 // Failed reports whether any release could not be planned.
 func (p *Plan) Failed() bool {
-	return slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Err != nil })
+	return slices.ContainsFunc(p.Steps, func(step Step) bool { return step.Err != nil })
 }
 
 // Writes reports whether any release is to be changed.
-func (p *Plan) Writes() bool { return slices.ContainsFunc(p.Steps, (*Step).Writes) }
-
-// ByRelease finds the step of each selected release.
-func (p *Plan) ByRelease() map[*spec.Release]*Step {
-	steps := make(map[*spec.Release]*Step, len(p.Steps))
-	for _, step := range p.Steps {
-		steps[step.Release] = step
-	}
-	return steps
-}
+func (p *Plan) Writes() bool { return slices.ContainsFunc(p.Steps, Step.Writes) }
 
 // Locate finds each selected release's cluster and namespace, and sends no request.
 func (p *Planner) Locate(state *spec.State) (*Plan, error) {
@@ -117,51 +92,60 @@ func (p *Planner) Locate(state *spec.State) (*Plan, error) {
 			return nil, fmt.Errorf("%s: release %s: %w", release.Source, release, err)
 		}
 		id := source.Resolve(release.ID)
-		if err := helm.CheckID(id); err != nil {
+		if err := storage.CheckID(id); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", release.Source, err))
 		} else if other := taken[id]; other != nil {
 			errs = append(errs, fmt.Errorf("%s: release %s is the same one as %s at %s; remove or rename one of them",
 				release.Source, release, other, other.Source))
 		}
 		taken[id] = release
-		plan.Steps = append(plan.Steps, &Step{Release: release, ID: id, Mark: p.markOf(state, release, id), cluster: source})
+		plan.Steps = append(plan.Steps, Step{Release: release, ID: id, OwnerLabels: p.ownerLabelsOf(state, release, id), cluster: source})
 	}
 	nameSteps(plan.Steps)
 	return plan, errors.Join(errs...)
 }
 
 // nameSteps names releases by namespace, and by context too if there is more than one.
-func nameSteps(steps []*Step) {
-	several := slices.ContainsFunc(steps, func(step *Step) bool { return step.ID.Context != steps[0].ID.Context })
-	for _, step := range steps {
+func nameSteps(steps []Step) {
+	several := slices.ContainsFunc(steps, func(step Step) bool { return step.ID.Context != steps[0].ID.Context })
+	for i, step := range steps {
 		id := step.ID
 		if !several {
 			id.Context = ""
 		}
-		step.Name = id.String()
+		steps[i].Name = id.String()
 	}
 }
 
-// Survey observes the releases, and hands each history to then, many at once.
-// What goes wrong is left in the steps.
-func (p *Plan) Survey(ctx context.Context, concurrency int, then func(*Step, *helm.History, error) error) {
+// With returns the plan with other steps.
+func (p *Plan) With(steps []Step) *Plan {
+	other := *p
+	other.Steps = steps
+	return &other
+}
+
+// Survey observes the releases, many at once, and returns a plan of the steps that then gives.
+// then gets each step with Found and Err set, and a history that is nil unless there was an answer.
+func (p *Plan) Survey(ctx context.Context, concurrency int, then func(Step, *storage.History) Step) *Plan {
 	neighbours := map[spec.ID][]string{}
 	for _, step := range p.Steps {
 		neighbours[step.ID.Place()] = append(neighbours[step.ID.Place()], step.ID.Name)
 	}
-	var steps errgroup.Group
-	steps.SetLimit(min(cmp.Or(concurrency, maxExamined), maxExamined))
-	for _, step := range p.Steps {
-		steps.Go(func() error {
+	steps := make([]Step, len(p.Steps))
+	var surveys errgroup.Group
+	surveys.SetLimit(min(cmp.Or(concurrency, maxExamined), maxExamined))
+	for i, step := range p.Steps {
+		surveys.Go(func() error {
 			history, err := step.cluster.Survey(ctx, step.ID, neighbours[step.ID.Place()])
-			if step.Found.Status = decide.Unknown; history != nil {
+			if step.Found, step.Err = (storage.Summary{Status: spec.Unknown}), err; history != nil {
 				step.Found = history.Summary
 			}
-			step.Err = then(step, history, err)
+			steps[i] = then(step, history)
 			return nil
 		})
 	}
-	_ = steps.Wait() // none returns an error
+	_ = surveys.Wait() // none returns an error
+	return p.With(steps)
 }
 
 // Plan observes, decides, renders and compares. The error is one that belongs to no
@@ -180,16 +164,16 @@ func (p *Planner) Plan(ctx context.Context, state *spec.State) (*Plan, error) {
 			discovery.Go(func() { _, _ = source.APIsSince(ctx, time.Time{}) })
 		}
 	}
-	plan.Survey(ctx, p.Concurrency, func(step *Step, history *helm.History, err error) error {
-		if err != nil && !p.Policy.Tolerates(err) {
-			return err
+	plan = plan.Survey(ctx, p.Concurrency, func(step Step, history *storage.History) Step {
+		if step.Err != nil && !p.Policy.Tolerates(step.Err) {
+			return step
 		}
-		return p.examination(step, history, outlook{unsettled: step.HasHook(spec.PreApply, spec.PreSync)}).run(ctx)
+		return p.builder(step, history, expectedState{mayChange: step.HasHook(spec.PreApply, spec.PreSync)}).build(ctx)
 	})
 	discovery.Wait()
-	p.foresee(ctx, plan)
+	p.replanWithPendingCRDs(ctx, plan)
 	if p.Policy.Owner != "" && !p.Policy.Destroy {
-		err = p.findLeftovers(ctx, plan)
+		err = p.findUndeclared(ctx, plan)
 	}
 	if plan.Writes() || plan.Failed() {
 		for _, step := range plan.Steps {
@@ -203,7 +187,7 @@ func (p *Planner) Plan(ctx context.Context, state *spec.State) (*Plan, error) {
 }
 
 // announce logs a step's notices, once it is final.
-func (p *Planner) announce(step *Step) {
+func (p *Planner) announce(step Step) {
 	for _, notice := range step.notices {
 		p.Log.Warn(notice, "release", step.Name)
 	}

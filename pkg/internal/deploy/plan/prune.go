@@ -9,7 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -19,25 +19,25 @@ import (
 func scopeOf(state *spec.State, fallback string) string {
 	switch {
 	case state.Namespace != "":
-		return helm.LabelValue(state.Environment + "/" + state.Namespace)
+		return storage.LabelValue(state.Environment + "/" + state.Namespace)
 	case fallback != "":
-		return helm.LabelValue(state.Environment + "@" + fallback)
+		return storage.LabelValue(state.Environment + "@" + fallback)
 	}
-	return helm.LabelValue(state.Environment)
+	return storage.LabelValue(state.Environment)
 }
 
-func (p *Planner) markOf(state *spec.State, release *spec.Release, id spec.ID) helm.Mark {
-	mark := helm.Mark{Owner: p.Policy.Owner, Scope: scopeOf(state, ""), Entry: helm.LabelValue(state.Entry)}
+func (p *Planner) ownerLabelsOf(state *spec.State, release *spec.Release, id spec.ID) storage.OwnerLabels {
+	labels := storage.OwnerLabels{Owner: p.Policy.Owner, Scope: scopeOf(state, ""), Entry: storage.LabelValue(state.Entry)}
 	if release.Namespace == "" {
-		mark.Scope = scopeOf(state, id.Namespace)
+		labels.Scope = scopeOf(state, id.Namespace)
 	}
 	if release.File != nil {
-		mark.File = helm.LabelValue(release.File.Key)
+		labels.File = storage.LabelValue(release.File.Key)
 	}
-	return mark
+	return labels
 }
 
-// verdict is what becomes of a release that bears some mark and that the files do not declare.
+// verdict is what becomes of a release that has owner labels and that the files do not declare.
 type verdict int
 
 const (
@@ -50,21 +50,21 @@ const (
 )
 
 // judge is the rule of pruning.
-func judge(state *spec.State, owner, fallbackNamespace string, found helm.Summary) verdict {
-	mark := found.Mark
-	if mark.Owner != owner || mark.Scope != scopeOf(state, "") && mark.Scope != scopeOf(state, fallbackNamespace) || found.Status.Gone() {
+func judge(state *spec.State, owner, fallbackNamespace string, found storage.Summary) verdict {
+	labels := found.OwnerLabels
+	if labels.Owner != owner || labels.Scope != scopeOf(state, "") && labels.Scope != scopeOf(state, fallbackNamespace) || found.Status.Gone() {
 		return notOurs
 	}
 	// From a narrower start, the run cannot see whether the release has moved to a file outside it.
-	declared, covered := false, mark.Entry == helm.LabelValue(state.Entry)
+	declared, covered := false, labels.Entry == storage.LabelValue(state.Entry)
 	for _, file := range state.Files {
-		key := helm.LabelValue(file.Key)
-		if key == mark.File && (file.Skipped || file.Incomplete) {
+		key := storage.LabelValue(file.Key)
+		if key == labels.File && (file.Skipped || file.Incomplete) {
 			return unloaded
 		}
 		// A file that yields no release at all is more likely a broken template than a wish.
-		declared = declared || key == mark.File && slices.ContainsFunc(state.Releases, func(release *spec.Release) bool { return release.File == file })
-		covered = covered || key == mark.Entry && !file.Skipped
+		declared = declared || key == labels.File && slices.ContainsFunc(state.Releases, func(release *spec.Release) bool { return release.File == file })
+		covered = covered || key == labels.Entry && !file.Skipped
 	}
 	if !declared || !covered {
 		return unloaded
@@ -72,36 +72,36 @@ func judge(state *spec.State, owner, fallbackNamespace string, found helm.Summar
 	return left
 }
 
-// findLeftovers adds a step for each release of the owner's that has left the files.
-func (p *Planner) findLeftovers(ctx context.Context, plan *Plan) error {
+// findUndeclared adds a step for each release of the owner's that has left the files.
+func (p *Planner) findUndeclared(ctx context.Context, plan *Plan) error {
 	declared, sources, err := p.declared(plan)
 	if err != nil {
 		return err
 	}
-	var leftovers []*Step
+	var undeclared []Step
 	seen := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		ids, err := p.marked(ctx, sources[name], name, declared)
+		ids, err := p.owned(ctx, sources[name], name, declared)
 		if err != nil {
 			return fmt.Errorf("find the releases of owner %s: %w", p.Policy.Owner, err)
 		}
 		for _, id := range ids {
-			step, err := p.leftover(ctx, plan.State, sources[name].Resolve(id), sources[name], declared)
+			step, err := p.undeclaredStep(ctx, plan.State, sources[name].Resolve(id), sources[name], declared)
 			if err != nil {
 				return fmt.Errorf("release %s of owner %s: %w", id, p.Policy.Owner, err)
 			}
 			// Two contexts may lead to one cluster.
 			if step != nil && !seen[step.Found.UID] {
 				seen[step.Found.UID] = true
-				leftovers = append(leftovers, step)
+				undeclared = append(undeclared, *step)
 			}
 		}
 	}
 	// Their needs are no longer known, but what was installed last is least likely to be needed.
-	slices.SortStableFunc(leftovers, func(a, b *Step) int {
+	slices.SortStableFunc(undeclared, func(a, b Step) int {
 		return cmp.Or(b.Found.FirstDeployed.Compare(a.Found.FirstDeployed), cmp.Compare(a.ID.String(), b.ID.String()))
 	})
-	plan.Steps = append(plan.Steps, leftovers...)
+	plan.Steps = append(plan.Steps, undeclared...)
 	nameSteps(plan.Steps)
 	return nil
 }
@@ -135,8 +135,8 @@ func (p *Planner) declared(plan *Plan) (declarations, map[string]Cluster, error)
 	return declared, sources, nil
 }
 
-func (p *Planner) marked(ctx context.Context, source Cluster, context string, declared declarations) ([]spec.ID, error) {
-	ids, err := source.Marked(ctx, "", p.Policy.Owner)
+func (p *Planner) owned(ctx context.Context, source Cluster, context string, declared declarations) ([]spec.ID, error) {
+	ids, err := source.Owned(ctx, "", p.Policy.Owner)
 	if !apierrors.IsForbidden(err) {
 		return ids, err
 	}
@@ -148,9 +148,9 @@ func (p *Planner) marked(ctx context.Context, source Cluster, context string, de
 	}
 	slices.Sort(namespaces)
 	namespaces = slices.Compact(namespaces)
-	p.Log.Warn(fmt.Sprintf("without the right to list releases in all namespaces, those that have left the file are looked for only in: %s", some(namespaces)))
+	p.Log.Warn(fmt.Sprintf("without the RBAC permission to list releases in all namespaces, those that have left the file are looked for only in: %s", shortList(namespaces)))
 	for _, namespace := range namespaces {
-		found, err := source.Marked(ctx, namespace, p.Policy.Owner)
+		found, err := source.Owned(ctx, namespace, p.Policy.Owner)
 		if err != nil && !apierrors.IsForbidden(err) {
 			return nil, err
 		}
@@ -159,8 +159,8 @@ func (p *Planner) marked(ctx context.Context, source Cluster, context string, de
 	return ids, nil
 }
 
-// leftover returns nil for a release that is declared, or not this run's business.
-func (p *Planner) leftover(ctx context.Context, state *spec.State, id spec.ID, source Cluster, declared declarations) (*Step, error) {
+// undeclaredStep returns nil for a release that is declared, or not this run's business.
+func (p *Planner) undeclaredStep(ctx context.Context, state *spec.State, id spec.ID, source Cluster, declared declarations) (*Step, error) {
 	contexts := declared[spec.ID{Namespace: id.Namespace, Name: id.Name}]
 	if slices.Contains(contexts, id.Context) || declared[spec.ID{Name: id.Name}] != nil {
 		return nil, nil
@@ -173,7 +173,7 @@ func (p *Planner) leftover(ctx context.Context, state *spec.State, id spec.ID, s
 	if found == notOurs || slices.ContainsFunc(contexts, func(context string) bool { return p.mayBeSame(ctx, context, id, history.UID) }) {
 		return nil, nil
 	}
-	step := &Step{ID: id, Leftover: true, Found: history.Summary, cluster: source, Release: &spec.Release{
+	step := &Step{ID: id, Undeclared: true, Found: history.Summary, cluster: source, Release: &spec.Release{
 		ID: id, Enabled: true, Options: spec.Options{Timeout: spec.DefaultTimeout, DeleteTimeout: spec.DefaultTimeout},
 	}}
 	step.Decision.Action = report.None
@@ -185,7 +185,7 @@ func (p *Planner) leftover(ctx context.Context, state *spec.State, id spec.ID, s
 	case state.Narrowed:
 		step.Reason = "no longer in the file; a run with selectors does not prune"
 	default:
-		step.Err = p.examination(step, history, outlook{}).run(ctx)
+		*step = p.builder(*step, history, expectedState{}).build(ctx)
 	}
 	return step, nil
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/spec/graph"
@@ -19,13 +20,13 @@ type definition struct {
 	resource kube.Resource
 }
 
-// ahead is what the steps up to some node of the graph do.
-type ahead struct {
+// upstreamChanges is what the steps up to some node of the graph do.
+type upstreamChanges struct {
 	writes      bool
 	definitions []definition
 }
 
-func joinAhead(needs []ahead) (all ahead) {
+func joinUpstream(needs []upstreamChanges) (all upstreamChanges) {
 	for _, need := range needs {
 		all.writes = all.writes || need.writes
 		for _, d := range need.definitions {
@@ -37,20 +38,24 @@ func joinAhead(needs []ahead) (all ahead) {
 	return all
 }
 
-// foresee plans again those releases whose needs will have changed the cluster under them:
+// replanWithPendingCRDs plans again those releases whose needs will have changed the cluster under them:
 // with the CRDs that these bring, and without holding against a release what they might bring.
-func (p *Planner) foresee(ctx context.Context, plan *Plan) {
+func (p *Planner) replanWithPendingCRDs(ctx context.Context, plan *Plan) {
 	if p.Policy.Destroy || !plan.Writes() {
 		return
 	}
-	steps := plan.ByRelease()
-	visit := func(node spec.Node, before ahead) ahead {
+	// The plan is not handed out yet, and each visit replaces only its own step.
+	steps := make(map[*spec.Release]*Step, len(plan.Steps))
+	for i, step := range plan.Steps {
+		steps[step.Release] = &plan.Steps[i]
+	}
+	visit := func(node spec.Node, before upstreamChanges) upstreamChanges {
 		step := steps[node.Release]
-		if step == nil || p.Policy.Removes(step) {
+		if step == nil || p.Policy.Removes(*step) {
 			return before
 		}
 		if before.writes && step.Chart != nil {
-			p.reconsider(ctx, step, before)
+			*step = p.reconsider(ctx, *step, before)
 		}
 		before.writes = before.writes || step.Writes()
 		for _, resource := range step.Defines {
@@ -59,101 +64,98 @@ func (p *Planner) foresee(ctx context.Context, plan *Plan) {
 		return before
 	}
 	if p.Concurrency != 1 {
-		graph.Walk(plan.Graph, maxExamined, func(node spec.Node, needs []ahead) ahead { return visit(node, joinAhead(needs)) })
+		graph.Walk(plan.Graph, maxExamined, func(node spec.Node, needs []upstreamChanges) upstreamChanges { return visit(node, joinUpstream(needs)) })
 		return
 	}
 	// One at a time, every release runs after all that are listed before it, and many files count on that.
-	var before ahead
+	var before upstreamChanges
 	for _, node := range plan.Graph.Order() {
 		before = visit(node, before)
 	}
 }
 
-func (p *Planner) reconsider(ctx context.Context, step *Step, before ahead) {
+func (p *Planner) reconsider(ctx context.Context, step Step, before upstreamChanges) Step {
 	apis, err := step.cluster.APIsSince(ctx, time.Time{})
 	if err != nil {
-		return // the step has failed on it already
+		return step // it has failed on it already
 	}
-	next := outlook{unsettled: true}
+	next := expectedState{mayChange: true}
 	for _, d := range before.definitions {
 		if _, served := apis.Resource(d.resource.GroupVersionKind()); !served && d.context == step.ID.Context {
-			next.coming = append(next.coming, d.resource)
+			next.pendingCRDs = append(next.pendingCRDs, d.resource)
 		}
 	}
-	_, unserved := errors.AsType[*helm.UnservedError](step.Err)
-	_, missed := errors.AsType[helm.MissError](step.Err)
-	if len(next.coming) == 0 && !unserved && !missed {
-		return
+	_, unserved := errors.AsType[*kube.UnservedError](step.Err)
+	_, missed := errors.AsType[render.LookupMissError](step.Err)
+	if len(next.pendingCRDs) == 0 && !unserved && !missed {
+		return step
 	}
 	history, err := step.cluster.Observe(ctx, step.ID)
 	if err != nil {
 		step.Err = err
-		return
+		return step
 	}
-	*step = *step.blank()
-	step.Err = p.examination(step, history, next).run(ctx)
+	return p.builder(step, history, next).build(ctx)
 }
 
-// Turn is how things stand when a release is planned again.
-type Turn struct {
-	History *helm.History
+// Observation is how things stand when a release is planned again.
+type Observation struct {
+	History *storage.History
 	// Since is when the last thing that may have changed the cluster's APIs ended.
 	Since time.Time
 	// HookToCome is set while the release's presync hook has yet to run.
 	HookToCome bool
 }
 
-// Replan plans a release again at its turn. If nothing differs but what is
-// random, the approved step stands, and is what is returned.
-func (p *Planner) Replan(ctx context.Context, approved *Step, turn Turn) (*Step, error) {
-	step := approved.blank()
-	if approved.Leftover && turn.History.Mark != approved.Found.Mark {
-		step.Found, step.Reason = turn.History.Summary, "not pruned: somebody has deployed or removed it since"
+// Replan plans a release again as it starts. If nothing differs but what is random,
+// the approved step stands, and changed is false.
+func (p *Planner) Replan(ctx context.Context, approved Step, now Observation) (step Step, changed bool) {
+	if approved.Undeclared && now.History.OwnerLabels != approved.Found.OwnerLabels {
+		step = approved.blank()
+		step.Found, step.Reason = now.History.Summary, "not pruned: somebody has deployed or removed it since"
 		step.Decision.Action = report.None
-		return step, nil
+		return step, true
 	}
-	e := p.examination(step, turn.History, outlook{since: turn.Since, unsettled: turn.HookToCome})
-	if err := e.run(ctx); err != nil {
-		return step, err
+	b := p.builder(approved, now.History, expectedState{since: now.Since, mayChange: now.HookToCome})
+	if step = b.build(ctx); step.Err != nil {
+		return step, true
 	}
 	if step.Decision.Action == approved.Decision.Action && step.Found.SameRevision(approved.Found) {
 		if step.Rendered == nil && approved.Rendered == nil ||
-			step.Rendered != nil && approved.Rendered != nil && e.sameButForChance(ctx, approved) {
-			return approved, nil
+			step.Rendered != nil && approved.Rendered != nil && b.sameButForRandomFields(ctx, approved) {
+			return approved, false
 		}
 	}
 	step.learnSecrets()
 	p.announce(step)
-	return step, nil
+	return step, true
 }
 
 // RenderAsInstall renders a step's chart as a reinstall needs it.
-func (p *Planner) RenderAsInstall(ctx context.Context, step *Step, history *helm.History) (_ *helm.Rendered, err error) {
-	install := *step
-	install.Decision.AsInstall = true
-	e := p.examination(&install, history, outlook{})
-	if e.expected, err = step.cluster.APIsSince(ctx, time.Time{}); err != nil {
+func (p *Planner) RenderAsInstall(ctx context.Context, step Step, history *storage.History) (_ *render.Rendered, err error) {
+	b := p.builder(step, history, expectedState{})
+	b.Chart, b.Inputs, b.Decision.AsInstall = step.Chart, step.Inputs, true
+	if b.expected, err = step.cluster.APIsSince(ctx, time.Time{}); err != nil {
 		return nil, err
 	}
-	return e.render(ctx, history.Revision+1)
+	return b.render(ctx, history.Revision+1)
 }
 
 // Render renders a release as a first install would, and checks that the cluster has its kinds.
-func (p *Planner) Render(ctx context.Context, release *spec.Release) (*helm.Rendered, error) {
+func (p *Planner) Render(ctx context.Context, release *spec.Release) (*render.Rendered, error) {
 	source, err := p.Clusters(release.Context)
 	if err != nil {
 		return nil, err
 	}
-	step := &Step{Release: release, ID: source.Resolve(release.ID), cluster: source}
-	step.Decision.AsInstall = true
-	e := p.examination(step, nil, outlook{})
-	if err := e.gather(ctx); err != nil {
+	b := p.builder(Step{Release: release, ID: source.Resolve(release.ID), cluster: source}, nil, expectedState{})
+	b.Decision.AsInstall = true
+	if err := b.gather(ctx); err != nil {
 		return nil, err
 	}
-	rendered, err := e.render(ctx, 1)
+	rendered, err := b.render(ctx, 1)
 	if err != nil {
 		return nil, err
 	}
-	_, err = e.checkKinds(rendered)
+	_, err = b.checkKinds(rendered)
 	return rendered, err
 }

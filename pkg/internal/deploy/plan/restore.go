@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/decide"
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -81,14 +81,14 @@ func (s *Saved) state() (*spec.State, error) {
 	return state, nil
 }
 
-func (s savedStep) restore(saved *Saved, state *spec.State) (*Step, error) {
+func (s savedStep) restore(saved *Saved, state *spec.State) (Step, error) {
 	deploys := slices.Contains([]report.Action{report.Install, report.Upgrade, report.Recover}, s.Action)
 	if s.Release >= len(state.Releases) || s.Chart >= len(saved.Charts) ||
 		deploys && s.Rendered == nil && !s.Provisional || s.Rendered != nil && s.Rendered.Chart == nil {
-		return nil, ErrDamaged
+		return Step{}, ErrDamaged
 	}
-	step := &Step{
-		Release: &spec.Release{ID: s.ID, Enabled: true}, Leftover: s.Release < 0, ID: s.ID, Mark: s.Mark, Found: s.Found,
+	step := Step{
+		Release: &spec.Release{ID: s.ID, Enabled: true}, Undeclared: s.Release < 0, ID: s.ID, OwnerLabels: s.OwnerLabels, Found: s.Found,
 		Decision: decide.Decision{Action: s.Action, Suspended: s.Suspended, AsInstall: s.AsInstall},
 		Reason:   s.Reason, Provisional: s.Provisional, Rendered: s.Rendered, Inputs: spec.Inputs{Values: s.Values, Patches: s.Patches},
 	}
@@ -104,7 +104,7 @@ func (s savedStep) restore(saved *Saved, state *spec.State) (*Step, error) {
 	var changesErr, driftErr error
 	step.Changes, changesErr = restoreChanges(s.Changes)
 	step.Drift, driftErr = restoreChanges(s.Drift)
-	step.noteDefinitions()
+	step.Defines = defined(step.Changes)
 	return step, errors.Join(changesErr, driftErr)
 }
 
@@ -126,29 +126,38 @@ func restoreChanges(saved []savedChange) ([]diff.Change, error) {
 	return changes, nil
 }
 
-// CheckFresh fails each step of a restored plan whose release has moved on since it was saved.
-func (p *Plan) CheckFresh(ctx context.Context) {
-	saved := make(map[*Step]helm.Summary, len(p.Steps))
+// CheckFresh returns a restored plan in which each step has failed whose release has moved on since it was saved.
+func (p *Plan) CheckFresh(ctx context.Context) *Plan {
+	saved := make(map[*spec.Release]storage.Summary, len(p.Steps))
 	for _, step := range p.Steps {
-		saved[step] = step.Found
+		saved[step.Release] = step.Found
 	}
-	p.Survey(ctx, 0, func(step *Step, history *helm.History, err error) error {
-		was := saved[step]
-		if err == nil && step.Decision.Suspended && !step.Leftover && !history.Suspension.Holds(time.Now()) {
-			return errors.New("its suspension has ended since the plan was saved; make a new plan")
+	return p.Survey(ctx, 0, func(step Step, _ *storage.History) Step {
+		if step.Err == nil {
+			step.Err = checkFresh(step, saved[step.Release])
 		}
-		// A release that the plan only lists is not its business.
-		if err != nil || history.SameRevision(was) || step.Leftover && !step.Writes() {
-			return err
-		}
-		if history.Status == was.Status && history.Revision == was.Revision {
-			return errors.New("it was installed anew since the plan was saved; make a new plan")
-		}
-		return fmt.Errorf("it has moved from %s to %s since the plan was saved; make a new plan", describe(was), describe(history.Summary))
+		return step
 	})
 }
 
-func describe(found helm.Summary) string {
+func checkFresh(step Step, was storage.Summary) error {
+	switch now := step.Found; {
+	// A release that the plan only lists is not its business.
+	case step.Undeclared && !step.Writes():
+		return nil
+	case step.Decision.Suspended && !now.Suspension.Holds(time.Now()):
+		return errors.New("its suspension has ended since the plan was saved; make a new plan")
+	case now.Status != was.Status || now.Revision != was.Revision:
+		return fmt.Errorf("it has moved from %s to %s since the plan was saved; make a new plan", describe(was), describe(now))
+	case now.UID != was.UID:
+		return errors.New("it was installed anew since the plan was saved; make a new plan")
+	case step.Undeclared && now.OwnerLabels != was.OwnerLabels:
+		return errors.New("its owner labels have changed since the plan to prune it was saved; make a new plan")
+	}
+	return nil
+}
+
+func describe(found storage.Summary) string {
 	if found.Revision == 0 {
 		return string(found.Status)
 	}

@@ -8,7 +8,8 @@ import (
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
@@ -38,24 +39,24 @@ type savedRelease struct {
 
 type savedStep struct {
 	// Release and Chart are places in Saved's lists, or -1.
-	Release int          `json:"release"`
-	Chart   int          `json:"chart"`
-	ID      spec.ID      `json:"id"`
-	Options spec.Options `json:"options"`
-	Hooks   []savedHook  `json:"hooks,omitempty"`
-	Mark    helm.Mark    `json:"mark"`
-	Found   helm.Summary `json:"found"`
+	Release     int                 `json:"release"`
+	Chart       int                 `json:"chart"`
+	ID          spec.ID             `json:"id"`
+	Options     spec.Options        `json:"options"`
+	Hooks       []savedHook         `json:"hooks,omitempty"`
+	OwnerLabels storage.OwnerLabels `json:"mark"`
+	Found       storage.Summary     `json:"found"`
 
-	Action      report.Action  `json:"action"`
-	Suspended   bool           `json:"suspended,omitempty"`
-	AsInstall   bool           `json:"asInstall,omitempty"`
-	Provisional bool           `json:"provisional,omitempty"`
-	Reason      string         `json:"reason,omitempty"`
-	Values      typedValues    `json:"values,omitempty"`
-	Patches     spec.Patches   `json:"patches,omitzero"`
-	Rendered    *helm.Rendered `json:"rendered,omitempty"`
-	Changes     []savedChange  `json:"changes,omitempty"`
-	Drift       []savedChange  `json:"drift,omitempty"`
+	Action      report.Action    `json:"action"`
+	Suspended   bool             `json:"suspended,omitempty"`
+	AsInstall   bool             `json:"asInstall,omitempty"`
+	Provisional bool             `json:"provisional,omitempty"`
+	Reason      string           `json:"reason,omitempty"`
+	Values      typedValues      `json:"values,omitempty"`
+	Patches     spec.Patches     `json:"patches,omitzero"`
+	Rendered    *render.Rendered `json:"rendered,omitempty"`
+	Changes     []savedChange    `json:"changes,omitempty"`
+	Drift       []savedChange    `json:"drift,omitempty"`
 }
 
 type savedChange struct {
@@ -91,7 +92,7 @@ func (p *Planner) Save(ctx context.Context, plan *Plan) (*Saved, error) {
 		if err != nil {
 			return nil, fmt.Errorf("release %s: %w", step.Name, err)
 		}
-		if !step.Leftover {
+		if !step.Undeclared {
 			entry.Release = releases[step.Release]
 		}
 		var isNew bool
@@ -119,10 +120,10 @@ func (places placesOf[P]) place(pointer P) (at int, isNew bool) {
 	return at, !known
 }
 
-func saveStep(ctx context.Context, step *Step) (savedStep, error) {
+func saveStep(ctx context.Context, step Step) (savedStep, error) {
 	hooks, err := saveHooks(ctx, step.Release.Hooks)
 	return savedStep{
-		Release: -1, ID: step.ID, Options: step.Release.Options, Hooks: hooks, Mark: step.Mark, Found: step.Found,
+		Release: -1, ID: step.ID, Options: step.Release.Options, Hooks: hooks, OwnerLabels: step.OwnerLabels, Found: step.Found,
 		Action: step.Decision.Action, Suspended: step.Decision.Suspended, AsInstall: step.Decision.AsInstall,
 		Provisional: step.Provisional, Reason: step.Reason, Values: step.Inputs.Values, Patches: step.Inputs.Patches,
 		Rendered: step.Rendered, Changes: saveChanges(step.Changes), Drift: saveChanges(step.Drift),

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/decide"
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -13,24 +14,24 @@ import (
 	"github.com/helmright/helmright/pkg/report"
 )
 
-// Step is the plan for one release.
+// Step is the plan for one release. It is a value: planning again gives a new one, and nothing changes one that was shown.
 type Step struct {
 	Release *spec.Release
 	// ID has the context and the namespace filled in. Name is its short form for messages.
 	ID   spec.ID
 	Name string
-	// Mark has no owner unless the run has one.
-	Mark helm.Mark
-	// Leftover is set for a marked release that the files no longer declare.
-	Leftover bool
+	// OwnerLabels name no owner unless the run has one.
+	OwnerLabels storage.OwnerLabels
+	// Undeclared is set for a release of the owner's that the files no longer declare.
+	Undeclared bool
 
-	Found    helm.Summary
+	Found    storage.Summary
 	Decision decide.Decision
 	Reason   string
 	Chart    *charts.Chart
 	Inputs   spec.Inputs
-	// Rendered is what will be written. It is nil if nothing will be, or if it cannot be rendered before its turn.
-	Rendered *helm.Rendered
+	// Rendered is what will be written. It is nil if nothing will be, or if it cannot be rendered before it starts.
+	Rendered *render.Rendered
 	Changes  []diff.Change
 	// Drift leads from the live objects to the release as it is stored.
 	Drift []diff.Change
@@ -47,28 +48,22 @@ type Step struct {
 }
 
 // Writes reports whether the release is to be changed.
-func (s *Step) Writes() bool { return s.Decision.Action != report.None && s.Decision.Action != "" }
+func (s Step) Writes() bool { return s.Decision.Action != report.None && s.Decision.Action != "" }
 
 // HasHook reports whether the state file runs something for the release at one of the events.
-func (s *Step) HasHook(events ...spec.Event) bool {
+func (s Step) HasHook(events ...spec.Event) bool {
 	return slices.ContainsFunc(s.Release.Hooks, func(hook spec.Hook) bool {
 		return slices.ContainsFunc(hook.Events, func(event spec.Event) bool { return slices.Contains(events, event) })
 	})
 }
 
-// Removes reports whether the run wants the release gone, whether or not it is there.
-func (p Policy) Removes(step *Step) bool { return p.Destroy || !step.Release.Installed }
-
-// Tolerates reports whether the run goes on past an error in observing a release. A purge needs no readable record.
-func (p Policy) Tolerates(err error) bool { return p.PurgeRecords && helm.Unreadable(err) }
-
 // blank is the step before anything was found out.
-func (s *Step) blank() *Step {
-	return &Step{Release: s.Release, ID: s.ID, Name: s.Name, Mark: s.Mark, Leftover: s.Leftover, cluster: s.cluster}
+func (s Step) blank() Step {
+	return Step{Release: s.Release, ID: s.ID, Name: s.Name, OwnerLabels: s.OwnerLabels, Undeclared: s.Undeclared, cluster: s.cluster}
 }
 
-func (s *Step) noticef(format string, args ...any) {
-	s.notices = append(s.notices, fmt.Sprintf(format, args...))
+func (b *stepBuilder) noticef(format string, args ...any) {
+	b.notices = append(b.notices, fmt.Sprintf(format, args...))
 }
 
 func count(n int, noun string) string {

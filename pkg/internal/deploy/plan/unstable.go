@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
 )
 
-var everyHook = helm.HookFilter{Install: true, Upgrade: true, Test: true, Other: true}
-
-func identical(a, b *helm.Rendered) bool {
-	return a.Manifest == b.Manifest && a.CRDs == b.CRDs && everyHook.Stream(a.Hooks) == everyHook.Stream(b.Hooks)
+func identical(a, b *render.Rendered) bool {
+	return a.Manifest == b.Manifest && a.CRDs == b.CRDs && a.Hooks.Stream(storage.EveryHook) == b.Hooks.Stream(storage.EveryHook)
 }
 
 // field is a place in a render. Objects are told by their position, as their names may be random too.
@@ -24,9 +23,9 @@ type field struct {
 }
 
 // differences lists the fields in which two renders differ. alike is false if they do not even have the same objects.
-func differences(a, b *helm.Rendered, hooks helm.HookFilter) (fields []field, objects []manifest.Object, alike bool) {
-	objects, firstErr := manifest.Parse(a.Manifest + "\n" + hooks.Stream(a.Hooks))
-	others, secondErr := manifest.Parse(b.Manifest + "\n" + hooks.Stream(b.Hooks))
+func differences(a, b *render.Rendered, hooks storage.HookFilter) (fields []field, objects []manifest.Object, alike bool) {
+	objects, firstErr := manifest.Parse(a.Manifest + "\n" + a.Hooks.Stream(hooks))
+	others, secondErr := manifest.Parse(b.Manifest + "\n" + b.Hooks.Stream(hooks))
 	if firstErr != nil || secondErr != nil || len(objects) != len(others) {
 		return nil, nil, false
 	}
@@ -39,12 +38,12 @@ func differences(a, b *helm.Rendered, hooks helm.HookFilter) (fields []field, ob
 }
 
 // nameUnstableFields renders once more, to see what changes although nothing else has.
-func (e *examination) nameUnstableFields(ctx context.Context, rendered *helm.Rendered) {
-	again, err := e.render(ctx, rendered.Revision)
+func (b *stepBuilder) nameUnstableFields(ctx context.Context, rendered *render.Rendered) {
+	again, err := b.render(ctx, rendered.Revision)
 	if err != nil {
 		return // the render that counts has succeeded
 	}
-	fields, objects, alike := differences(rendered, again, e.hookFilter())
+	fields, objects, alike := differences(rendered, again, b.hookFilter())
 	names := make([]string, len(fields))
 	for i, f := range fields {
 		names[i] = objects[f.object].Kind + " " + objects[f.object].Name + " " + f.path
@@ -53,51 +52,51 @@ func (e *examination) nameUnstableFields(ctx context.Context, rendered *helm.Ren
 		names = []string{"the list of objects"}
 	}
 	if len(names) > 0 {
-		e.noticef("the chart renders differently each time, so every run upgrades it; unstable: %s. "+
-			"Give these fixed values, or have the chart keep them with `lookup`", some(names))
+		b.noticef("the chart renders differently each time, so every run upgrades it; unstable: %s. "+
+			"Give these fixed values, or have the chart keep them with `lookup`", shortList(names))
 	}
 }
 
 // findSteadyHooks tells a recovery which of the hook objects that it has to keep it may bring up to date.
-func (e *examination) findSteadyHooks(ctx context.Context, rendered *helm.Rendered) {
+func (b *stepBuilder) findSteadyHooks(ctx context.Context, rendered *render.Rendered) {
 	var kept []string
-	for _, hook := range rendered.Hooks {
-		if strings.Contains(hook.Manifest, "helm.sh/resource-policy") {
-			kept = append(kept, hook.Manifest)
+	for _, hook := range rendered.Hooks.Manifests() {
+		if strings.Contains(hook, "helm.sh/resource-policy") {
+			kept = append(kept, hook)
 		}
 	}
 	if len(kept) == 0 {
 		return
 	}
-	again, err := e.render(ctx, rendered.Revision)
+	again, err := b.render(ctx, rendered.Revision)
 	if err != nil {
 		return // then none is known to be steady
 	}
-	for _, hook := range again.Hooks {
-		if slices.Contains(kept, hook.Manifest) {
-			rendered.SteadyHooks = append(rendered.SteadyHooks, hook.Manifest)
+	for _, hook := range again.Hooks.Manifests() {
+		if slices.Contains(kept, hook) {
+			rendered.SteadyHooks = append(rendered.SteadyHooks, hook)
 		}
 	}
 }
 
-// sameButForChance reports whether a new render differs from the approved one only where any two differ.
-func (e *examination) sameButForChance(ctx context.Context, step *Step) bool {
+// sameButForRandomFields reports whether a new render differs from the approved one only where any two differ.
+func (b *stepBuilder) sameButForRandomFields(ctx context.Context, step Step) bool {
 	approved := step.Rendered
-	if identical(approved, e.Rendered) {
+	if identical(approved, b.Rendered) {
 		return true
 	}
 	// A random field may hide a real change to the same field, so what went into both must be the same.
-	if !slices.Equal(approved.LookedUp, e.Rendered.LookedUp) || !reflect.DeepEqual(step.Inputs, e.Inputs) {
+	if !slices.Equal(approved.LookedUp, b.Rendered.LookedUp) || !reflect.DeepEqual(step.Inputs, b.Inputs) {
 		return false
 	}
-	changed, _, alike := differences(approved, e.Rendered, everyHook)
-	if !alike || approved.CRDs != e.Rendered.CRDs {
+	changed, _, alike := differences(approved, b.Rendered, storage.EveryHook)
+	if !alike || approved.CRDs != b.Rendered.CRDs {
 		return false
 	}
-	again, err := e.render(ctx, e.Rendered.Revision)
+	again, err := b.render(ctx, b.Rendered.Revision)
 	if err != nil {
 		return false
 	}
-	unstable, _, _ := differences(e.Rendered, again, everyHook)
+	unstable, _, _ := differences(b.Rendered, again, storage.EveryHook)
 	return !slices.ContainsFunc(changed, func(f field) bool { return !slices.Contains(unstable, f) })
 }

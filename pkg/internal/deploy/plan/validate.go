@@ -7,45 +7,49 @@ import (
 	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/ui/diff"
 )
 
 // validate finds what would make a write of the render fail for certain, and what its reviewers should know.
-func (e *examination) validate(rendered *helm.Rendered) error {
-	reader, err := e.checkKinds(rendered)
-	e.noteDefinitions()
-	e.noteKept()
+func (b *stepBuilder) validate(rendered *render.Rendered) error {
+	parser, err := b.checkKinds(rendered)
+	b.Defines = defined(b.Changes)
+	b.noteKept()
 	if err != nil {
 		return err
 	}
-	return e.noteDroppedAPIs(reader)
+	return b.noteDroppedAPIs(parser)
 }
 
-func (e *examination) checkKinds(rendered *helm.Rendered) (helm.Reader, error) {
-	options := e.Release.Options
-	running := helm.HookFilter{Install: rendered.Install && !options.NoHooks, Upgrade: !rendered.Install && !options.NoHooks}
-	objects, reader, err := e.read(rendered, rendered.Manifest+"\n"+running.Stream(rendered.Hooks))
+func (b *stepBuilder) checkKinds(rendered *render.Rendered) (kube.Parser, error) {
+	options := b.Release.Options
+	running := storage.HookFilter{Install: rendered.Install && !options.NoHooks, Upgrade: !rendered.Install && !options.NoHooks}
+	objects, parser, err := b.read(rendered, rendered.Manifest+"\n"+rendered.Hooks.Stream(running))
 	if err != nil {
-		return reader, err
+		return parser, err
 	}
 	var errs []error
 	var awaited []string
-	lenient := e.outlook.unsettled || options.DisableValidation || options.DisableValidationOnInstall && rendered.Install
+	lenient := b.expect.mayChange || options.DisableValidation || options.DisableValidationOnInstall && rendered.Install
 	for _, object := range objects {
 		switch {
 		case object.APIVersion == "" || object.Kind == "" || object.Name == "" && !generatesName(object.Object):
 			errs = append(errs, fmt.Errorf("%s renders an object without apiVersion, kind or metadata.name", object.Source))
 		case !object.Served() && !lenient:
-			errs = append(errs, fmt.Errorf("%w; install its CRD first, or name the release that brings it under `needs`", &helm.UnservedError{Object: object}))
-		case !object.Served() || slices.Contains(e.outlook.coming, object.Resource):
+			errs = append(errs, fmt.Errorf("%w; install its CRD first, or name the release that brings it under `needs`", &kube.UnservedError{Object: object}))
+		case !object.Served() || slices.Contains(b.expect.pendingCRDs, object.Resource):
 			awaited = append(awaited, object.Kind)
 		}
 	}
 	if slices.Sort(awaited); len(awaited) > 0 {
-		e.Provisional = true
-		e.noticef("not yet validated: the cluster has yet to get the CRD of %s", some(slices.Compact(awaited)))
+		b.Provisional = true
+		b.noticef("not yet validated: the cluster has yet to get the CRD of %s", shortList(slices.Compact(awaited)))
 	}
-	return reader, errors.Join(errs...)
+	return parser, errors.Join(errs...)
 }
 
 func generatesName(object manifest.Object) bool {
@@ -53,55 +57,56 @@ func generatesName(object manifest.Object) bool {
 	return metadata["generateName"] != nil
 }
 
-func (s *Step) noteDefinitions() {
-	var written []helm.Object
-	for _, change := range s.Changes {
+// defined lists the resources whose CRDs the changes write.
+func defined(changes []diff.Change) []kube.Resource {
+	var written []kube.Object
+	for _, change := range changes {
 		if change.After != nil {
-			written = append(written, helm.Object{Object: *change.After})
+			written = append(written, kube.Object{Object: *change.After})
 		}
 	}
-	s.Defines = helm.Defined(written)
+	return kube.Defined(written)
 }
 
-func (e *examination) noteKept() {
-	for _, change := range e.Changes {
-		if change.After == nil && (helm.Object{Object: *change.Before}).Kept() {
-			e.noticef("%s leaves the release and stays in the cluster, as its resource policy asks", change.Before.Key())
+func (b *stepBuilder) noteKept() {
+	for _, change := range b.Changes {
+		if change.After == nil && change.Before.Kept() {
+			b.noticef("%s leaves the release and stays in the cluster, as its resource policy asks", change.Before.Key())
 		}
 	}
 }
 
 // noteForeignObjects only warns, since another release may give the object up earlier in the run.
-func (e *examination) noteForeignObjects(ctx context.Context, rendered *helm.Rendered) {
+func (b *stepBuilder) noteForeignObjects(ctx context.Context, rendered *render.Rendered) {
 	added := map[manifest.Key]bool{}
-	for _, change := range e.Changes {
+	for _, change := range b.Changes {
 		if change.Before == nil {
 			added[change.After.Key()] = true
 		}
 	}
-	objects, _, _ := e.read(rendered, rendered.Manifest) // it has been read without error
-	objects = slices.DeleteFunc(objects, func(object helm.Object) bool { return !added[object.Key()] })
-	// A reviewer need not have the right to read them; those that could be read are enough.
-	found, _ := e.cluster.Live(ctx, objects)
+	objects, _, _ := b.read(rendered, rendered.Manifest) // it has been read without error
+	objects = slices.DeleteFunc(objects, func(object kube.Object) bool { return !added[object.Key()] })
+	// A reviewer need not have the permission to read them; those that could be read are enough.
+	found, _ := b.cluster.GetAll(ctx, objects)
 	for i, live := range found {
 		if live == nil {
 			continue
 		}
-		if err := helm.MayAdopt(e.ID, e.Release.Options, objects[i], live); err != nil {
-			e.noticef("as things are, apply would fail: %v", err)
+		if err := helm.MayAdopt(b.ID, b.Release.Options, objects[i], live); err != nil {
+			b.noticef("as things are, apply would fail: %v", err)
 		}
 	}
 }
 
-func (e *examination) noteDroppedAPIs(reader helm.Reader) error {
-	stored, err := reader.Stored(e.history.Leavings())
-	for _, object := range helm.Distinct(stored) {
+func (b *stepBuilder) noteDroppedAPIs(parser kube.Parser) error {
+	stored, err := parser.Stored(b.history.ManifestsSinceLastGood())
+	for _, object := range kube.Distinct(stored) {
 		switch {
 		case object.Dropped != "" && object.Served():
-			e.noticef("the cluster no longer serves %s for %s, which the stored manifest names; it is found as %s",
+			b.noticef("the cluster no longer serves %s for %s, which the stored manifest names; it is found as %s",
 				object.Dropped, object.Kind, object.APIVersion)
 		case object.Dropped != "":
-			e.noticef("the cluster no longer serves %s %s, which the stored manifest names; it is passed over", object.Dropped, object.Kind)
+			b.noticef("the cluster no longer serves %s %s, which the stored manifest names; it is passed over", object.Dropped, object.Kind)
 		}
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -30,8 +31,8 @@ const (
 	formatVersion    = "1"
 )
 
-// ErrNoRights means that the user may not use Leases in the namespace.
-var ErrNoRights = errors.New("no rights on Leases")
+// ErrNoPermission means that the user may not use Leases in the namespace.
+var ErrNoPermission = errors.New("no RBAC permission on Leases")
 
 // Name is the name of a release's Lease.
 func Name(release string) string { return "helmright." + release }
@@ -42,10 +43,10 @@ type Lock struct {
 	Release  string
 	Holder   Holder
 	Duration time.Duration
-	// Timeout bounds a wait for others.
+	// Timeout bounds a wait for a holder that is seen renewing.
 	Timeout time.Duration
-	// Waiting is told whom the run waits for, each time it looks.
-	Waiting func(Holder)
+	// Waiting is told what the run waits for, each time it looks.
+	Waiting func(text string)
 }
 
 // Acquire waits until the Lease is free or ctx ends, takes it, and renews it until it is given up.
@@ -56,15 +57,16 @@ func (l *Lock) Acquire(ctx, lasting context.Context) (*Held, error) {
 	for {
 		sent := time.Now()
 		taken, err := l.take(lasting, current)
-		if err == nil {
+		switch {
+		case err == nil:
 			return hold(lasting, l, taken, sent), nil
-		}
 		// A Lease that changed or went since it was read is looked at again.
-		if lostRace := apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) ||
-			current != nil && apierrors.IsNotFound(err); !lostRace {
-			return nil, classify(err)
+		case apierrors.IsAlreadyExists(err), apierrors.IsConflict(err), current != nil && apierrors.IsNotFound(err):
+			current, err = watch.untilFree(ctx)
+		case apierrors.IsForbidden(err) && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+			current, err = watch.afterRefusal(ctx, err)
 		}
-		if current, err = watch.untilFree(ctx); err != nil {
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -75,7 +77,7 @@ func (l *Lock) AwaitFree(ctx context.Context) error {
 	watch := watcher{Lock: l, began: time.Now()}
 	_, err := watch.untilFree(ctx)
 	if errors.Is(err, errUnreadable) {
-		return ErrNoRights
+		return ErrNoPermission
 	}
 	return err
 }
@@ -105,62 +107,15 @@ func (l *Lock) take(ctx context.Context, current *coordinationv1.Lease) (*coordi
 	return taken, err
 }
 
-// classify tells a lack of rights from the other refusals that also come as Forbidden.
-func classify(err error) error {
-	if apierrors.IsForbidden(err) && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
-		return fmt.Errorf("%w: %w", ErrNoRights, err)
-	}
-	return err
-}
+// The server words a refusal by RBAC, and one by a quota that has room for at least one Lease, like this.
+var (
+	deniedByRBAC = regexp.MustCompile(`is forbidden: User ".*" cannot \w+ resource "leases"`)
+	quotaIsFull  = regexp.MustCompile(`exceeded quota: .*limited: \S+=[1-9]`)
+)
 
 func holderOf(lease *coordinationv1.Lease) Holder {
 	return Holder{
 		ID: ptr.Deref(lease.Spec.HolderIdentity, ""), User: lease.Annotations[userAnnotation],
 		Host: lease.Annotations[hostAnnotation], Job: lease.Annotations[jobAnnotation],
-	}
-}
-
-var errUnreadable = errors.New("the Lease cannot be read")
-
-// watcher remembers since when a Lease has not changed.
-type watcher struct {
-	*Lock
-	began   time.Time
-	version string
-	since   time.Time
-}
-
-// untilFree returns the Lease once it may be taken, or nil once there is none.
-func (w *watcher) untilFree(ctx context.Context) (*coordinationv1.Lease, error) {
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		asked := time.Now()
-		lease, err := w.Leases.Get(ctx, Name(w.Release), metav1.GetOptions{})
-		switch {
-		case apierrors.IsNotFound(err):
-			return nil, nil
-		case apierrors.IsForbidden(err):
-			return nil, fmt.Errorf("%w: %w", errUnreadable, err)
-		case err != nil:
-			return nil, err
-		}
-		if lease.ResourceVersion != w.version {
-			w.version, w.since = lease.ResourceVersion, time.Now()
-		}
-		holder := holderOf(lease)
-		duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, int32(w.Duration/time.Second))) * time.Second
-		// The holder is this run when a retried write had in fact arrived.
-		if holder.ID == "" || holder.ID == w.Holder.ID || asked.Sub(w.since) >= duration {
-			return lease, nil
-		}
-		if time.Since(w.began) >= w.Timeout {
-			return nil, fmt.Errorf("%s still holds the Lease %s after %s; let it finish, or raise --lock-timeout",
-				holder, lease.Name, w.Timeout)
-		}
-		w.Waiting(holder)
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(pause):
-		}
 	}
 }

@@ -91,8 +91,8 @@ func (o Object) metadataEntry(field, name string) string {
 	return scalar(entries[name])
 }
 
-// Protected reports whether deleting the object may destroy data: it is a volume
-// claim, a namespace or a CRD, or its resource policy is "keep".
+// Protected reports whether deleting the object may destroy data: it is a
+// PersistentVolumeClaim, a namespace or a CRD, or it is Kept.
 func (o Object) Protected() bool {
 	switch (Key{Group: o.Key().Group, Kind: o.Kind}) {
 	case Key{Kind: "PersistentVolumeClaim"},
@@ -100,5 +100,10 @@ func (o Object) Protected() bool {
 		Key{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}:
 		return true
 	}
+	return o.Kept()
+}
+
+// Kept reports whether the object's resource policy asks that it never be deleted.
+func (o Object) Kept() bool {
 	return strings.EqualFold(strings.TrimSpace(o.Annotation("helm.sh/resource-policy")), "keep")
 }

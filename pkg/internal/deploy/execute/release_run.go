@@ -1,0 +1,183 @@
+package execute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube/lease"
+	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// maxConflicts bounds how often a release is decided again because plain Helm wrote it first.
+const maxConflicts = 10
+
+// releaseRun is the work on one release. Only its own goroutine touches it.
+type releaseRun struct {
+	run    *run
+	client *helm.Client
+	holder lease.Holder
+	log    *slog.Logger
+
+	// step is the latest plan, and outcome what has come of it so far.
+	step    plan.Step
+	outcome Outcome
+	state   state
+	// task, if set, is done under the Lease in place of a planned write.
+	task func(ctx context.Context) error
+
+	// history is the latest observation, and unchangedSince when its newest record was first seen so.
+	history        *storage.History
+	unchangedSince time.Time
+	// changedAt is when a hook, or a release that it needs, last changed the cluster.
+	changedAt time.Time
+	conflicts int
+	wait      contention
+
+	// held is nil while the run has no Lease. noLeases is set once it is known that it can have none.
+	held     *lease.Held
+	noLeases bool
+	// idle gives up the release's place among the busy ones.
+	idle func()
+}
+
+func (r *run) newReleaseRun(step plan.Step) (*releaseRun, error) {
+	client, err := r.Clients(step.Release.Context)
+	holder := r.Holder
+	// Two contexts may lead to one release, and then the releases of one run must lock each other out too.
+	holder.ID = fmt.Sprintf("%s-%d", holder.ID, r.holders.Add(1))
+	return &releaseRun{
+		run: r, client: client, holder: holder, log: r.Log.With("release", step.Name),
+		step: step, outcome: Outcome{After: step.Found}, idle: func() {},
+	}, err
+}
+
+func (r *releaseRun) activity(text string) { r.run.Progress.Activity(r.step.Name, text) }
+
+func (r *releaseRun) removes() bool { return r.run.Planner.Policy.Removes(r.step) }
+
+// carryOut brings the release to where it is wanted. changedAt is when the cluster last changed under its plan, if it has.
+// ctx ends at a signal.
+func (r *releaseRun) carryOut(ctx context.Context, changedAt time.Time) Outcome {
+	defer r.run.Progress.Done(r.step.Name)
+	if !r.step.Decision.Suspended && !r.removes() {
+		r.changedAt = changedAt
+	}
+	r.state = state{stale: !r.changedAt.IsZero(), contended: r.step.Decision.Wait > 0}
+	began := time.Now()
+	for op := next(r.goal(), r.state); op != finish; op = next(r.goal(), r.state) {
+		err := r.do(ctx, op)
+		if r.conflicts < maxConflicts && errors.Is(err, storage.ErrConflict) {
+			r.conflicts++
+			r.state.observed = false
+		} else if err != nil {
+			r.outcome.Err, r.state.ended = errors.Join(r.outcome.Err, err), true
+		}
+	}
+	r.idle()
+	if r.outcome.Step = r.step; r.state.preHooksRan {
+		r.outcome.Took = time.Since(began)
+	}
+	return r.concluded()
+}
+
+// concluded gives the outcome of a run that has failed its result.
+func (r *releaseRun) concluded() Outcome {
+	outcome := r.outcome
+	switch stopped := context.Cause(r.run.starting); {
+	case outcome.Err == nil:
+	case errors.Is(outcome.Err, stopped) && !r.state.preHooksRan:
+		outcome.Result, outcome.Reason, outcome.Err = report.Cancelled, stopped.Error(), nil
+	default:
+		if r.state.preHooksRan {
+			r.log.Info("failed")
+		}
+		outcome = r.run.failed(outcome, outcome.Err)
+	}
+	return outcome
+}
+
+func (r *releaseRun) goal() goal {
+	if r.task != nil {
+		return goal{writes: true}
+	}
+	return goal{
+		writes: r.step.Writes(), lacksOwnerLabels: r.lacksOwnerLabels(), hasPreHooks: r.step.HasHook(r.preEvents()...),
+		wantsNamespace: r.step.Decision.Action == report.Install && r.step.Release.Options.CreateNamespace,
+	}
+}
+
+// do carries out one operation, and brings the state up to date.
+func (r *releaseRun) do(ctx context.Context, op operation) error {
+	switch op {
+	case observe:
+		return r.observe()
+	case awaitOthers:
+		return r.awaitOthers()
+	case createNamespace:
+		r.state.namespaceEnsured = true
+		return r.ensureNamespace()
+	case lock:
+		return r.lock()
+	case unlock:
+		r.unlock()
+		return nil
+	case runPostHooks:
+		r.state.postHooksRan = true
+		return r.runPostHooks(ctx)
+	case settle:
+		r.settle()
+		return nil
+	}
+	// Hooks and prompts end with the Lease too.
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	writing := r.writing()
+	defer context.AfterFunc(writing, func() { stop(context.Cause(writing)) })()
+	switch op {
+	case replan:
+		return r.replan(ctx)
+	case review:
+		return r.review(ctx)
+	case runPreHooks:
+		return r.runPreHooks(ctx)
+	case setOwnerLabels:
+		return r.keepWithOwnerLabels(ctx)
+	case markFailed:
+		r.state.abandoned = false
+		return r.writer(ctx).Records.MarkFailed(writing, r.history)
+	}
+	return r.write(ctx)
+}
+
+func (r *releaseRun) settle() {
+	settled := unwritten(r.step, "", "")
+	r.outcome.Result, r.outcome.Reason, r.state.ended = settled.Result, settled.Reason, true
+}
+
+// replan plans the release again, since the cluster or the release has changed.
+func (r *releaseRun) replan(ctx context.Context) error {
+	step, changed := r.run.Planner.Replan(ctx, r.step, plan.Observation{
+		History: r.history, Since: r.changedAt, HookToCome: !r.state.preHooksRan && r.step.HasHook(spec.PreSync),
+	})
+	if step.Err != nil {
+		return step.Err
+	}
+	r.step, r.state.stale, r.state.unreviewed = step, false, changed && step.Writes()
+	r.state.abandoned = r.state.abandoned && !r.removes()
+	return nil
+}
+
+func (r *releaseRun) review(ctx context.Context) error {
+	r.idle()
+	r.run.reviewing.Lock()
+	defer r.run.reviewing.Unlock()
+	r.state.unreviewed = false
+	return r.run.Review(ctx, r.step)
+}

@@ -1,0 +1,100 @@
+package execute
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/spec/graph"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// schedule gives each step of a plan its start. The goroutine of a step touches only that step's place in the lists.
+type schedule struct {
+	*run
+	plan     *plan.Plan
+	outcomes []Outcome
+	// hookedAt is when each step's preapply hook ended, if it has one.
+	hookedAt []time.Time
+}
+
+// Run removes releases in reverse order, and then deploys the others, each as soon as the releases that it needs are done.
+// When ctx ends, it starts nothing new and records the running releases as failed.
+func (r *Runner) Run(ctx context.Context, p *plan.Plan) []Outcome {
+	started, end := r.start(ctx)
+	defer end()
+	s := schedule{run: started, plan: p, outcomes: make([]Outcome, len(p.Steps)), hookedAt: make([]time.Time, len(p.Steps))}
+	if r.Planner.Policy.FiresPreApply() && p.Writes() {
+		s.preApply(ctx)
+	}
+	s.prune(ctx)
+	s.walk(ctx, p.Graph.Reversed(), true)
+	s.walk(ctx, p.Graph, false)
+	s.cleanNamespaces(ctx)
+	return s.outcomes
+}
+
+func (s schedule) preApply(ctx context.Context) {
+	for i, step := range s.plan.Steps {
+		if step.Decision.Suspended || s.starting.Err() != nil {
+			continue
+		}
+		ran, err := s.Hooks.Fire(ctx, step.Release.ID, step.Release.Hooks, spec.PreApply, nil)
+		if err != nil {
+			s.outcomes[i] = s.failed(Outcome{Step: step, After: step.Found}, err)
+		} else if ran {
+			s.hookedAt[i] = time.Now()
+		}
+	}
+}
+
+// prune takes the releases that have left the files one at a time, as nothing says any more which needs which.
+func (s schedule) prune(ctx context.Context) {
+	for i, step := range s.plan.Steps {
+		if step.Undeclared {
+			s.take(ctx, i, upstream{})
+		}
+	}
+}
+
+// walk takes the releases that are removed, or else the others, in the order of a graph.
+func (s schedule) walk(ctx context.Context, order *graph.Graph[spec.Node], removing bool) {
+	places := make(map[*spec.Release]int, len(s.plan.Steps))
+	for i, step := range s.plan.Steps {
+		if s.Planner.Policy.Removes(step) == removing {
+			places[step.Release] = i
+		}
+	}
+	graph.Walk(order, s.Concurrency, func(node spec.Node, needs []upstream) upstream {
+		before := joinUpstream(needs)
+		i, takesPart := places[node.Release]
+		if !takesPart {
+			return before
+		}
+		before.removing = removing
+		s.take(ctx, i, before)
+		return before.after(s.outcomes[i])
+	})
+}
+
+// take runs one step, unless it has its outcome already or may not start.
+func (s schedule) take(ctx context.Context, i int, before upstream) {
+	switch step := s.plan.Steps[i]; {
+	case s.outcomes[i].Result != "":
+	case s.starting.Err() != nil && (before.blocker == "" || ctx.Err() != nil):
+		s.outcomes[i] = unwritten(step, report.Cancelled, context.Cause(s.starting).Error())
+	case before.blocker != "" && before.removing:
+		s.outcomes[i] = unwritten(step, report.Blocked, "needed by "+before.blocker)
+	case before.blocker != "":
+		s.outcomes[i] = unwritten(step, report.Blocked, "needs "+before.blocker)
+	default:
+		release, err := s.newReleaseRun(step)
+		if err != nil {
+			s.outcomes[i] = s.failed(Outcome{Step: step, After: step.Found}, err)
+			return
+		}
+		s.outcomes[i] = release.carryOut(ctx, slices.MaxFunc([]time.Time{before.changed, s.hookedAt[i]}, time.Time.Compare))
+	}
+}

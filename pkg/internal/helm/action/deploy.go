@@ -1,0 +1,165 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/helmright/helmright/pkg/internal/helm/render"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube/apply"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// operation is what differs between an install, an upgrade and a rollback.
+type operation struct {
+	name      string
+	pending   spec.Status
+	pre, post release.HookEvent
+}
+
+var (
+	installing  = operation{"Install", spec.PendingInstall, release.HookPreInstall, release.HookPostInstall}
+	upgrading   = operation{"Upgrade", spec.PendingUpgrade, release.HookPreUpgrade, release.HookPostUpgrade}
+	rollingBack = operation{"Rollback", spec.PendingRollback, release.HookPreRollback, release.HookPostRollback}
+)
+
+// attempt is the writing of one revision.
+type attempt struct {
+	convergence
+	operation
+	history *storage.History
+	record  *storage.Record
+	hooks   hookRunner
+}
+
+// Deploy installs or upgrades the release to exactly what was rendered. history must be as Observe
+// gave it under the Lease. The error is ErrConflict only if nothing was written.
+//
+// renderInstall renders the chart as an install, and is called only if the release has to be reinstalled.
+func (w *Writer) Deploy(ctx context.Context, history *storage.History, rendered *render.Rendered, renderInstall func() (*render.Rendered, error)) error {
+	first := history.Status.Gone()
+	a, err := w.prepare(ctx, history, rendered)
+	if err != nil {
+		return err
+	}
+	if err := w.interrupted(); err != nil {
+		return err
+	}
+	if err := w.Records.Begin(ctx, history, a.record); err != nil {
+		return err
+	}
+	err = a.run(ctx, cmp.Or(w.Options.Description, a.name+" complete"))
+	if err != nil && w.Options.ReinstallIfForbidden && apply.Reinstallable(err) && w.interrupted() == nil {
+		err = w.reinstall(ctx, history, rendered, renderInstall, err)
+	} else if err != nil {
+		err = a.undo(ctx, err, first)
+	}
+	if !w.Records.Latest.Status.Gone() && ctx.Err() == nil && w.interrupted() == nil {
+		w.Records.Trim(ctx, history)
+	}
+	if errors.Is(err, storage.ErrConflict) {
+		return errors.New(err.Error())
+	}
+	if notes := strings.TrimSpace(rendered.Notes); err == nil && notes != "" && !w.Options.HideNotes {
+		w.Log.Info("notes:\n" + notes)
+	}
+	return err
+}
+
+// prepare writes the chart's crds/, and does all that can fail before there is a new revision.
+func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered *render.Rendered) (*attempt, error) {
+	op := upgrading
+	if rendered.Install {
+		op = installing
+	}
+	if rendered.CRDs != "" && w.Options.WritesCRDs(rendered.Install) {
+		folder, err := w.resolve(ctx, rendered.CRDs)
+		if err == nil {
+			err = w.writeCRDs(ctx, folder)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	a, err := w.newAttempt(ctx, history, op, rendered.Content(), "Preparing "+strings.ToLower(op.name))
+	if err != nil {
+		return nil, err
+	}
+	// Only a plain install or upgrade deletes all that Helm would. An uninstalled release may be a reinstall that was cut off.
+	plain := history.Status == spec.Absent || history.Status == spec.Deployed
+	a.deletion.AllowDataLoss = plain
+	a.hooks = hookRunner{Writer: w, deletion: a.deletion, firstTry: plain, steady: rendered.SteadyHooks}
+	a.twoWay = history.Status == spec.Deployed && !w.Options.DetectDrift
+	if a.ignored, err = w.client.DriftRules(ctx, w.Options, a.wanted); err != nil {
+		return nil, err
+	}
+	return a, a.inspect(ctx)
+}
+
+func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op operation, content storage.Content, description string) (*attempt, error) {
+	a := &attempt{convergence: convergence{Writer: w}, operation: op, history: history, hooks: hookRunner{Writer: w}}
+	var err error
+	if a.record, err = w.Records.Draft(history, content, op.pending, description); err != nil {
+		return nil, err
+	}
+	if a.wanted, err = w.resolve(ctx, content.Manifest); err != nil {
+		return nil, err
+	}
+	apis, err := w.Cluster.APIs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.past, err = readPast(w.parser(apis), history)
+	return a, err
+}
+
+// run carries the pending revision out, and leaves it deployed or failed.
+func (a *attempt) run(ctx context.Context, description string) error {
+	err := a.steps(ctx)
+	if err == nil {
+		if err = a.Records.Commit(ctx, a.history, description); err == nil || a.record.Status == spec.Deployed {
+			return err
+		}
+	}
+	if ctx.Err() != nil {
+		return fmt.Errorf("%w; revision %d stays %s for the next run to recover", context.Cause(ctx), a.record.ID.Revision, a.record.Status)
+	}
+	return errors.Join(err, a.Records.SetStatus(ctx, a.record, spec.Failed, fmt.Sprintf("%s %q failed: %v", a.name, a.ID.Name, err)))
+}
+
+func (a *attempt) steps(ctx context.Context) (err error) {
+	if err := a.hooks.run(ctx, a.record, a.pre); err != nil {
+		return err
+	}
+	if a.live == nil || len(a.record.Hooks.On(a.pre)) > 0 {
+		if a.live, err = a.Objects.GetAll(ctx, a.wanted); err != nil {
+			return err
+		}
+	}
+	if err := a.apply(ctx); err != nil {
+		return err
+	}
+	if err := a.prune(ctx); err != nil {
+		return err
+	}
+	if a.Options.RecreatePods {
+		if err := a.recreatePods(ctx); err != nil {
+			return err
+		}
+	}
+	if a.Options.Wait || a.Options.Atomic {
+		err := a.wait(ctx, a.Options.Timeout, func(ctx context.Context, waiter wait.Waiter) error {
+			return waiter.Ready(ctx, wait.TargetsOf(a.present()), a.Options.WaitForJobs)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return a.hooks.run(ctx, a.record, a.post)
+}

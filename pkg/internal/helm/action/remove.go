@@ -1,0 +1,46 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/apply"
+)
+
+// removeAll deletes those of the objects that are still the release's and that nothing protects.
+func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, policy apply.DeletePolicy,
+	skip func(kube.Object, *unstructured.Unstructured) bool,
+) (removed []kube.Object, err error) {
+	found, err := w.Objects.GetAll(ctx, objects)
+	if err != nil {
+		return nil, err
+	}
+	var errs []error
+	for i, object := range objects {
+		live := found[i]
+		if live == nil || skip(object, live) {
+			continue
+		}
+		// Helm before 3.2 left no annotations, so an object of a good revision need only not be another's.
+		_, wasGood := p.good[object.Key()]
+		switch unowned := helm.OwnerOf(live.GetAnnotations()).Name == ""; {
+		case !helm.BelongsTo(w.ID, live) && (!wasGood || !unowned):
+			w.Log.Warn(fmt.Sprintf("left %s alone: it does not belong to this release", object.Key()))
+		case apply.Kept(object, live):
+			w.Log.Warn(fmt.Sprintf("kept %s, as its resource policy asks", object.Key()))
+		default:
+			deleted, err := w.Objects.Delete(ctx, object, live, policy)
+			if errs = append(errs, err); deleted {
+				removed = append(removed, object)
+			}
+		}
+	}
+	return removed, errors.Join(errs...)
+}
+
+func skipNone(kube.Object, *unstructured.Unstructured) bool { return false }

@@ -1,0 +1,82 @@
+// Package action puts the writes of an install, upgrade, rollback or uninstall in Helm's order.
+// It writes records through storage, and objects through the Objects interface.
+//
+// Helm's own actions will not do: they cannot be cancelled, write records without preconditions and merge against one revision.
+package action
+
+import (
+	"context"
+	"log/slog"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/apply"
+	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// Objects is how an action reaches the objects of a release. apply.Client implements it.
+type Objects interface {
+	Get(ctx context.Context, object kube.Object) (*unstructured.Unstructured, error)
+	GetAll(ctx context.Context, objects []kube.Object) ([]*unstructured.Unstructured, error)
+	Create(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error)
+	Update(ctx context.Context, object kube.Object, merge apply.Merge) error
+	Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy apply.DeletePolicy) (deleted bool, err error)
+	Created(live *unstructured.Unstructured) bool
+}
+
+// Config says which release a Writer writes, and for whom.
+type Config struct {
+	ID      spec.ID
+	Options spec.Options
+	// Holder is the run's ID if it holds the release's Lease.
+	Holder string
+	// OwnerLabels go on each new revision, if they name an owner.
+	OwnerLabels storage.OwnerLabels
+	// Found is the release's state before the first write.
+	Found storage.Summary
+	// DryRun has the server check each write and store nothing.
+	DryRun bool
+	// Interrupt ends waits, and keeps further objects from being written.
+	Interrupt context.Context
+	Log       *slog.Logger
+	// Activity is told what the release is doing.
+	Activity func(text string)
+	// Waiting is called before each wait on the cluster.
+	Waiting func()
+}
+
+// Writer makes the writes of one run to one release. When one of its methods has returned, nothing of it is still running.
+//
+// The context that they take should outlast a signal, so that no write's outcome is left unknown.
+type Writer struct {
+	Config
+	Cluster *kube.Cluster
+	Records *storage.Writer
+	Objects Objects
+	// Diagnosis gathers what the cluster said about the objects that failed.
+	Diagnosis []report.Trouble
+
+	client *helm.Client
+	// unchecked lists what a preflight had to pass over.
+	unchecked []string
+}
+
+// NewWriter returns a Writer for one release of the client's cluster.
+func NewWriter(client *helm.Client, config Config) *Writer {
+	return &Writer{
+		Config: config, Cluster: client.Cluster, client: client,
+		Objects: &apply.Client{Reader: client.Reader, Cluster: client.Cluster, Log: config.Log, DryRun: config.DryRun},
+		Records: &storage.Writer{
+			Store: client.Store, ID: config.ID, Options: config.Options, Holder: config.Holder,
+			OwnerLabels: config.OwnerLabels, Log: config.Log, DryRun: config.DryRun, Latest: config.Found,
+		},
+	}
+}
+
+func (w *Writer) parser(apis *kube.APIs) kube.Parser { return w.client.Parser(apis, w.ID.Namespace) }
+
+func (w *Writer) isOwnNamespace(object kube.Object) bool { return helm.IsNamespaceOf(w.ID, object) }

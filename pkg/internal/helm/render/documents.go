@@ -1,0 +1,79 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
+)
+
+// Document is one rendered YAML document.
+type Document struct {
+	// Source is the slash path of its template, starting with the chart's name. A post-renderer may have dropped it.
+	Source string
+	// Text starts with the comment that names the source.
+	Text string
+}
+
+// Selection says which documents of a render to print.
+type Selection struct {
+	CRDs, Hooks, Tests bool
+	// Only holds patterns of template paths within the chart. If there are any, all else is left out.
+	Only []string
+}
+
+// Documents lists a render's documents in the order in which `helm template` prints them.
+func (r *Rendered) Documents(selection Selection) ([]Document, error) {
+	var documents []Document
+	if selection.CRDs {
+		documents = splitBySource(r.CRDs)
+	}
+	documents = append(documents, splitBySource(r.Manifest)...)
+	for _, hook := range r.Hooks {
+		if selection.Hooks && (selection.Tests || !slices.Contains(hook.Events, release.HookTest)) {
+			documents = append(documents, Document{Source: hook.Path, Text: "# Source: " + hook.Path + "\n" + hook.Manifest})
+		}
+	}
+	if len(selection.Only) == 0 {
+		return documents, nil
+	}
+	return showOnly(documents, selection.Only)
+}
+
+func showOnly(documents []Document, patterns []string) ([]Document, error) {
+	var shown []Document
+	for _, pattern := range patterns {
+		before := len(shown)
+		for _, document := range documents {
+			_, inChart, _ := strings.Cut(document.Source, "/")
+			if matches, _ := path.Match(pattern, inChart); matches {
+				shown = append(shown, document)
+			}
+		}
+		if len(shown) == before {
+			return nil, fmt.Errorf("--show-only %s matches no template that prints anything; give a path such as templates/service.yaml", pattern)
+		}
+	}
+	return shown, nil
+}
+
+// splitBySource gives a document that names no source that of the one before it, as in a file of several CRDs.
+func splitBySource(stream string) []Document {
+	texts := releaseutil.SplitManifests(stream)
+	keys := slices.Collect(maps.Keys(texts))
+	sort.Sort(releaseutil.BySplitManifestsOrder(keys))
+	documents := make([]Document, len(keys))
+	source := ""
+	for i, key := range keys {
+		if rest, ok := strings.CutPrefix(texts[key], "# Source: "); ok {
+			source, _, _ = strings.Cut(rest, "\n")
+		}
+		documents[i] = Document{Source: source, Text: texts[key]}
+	}
+	return documents
+}

@@ -1,0 +1,31 @@
+package storage
+
+import (
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/release"
+)
+
+// Content is what a revision deploys.
+type Content struct {
+	Chart    *chart.Chart
+	Values   map[string]any
+	Manifest string
+	Hooks    Hooks
+	Notes    string
+}
+
+func (c Content) release() release.Release {
+	return release.Release{Chart: c.Chart, Config: c.Values, Manifest: c.Manifest, Hooks: c.Hooks, Info: &release.Info{Notes: c.Notes}}
+}
+
+// Content decodes what the revision deployed, with its hooks as they were before they ran.
+func (r *Record) Content() (Content, error) {
+	whole, err := r.whole()
+	if err != nil {
+		return Content{}, err
+	}
+	for _, hook := range whole.Hooks {
+		hook.LastRun = release.HookExecution{}
+	}
+	return Content{whole.Chart, whole.Config, whole.Manifest, whole.Hooks, whole.Info.Notes}, nil
+}

@@ -1,0 +1,193 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// History is a release's records, of which only those that matter are decoded.
+type History struct {
+	Summary
+	// heads is oldest first. After a survey, that of a deployed release lacks the superseded ones.
+	heads  []Head
+	newest *Record
+	// good is the last revision that is known to have succeeded, or nil.
+	good *Record
+	// sinceGood holds every revision that may have left something in the cluster: good and all later ones.
+	sinceGood []*Record
+}
+
+// Summary is the little that is kept of a History. Saved plans store it, so its JSON names are a stored format.
+type Summary struct {
+	Status   spec.Status `json:"status"`
+	Revision int         `json:"revision,omitempty"`
+	// UID tells the record from one of the same number after a reinstall.
+	UID           string           `json:"uid,omitempty"`
+	Chart         string           `json:"chart,omitempty"`
+	ChartVersion  string           `json:"chartVersion,omitempty"`
+	FirstDeployed time.Time        `json:"firstDeployed,omitzero"`
+	Updated       time.Time        `json:"updated,omitzero"`
+	Suspension    *spec.Suspension `json:"suspension,omitempty"`
+	// OwnerLabels are zero unless they were written for the newest revision itself.
+	OwnerLabels OwnerLabels `json:"mark,omitzero"`
+
+	NeverDeployed bool `json:"-"`
+	Leased        bool `json:"-"`
+	ServerSide    bool `json:"-"`
+	// RecordVersion changes with every write to the newest record.
+	RecordVersion string `json:"-"`
+}
+
+// SameRevision reports whether nothing was deployed or removed between two observations.
+func (s Summary) SameRevision(other Summary) bool {
+	return s.Status == other.Status && s.Revision == other.Revision && s.UID == other.UID
+}
+
+// Observe reads a release's history and suspension as they are now. If a record cannot be
+// decoded, the error is an *UnreadableError and the History holds what the labels say.
+func (s *Store) Observe(ctx context.Context, id spec.ID) (*History, error) {
+	history, err := s.readHistory(ctx, id)
+	if history == nil {
+		return nil, err
+	}
+	// It is read last, since a write may follow.
+	suspension, suspensionErr := s.suspensions.Suspension(ctx, id)
+	if suspensionErr != nil {
+		return nil, suspensionErr
+	}
+	history.Suspension = suspension
+	return history, err
+}
+
+func (s *Store) readHistory(ctx context.Context, id spec.ID) (*History, error) {
+	for attempt := 1; ; attempt++ {
+		heads, err := s.backend.list(ctx, id.Namespace, "name="+id.Name)
+		if err != nil {
+			return nil, fmt.Errorf("read its status: %w", err)
+		}
+		history, err := s.decode(ctx, heads)
+		if !errors.Is(err, ErrConflict) || attempt == 5 {
+			return history, err
+		}
+	}
+}
+
+func (s *Store) decode(ctx context.Context, heads []Head) (*History, error) {
+	slices.SortFunc(heads, func(a, b Head) int { return a.ID.Revision - b.ID.Revision })
+	history := &History{heads: heads, Summary: Summary{Status: spec.Absent}}
+	if len(heads) == 0 {
+		return history, nil
+	}
+	last := heads[len(heads)-1]
+	history.Summary = Summary{
+		Status: last.Status, Revision: last.ID.Revision, UID: string(last.Metadata.UID),
+		Updated: last.Metadata.CreationTimestamp.Time, RecordVersion: last.Metadata.ResourceVersion,
+	}
+	err := history.trace(func(head Head) (*Record, error) { return s.backend.get(ctx, head.ID) })
+	if Unreadable(err) {
+		return history, err
+	} else if err != nil {
+		return nil, fmt.Errorf("read its status: %w", err)
+	}
+	history.summarize()
+	return history, nil
+}
+
+// trace decodes records from the newest back to the last good one, or to the last uninstall.
+func (h *History) trace(read func(Head) (*Record, error)) error {
+	// A superseded revision may have been a failed one, so it counts as good only if none is deployed.
+	goodStatus := spec.Superseded
+	for _, head := range slices.Backward(h.heads[:len(h.heads)-1]) {
+		if head.Status == spec.Deployed {
+			goodStatus = spec.Deployed
+		}
+	}
+	defer func() { slices.Reverse(h.sinceGood) }()
+	// unproven turns true at the first sign that a revision may have been deployed.
+	unproven, next := false, h.Revision+1
+	for _, head := range slices.Backward(h.heads) {
+		record, err := read(head)
+		if err != nil {
+			return err
+		}
+		if h.newest == nil {
+			h.newest = record
+		}
+		unproven = unproven || record.ID.Revision != next-1
+		next = record.ID.Revision
+		if record.endsAnUninstall() {
+			h.NeverDeployed = h.NeverDeployed || !unproven
+			return nil
+		}
+		h.sinceGood = append(h.sinceGood, record)
+		if record.Status == spec.Deployed || record.Status == goodStatus {
+			h.good, h.NeverDeployed = record, false
+			return nil
+		}
+		unproven = unproven || !record.neverSucceeded()
+		if !unproven && (next == 1 || record.Metadata.Labels[firstLabel] == record.revisionStamp()) {
+			h.NeverDeployed = true
+		}
+	}
+	return nil
+}
+
+// endsAnUninstall also knows an uninstalled record that `helm install --replace` has relabelled.
+func (r *Record) endsAnUninstall() bool {
+	return r.Status == spec.Uninstalled ||
+		r.Status == spec.Superseded && !r.Info.Deleted.IsZero() && r.Info.Description == "superseded by new release"
+}
+
+func (r *Record) neverSucceeded() bool {
+	return r.Info.Deleted.IsZero() && (r.Status == spec.Failed || r.Status.InProgress() && r.Status != spec.Uninstalling)
+}
+
+func (h *History) summarize() {
+	record := h.newest
+	h.Status, h.UID, h.RecordVersion = record.Status, string(record.Metadata.UID), record.Metadata.ResourceVersion
+	h.Chart, h.ChartVersion = record.Chart.Metadata.Name, record.Chart.Metadata.Version
+	h.FirstDeployed, h.Updated = record.Info.FirstDeployed.Time, record.lastSignOfLife()
+	h.Leased, h.ServerSide = record.leased(), record.ApplyMethod == "ssa"
+	if owned, current := record.OwnerLabels(); current {
+		h.OwnerLabels = owned
+	}
+}
+
+// Baseline is what a new render is compared with: the last good revision, or else the newest.
+// It is empty for a release that is gone.
+func (h *History) Baseline() (stream string, hooks Hooks) {
+	switch {
+	case h.good != nil:
+		return h.good.Manifest, h.good.Hooks
+	case len(h.sinceGood) > 0 && !h.NeverDeployed:
+		return h.newest.Manifest, h.newest.Hooks
+	}
+	return "", nil
+}
+
+// ManifestsSinceLastGood joins the manifests of every revision that may have objects in the cluster.
+func (h *History) ManifestsSinceLastGood() string {
+	var stream strings.Builder
+	for _, record := range h.sinceGood {
+		stream.WriteString("\n---\n" + record.Manifest)
+	}
+	return stream.String()
+}
+
+// Heads lists the revisions, oldest first.
+func (h *History) Heads() []Head { return h.heads }
+
+// Newest is the newest revision, or nil.
+func (h *History) Newest() *Record { return h.newest }
+
+// LastGood is the last revision that is known to have succeeded, or nil.
+func (h *History) LastGood() *Record { return h.good }
+
+// SinceLastGood lists every revision that may have left something in the cluster, oldest first.
+func (h *History) SinceLastGood() []*Record { return h.sinceGood }

@@ -1,0 +1,78 @@
+// Package storage reads and writes Helm's release records, with helmright's labels on them. It touches no other object.
+//
+// Every write is a compare-and-swap, and keeps the fields that it does not know.
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"helm.sh/helm/v3/pkg/storage/driver"
+
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/suspension"
+	"github.com/helmright/helmright/pkg/internal/once"
+	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/ui/redact"
+)
+
+// Store reads the release records and the suspensions of one cluster.
+type Store struct {
+	backend     backend
+	suspensions suspension.Store
+	masker      *redact.Masker
+	surveys     once.Map[string, *survey]
+}
+
+// NewStore keeps records where HELM_DRIVER says.
+func NewStore(cluster *kube.Cluster, masker *redact.Masker) (*Store, error) {
+	records, err := newBackend(cluster, os.Getenv("HELM_DRIVER"))
+	return &Store{backend: records, suspensions: suspension.Store{Client: cluster.Client}, masker: masker}, err
+}
+
+// Get reads one revision. It fails with ErrConflict if that is gone.
+func (s *Store) Get(ctx context.Context, id RecordID) (*Record, error) { return s.backend.get(ctx, id) }
+
+// Neighbours lists the records of the other releases in a release's namespace.
+func (s *Store) Neighbours(ctx context.Context, id spec.ID) ([]Head, error) {
+	return s.backend.list(ctx, id.Namespace, "name!="+id.Name)
+}
+
+// ErrConflict means that somebody else wrote the release since it was observed.
+var ErrConflict = errors.New("somebody else changed the release meanwhile")
+
+// backend keeps release records. get, create and update fail with ErrConflict when the
+// record is missing, exists already, or has changed since it was read.
+type backend interface {
+	// list finds records by their labels, in all namespaces if namespace is empty.
+	list(ctx context.Context, namespace, selector string) ([]Head, error)
+	// listCached is list that may lag a moment, and spares a server that would otherwise read every record.
+	listCached(ctx context.Context, namespace, selector string) ([]Head, error)
+	get(ctx context.Context, id RecordID) (*Record, error)
+	// create and update write record.raw, and bring record.Metadata up to date.
+	create(ctx context.Context, record *Record, dryRun []string) error
+	update(ctx context.Context, record *Record, dryRun []string) error
+	remove(ctx context.Context, head Head, dryRun []string) error
+}
+
+func newBackend(c *kube.Cluster, name string) (backend, error) {
+	switch name {
+	case "", "secret", "secrets":
+		return &objectBackend{c, secrets{c.Client.CoreV1()}}, nil
+	case "configmap", "configmaps":
+		return &objectBackend{c, configMaps{c.Client.CoreV1()}}, nil
+	case "memory":
+		return &driverBackend{open: func(namespace string) (driver.Driver, error) {
+			memory := driver.NewMemory()
+			memory.SetNamespace(namespace)
+			return memory, nil
+		}}, nil
+	case "sql":
+		return &driverBackend{open: func(namespace string) (driver.Driver, error) {
+			return driver.NewSQL(os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING"), func(string, ...any) {}, namespace)
+		}}, nil
+	}
+	return nil, fmt.Errorf("HELM_DRIVER is %q; Helm knows secret, configmap, sql and memory", name)
+}

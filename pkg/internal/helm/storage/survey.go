@@ -1,0 +1,85 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// survey is what three requests tell of all the releases of a namespace.
+type survey struct {
+	heads     map[string][]Head
+	suspended map[string]bool
+}
+
+// Survey is Observe for the start of a run. The releases of a namespace share its lists, so a
+// deployed one costs a single request, however long its history. wanted names the run's releases there.
+func (s *Store) Survey(ctx context.Context, id spec.ID, wanted []string) (*History, error) {
+	found, err := s.surveys.Do(ctx, id.Namespace, func() (*survey, error) { return s.survey(ctx, id.Namespace, wanted) })
+	if err != nil {
+		return nil, err
+	}
+	if !found.suspended[id.Name] {
+		history, err := s.decode(ctx, found.heads[id.Name])
+		if err == nil && (history.Status == spec.Deployed || history.Status == spec.Absent) {
+			return history, nil
+		}
+	}
+	return s.Observe(ctx, id)
+}
+
+func (s *Store) survey(ctx context.Context, namespace string, wanted []string) (*survey, error) {
+	found := &survey{heads: map[string][]Head{}}
+	var lists errgroup.Group
+	lists.Go(func() (err error) {
+		found.suspended, err = s.suspensions.Suspended(ctx, namespace)
+		return err
+	})
+	if err := s.surveyRecords(ctx, namespace, wanted, found.heads); err != nil {
+		_ = lists.Wait() // it has the same cause
+		return nil, fmt.Errorf("read the releases in namespace %s: %w", namespace, err)
+	}
+	return found, lists.Wait()
+}
+
+func (s *Store) surveyRecords(ctx context.Context, namespace string, wanted []string, into map[string][]Head) error {
+	newest := map[string]int{}
+	current, err := s.backend.list(ctx, namespace, "status!=superseded")
+	if err != nil {
+		return err
+	}
+	for _, head := range current {
+		into[head.ID.Release] = append(into[head.ID.Release], head)
+		newest[head.ID.Release] = max(newest[head.ID.Release], head.ID.Revision)
+	}
+	// The newest revision may itself be superseded, once somebody has deleted a later record by hand.
+	lowest := math.MaxInt32
+	for _, name := range wanted {
+		lowest = min(lowest, newest[name])
+	}
+	later, err := s.backend.listCached(ctx, namespace, fmt.Sprintf("status=superseded,version>%d", lowest))
+	for _, head := range later {
+		if head.ID.Revision > newest[head.ID.Release] {
+			into[head.ID.Release] = append(into[head.ID.Release], head)
+		}
+	}
+	return err
+}
+
+// Owned finds the releases that have an owner's labels, in one namespace or, given "", in all.
+func (s *Store) Owned(ctx context.Context, namespace, owner string) ([]spec.ID, error) {
+	heads, err := s.backend.list(ctx, namespace, ownerLabel+"="+owner)
+	seen := map[spec.ID]bool{}
+	var ids []spec.ID
+	for _, head := range heads {
+		if id := (spec.ID{Namespace: head.ID.Namespace, Name: head.ID.Release}); !seen[id] {
+			seen[id] = true
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}

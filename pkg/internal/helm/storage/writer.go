@@ -1,0 +1,287 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/release"
+	helmtime "helm.sh/helm/v3/pkg/time"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// maxDescription keeps a long error from filling the record.
+const maxDescription = 1024
+
+// Writer writes the records of one release, one at a time, and keeps the History that it is given up to date.
+type Writer struct {
+	*Store
+	ID      spec.ID
+	Options spec.Options
+	// Holder is the run's ID if it holds the release's Lease.
+	Holder string
+	// OwnerLabels go on each new revision, if they name an owner.
+	OwnerLabels OwnerLabels
+	Log         *slog.Logger
+	// DryRun has the server check each write and store nothing.
+	DryRun bool
+
+	// Latest is the release's state as it was last read back or written.
+	Latest Summary
+}
+
+func (w *Writer) dryRun() []string {
+	if w.DryRun {
+		return []string{metav1.DryRunAll}
+	}
+	return nil
+}
+
+// Draft makes the record of a new revision, not yet stored.
+func (w *Writer) Draft(history *History, deployed Content, status spec.Status, description string) (*Record, error) {
+	now, content := helmtime.Now(), deployed.release()
+	content.Name, content.Namespace, content.Version = w.ID.Name, w.ID.Namespace, history.Revision+1
+	content.Info = &release.Info{
+		FirstDeployed: now, LastDeployed: now, Status: release.Status(status), Description: description, Notes: content.Info.Notes,
+	}
+	head := Head{ID: RecordID{w.ID.Namespace, w.ID.Name, content.Version}}
+	if !history.Status.Gone() {
+		content.Info.FirstDeployed = history.newest.Info.FirstDeployed
+		head.Metadata.Labels = history.newest.userLabels()
+	}
+	raw, err := json.Marshal(struct {
+		release.Release
+		Extension *extension `json:"helmright"`
+	}{content, w.extensionFor(content.Config)})
+	if err != nil {
+		return nil, fmt.Errorf("encode the release's record: %w", err)
+	}
+	record, err := newRecord(head, raw)
+	if err != nil {
+		return nil, err
+	}
+	record.setLabels(w.Options.RecordLabels)
+	record.setHolder(w.Holder)
+	if status == spec.PendingInstall {
+		record.setLabels(map[string]string{firstLabel: record.revisionStamp()})
+	}
+	if w.OwnerLabels.Owner != "" {
+		record.setOwnerLabels(w.OwnerLabels)
+	}
+	return record, nil
+}
+
+// Begin stores a new revision. Of two runs that try the same one, the second gets ErrConflict.
+func (w *Writer) Begin(ctx context.Context, history *History, record *Record) error {
+	err := w.backend.create(ctx, record, w.dryRun())
+	if errors.Is(err, ErrConflict) {
+		// A retried request may have met its own first try.
+		if stored, readErr := w.backend.get(ctx, record.ID); readErr == nil && bytes.Equal(stored.raw, record.raw) {
+			record.Metadata, err = stored.Metadata, nil
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("store revision %d: %w", record.ID.Revision, err)
+	}
+	history.heads, history.sinceGood = append(history.heads, record.Head), append(history.sinceGood, record)
+	history.newest, history.Revision = record, record.ID.Revision
+	w.note(record)
+	return nil
+}
+
+// Save stores the record's info and hooks. It keeps labels and the like that others have added
+// meanwhile, and fails with ErrConflict if they changed the release itself.
+func (w *Writer) Save(ctx context.Context, record *Record) error {
+	if w.DryRun {
+		return nil
+	}
+	before := record.raw
+	after, err := record.revised()
+	if err != nil {
+		return err
+	}
+	record.raw = after
+	for attempt := 1; ; attempt++ {
+		if err = w.backend.update(ctx, record, nil); !errors.Is(err, ErrConflict) || attempt == 5 {
+			break
+		}
+		stored, readErr := w.backend.get(ctx, record.ID)
+		// An earlier write of ours that seemed to fail may have arrived all the same.
+		if readErr != nil || !slices.ContainsFunc(append(record.unsure, before, after), func(raw []byte) bool { return bytes.Equal(raw, stored.raw) }) {
+			break
+		}
+		ours := record.Metadata.Labels
+		record.Metadata = stored.Metadata
+		maps.DeleteFunc(ours, func(name, _ string) bool { return !strings.HasPrefix(name, labelPrefix) })
+		record.setLabels(ours)
+	}
+	if err != nil {
+		record.raw, record.unsure = before, append(record.unsure, after)
+		return fmt.Errorf("store revision %d as %s: %w", record.ID.Revision, record.Info.Status, err)
+	}
+	record.Status, record.unsure = record.Info.Status, nil
+	w.note(record)
+	return nil
+}
+
+func (w *Writer) note(record *Record) {
+	if record.ID.Revision >= w.Latest.Revision {
+		w.Latest.Status, w.Latest.Revision = record.Status, record.ID.Revision
+	}
+}
+
+// SetStatus stores a status, and a description with its secrets masked.
+func (w *Writer) SetStatus(ctx context.Context, record *Record, status spec.Status, description string) error {
+	description = w.masker.Mask(description)
+	if len(description) > maxDescription {
+		description = strings.ToValidUTF8(description[:maxDescription], "") + "..."
+	}
+	record.Info.Status, record.Info.Description = status, description
+	return w.Save(ctx, record)
+}
+
+// MarkFailed marks a revision in progress as failed, once its owner is known to be gone.
+func (w *Writer) MarkFailed(ctx context.Context, history *History) error {
+	if !history.Status.InProgress() {
+		return nil
+	}
+	record := history.newest
+	if record.Status == spec.Uninstalling && record.Info.Deleted.IsZero() {
+		// The time is what remembers that the release may have been deployed.
+		record.Info.Deleted = helmtime.Now()
+	}
+	w.Log.Info(fmt.Sprintf("revision %d was left %s; marking it failed", record.ID.Revision, record.Status))
+	return w.SetStatus(ctx, record, spec.Failed, fmt.Sprintf("Abandoned while %s; marked failed by helmright", record.Status))
+}
+
+// SetOwnerLabels puts the Writer's owner labels on the newest revision, unless they are there.
+func (w *Writer) SetOwnerLabels(ctx context.Context, history *History) error {
+	if owned, current := history.newest.OwnerLabels(); current && owned == w.OwnerLabels {
+		return nil
+	}
+	history.newest.setOwnerLabels(w.OwnerLabels)
+	return w.Save(ctx, history.newest)
+}
+
+// Supersede relabels every deployed revision but the newest.
+func (w *Writer) Supersede(ctx context.Context, history *History) error {
+	for i, head := range history.heads {
+		if head.Status != spec.Deployed || head.ID == history.newest.ID {
+			continue
+		}
+		record := history.good
+		if record == nil || record.ID != head.ID {
+			var err error
+			if record, err = w.backend.get(ctx, head.ID); err != nil {
+				return err
+			}
+		}
+		if err := w.SetStatus(ctx, record, spec.Superseded, record.Info.Description); err != nil {
+			return err
+		}
+		history.heads[i].Status = spec.Superseded
+	}
+	return nil
+}
+
+// Commit makes the newest revision the deployed one, and reads that back. The old one is superseded
+// first: a crash in between then leaves a pending revision to recover, not two deployed ones.
+func (w *Writer) Commit(ctx context.Context, history *History, description string) error {
+	if err := w.Supersede(ctx, history); err != nil {
+		return err
+	}
+	record := history.newest
+	if err := w.SetStatus(ctx, record, spec.Deployed, description); err != nil {
+		return err
+	}
+	history.good, history.sinceGood = record, []*Record{record}
+	stored, err := w.backend.get(ctx, record.ID)
+	if err != nil {
+		return fmt.Errorf("read revision %d back: %w", record.ID.Revision, err)
+	}
+	if w.note(stored); stored.Status != spec.Deployed {
+		return fmt.Errorf("revision %d reads back as %s: somebody else is writing the release", record.ID.Revision, stored.Status)
+	}
+	return nil
+}
+
+// Trim deletes the oldest records past historyMax, but none that a recovery would need.
+func (w *Writer) Trim(ctx context.Context, history *History) {
+	excess := len(history.heads) - w.Options.HistoryMax
+	if w.Options.HistoryMax <= 0 {
+		return
+	}
+	needed := map[RecordID]bool{}
+	for i, record := range history.sinceGood {
+		repeated := i+1 < len(history.sinceGood) && history.sinceGood[i+1].Manifest == record.Manifest
+		needed[record.ID] = !repeated || !record.neverSucceeded()
+	}
+	for _, head := range history.heads {
+		if excess <= 0 || needed[head.ID] {
+			continue
+		}
+		if err := w.backend.remove(ctx, head, nil); err != nil {
+			w.Log.Warn(fmt.Sprintf("could not delete revision %d, which is past historyMax: %v", head.ID.Revision, err))
+			return
+		}
+		excess--
+	}
+}
+
+// Purge deletes the release's records and nothing else. The newest goes last, so that
+// an interruption cannot bring an older revision back.
+func (w *Writer) Purge(ctx context.Context, history *History) error {
+	for _, head := range history.heads {
+		if err := w.backend.remove(ctx, head, w.dryRun()); err != nil {
+			return fmt.Errorf("delete revision %d: %w", head.ID.Revision, err)
+		}
+	}
+	if w.DryRun {
+		return nil
+	}
+	left, err := w.backend.list(ctx, w.ID.Namespace, "name="+w.ID.Name)
+	if err != nil {
+		return fmt.Errorf("read the release's records back: %w", err)
+	}
+	if len(left) > 0 {
+		return fmt.Errorf("its record %s is still there; look at its finalizers, %v", left[0].ID.objectName(), left[0].Metadata.Finalizers)
+	}
+	w.Latest = Summary{Status: spec.Absent}
+	return nil
+}
+
+// BeginUninstall marks the newest revision as uninstalling. An uninstall that is resumed keeps the time at which it began.
+func (w *Writer) BeginUninstall(ctx context.Context, history *History, resumed bool) error {
+	record := history.newest
+	if !resumed {
+		record.Info.Deleted = helmtime.Now()
+	}
+	record.setHolder(w.Holder)
+	return w.SetStatus(ctx, record, spec.Uninstalling, "Deletion in progress")
+}
+
+// CheckUpdate tries the permission to update records, on one that need not exist: the server checks permissions first.
+func (w *Writer) CheckUpdate(ctx context.Context, history *History) error {
+	probe := &Record{Head: Head{ID: RecordID{w.ID.Namespace, w.ID.Name, history.Revision + 1}, Metadata: metav1.ObjectMeta{ResourceVersion: "1"}}}
+	if err := w.backend.update(ctx, probe, []string{metav1.DryRunAll}); apierrors.IsForbidden(err) {
+		return fmt.Errorf("update its record: %w", err)
+	}
+	return nil
+}
+
+// CheckCreate tries to store a new revision as a dry run.
+func (w *Writer) CheckCreate(ctx context.Context, record *Record) error {
+	if err := w.backend.create(ctx, record, []string{metav1.DryRunAll}); err != nil {
+		return fmt.Errorf("store its record: %w", err)
+	}
+	return nil
+}

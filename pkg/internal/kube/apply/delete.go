@@ -1,0 +1,57 @@
+package apply
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+)
+
+// DeletePolicy says what a deletion may destroy. The zero value protects data.
+type DeletePolicy struct {
+	// AllowDataLoss lets a protected object go although it existed before this Client.
+	AllowDataLoss bool
+	// Propagation is background unless set.
+	Propagation metav1.DeletionPropagation
+}
+
+// Kept reports whether the manifest, or somebody's annotation on the live object, asks that it never be deleted.
+func Kept(object kube.Object, live *unstructured.Unstructured) bool {
+	return object.Kept() || manifest.Object{Body: live.Object}.Kept()
+}
+
+// Protected reports whether deleting the object may destroy data.
+func Protected(object kube.Object, live *unstructured.Unstructured) bool {
+	// Kubernetes deletes the PersistentVolumeClaims of such a StatefulSet along with it.
+	whenDeleted, _, _ := unstructured.NestedString(live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
+	return object.Protected() || Kept(object, live) || whenDeleted == "Delete"
+}
+
+// Delete deletes exactly the live object that was read, unless the policy protects it. Then it warns, and deleted is false.
+func (c *Client) Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy DeletePolicy) (deleted bool, err error) {
+	if !policy.AllowDataLoss && Protected(object, live) && !c.Created(live) {
+		c.Log.Warn(KeptWarning(object))
+		return false, nil
+	}
+	err = c.Cluster.ClientFor(object).Delete(ctx, object.Name, metav1.DeleteOptions{
+		Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
+		PropagationPolicy: new(cmp.Or(policy.Propagation, metav1.DeletePropagationBackground)), DryRun: c.dryRun(),
+	})
+	// A conflict means that another object has the name by now.
+	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+		return false, &WriteError{Verb: "delete", Object: object, Err: err}
+	}
+	c.Log.Debug("deleted " + object.Key().String())
+	return true, nil
+}
+
+// KeptWarning tells the user of a protected object that was not deleted.
+func KeptWarning(object kube.Object) string {
+	return fmt.Sprintf("kept %s, which may hold data; delete it yourself to have it removed or made anew", object.Key())
+}
