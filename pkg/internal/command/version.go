@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
 )
 
 // version is set by the linker in a release build.
@@ -64,7 +64,7 @@ func (o *versionOptions) define() *cobra.Command {
 }
 
 func (o *versionOptions) run(_ context.Context, s *session, _ []string) error {
-	text, err := versions{ownVersion(), helm.Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}.text(o.form)
+	text, err := versions{ownVersion(), render.Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}.text(o.form)
 	if err == nil {
 		_, err = s.out.Write(text)
 	}

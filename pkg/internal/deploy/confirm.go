@@ -12,17 +12,17 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-func (p *pipeline) confirm(ctx context.Context, steps []*plan.Step) error {
-	return p.ask(ctx, slices.DeleteFunc(slices.Clone(steps), func(step *plan.Step) bool { return !step.Writes() }),
-		func(step *plan.Step) string { return string(step.Decision.Action) })
+func (p *pipeline) confirm(ctx context.Context, steps []plan.Step) error {
+	return p.ask(ctx, slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return !step.Writes() }),
+		func(step plan.Step) string { return string(step.Decision.Action) })
 }
 
 // ask has the user confirm, if d.Confirm is set, what is to be done to the steps and where.
-func (d *Deployer) ask(ctx context.Context, steps []*plan.Step, verb func(*plan.Step) string) error {
+func (d *Deployer) ask(ctx context.Context, steps []plan.Step, verb func(plan.Step) string) error {
 	if d.Confirm == nil || len(steps) == 0 {
 		return nil
 	}
-	steps = slices.SortedStableFunc(slices.Values(steps), func(x, y *plan.Step) int { return cmp.Compare(x.ID.Context, y.ID.Context) })
+	steps = slices.SortedStableFunc(slices.Values(steps), func(x, y plan.Step) int { return cmp.Compare(x.ID.Context, y.ID.Context) })
 	var question strings.Builder
 	for i, step := range steps {
 		if i == 0 || step.ID.Context != steps[i-1].ID.Context {

@@ -10,7 +10,8 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/deploy/execute"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/action"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helmfile/hooks"
 	"github.com/helmright/helmright/pkg/internal/kube/lease"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
@@ -63,7 +64,7 @@ func (d *Deployer) locate(state *spec.State, limits Limits) (*plan.Plan, *execut
 }
 
 // Render renders a release with its cluster's capabilities, and fails if the cluster lacks one of its kinds.
-func (d *Deployer) Render(ctx context.Context, release *spec.Release) (*helm.Rendered, error) {
+func (d *Deployer) Render(ctx context.Context, release *spec.Release) (*render.Rendered, error) {
 	return d.planner(plan.Policy{}, Limits{}).Render(ctx, release)
 }
 
@@ -80,6 +81,5 @@ func (d *Deployer) applyManifests(ctx context.Context, id spec.ID, manifests str
 	if id.Name != "" {
 		log = log.With("release", id.String())
 	}
-	writer := &helm.Writer{Client: client, ID: client.Resolve(id), Interrupt: ctx, Log: log, Activity: func(string) {}, Waiting: func() {}}
-	return writer.ApplyPlain(ctx, manifests)
+	return action.ApplyUnmanaged(ctx, client, client.Resolve(id), log, manifests)
 }

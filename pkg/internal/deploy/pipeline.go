@@ -43,13 +43,13 @@ type pipeline struct {
 	planner *plan.Planner
 	// saved is set if the plan was reviewed earlier, and so must not change.
 	saved bool
-	// texts holds each step's diff as it was printed.
-	texts    map[*plan.Step]stepText
-	outcomes []*execute.Outcome
+	// texts holds each release's diff as it was last printed.
+	texts    map[*spec.Release]stepText
+	outcomes []execute.Outcome
 }
 
 func (d *Deployer) pipeline(options Options) *pipeline {
-	return &pipeline{Deployer: d, Options: options, planner: d.planner(options.Policy, options.Limits), texts: map[*plan.Step]stepText{}}
+	return &pipeline{Deployer: d, Options: options, planner: d.planner(options.Policy, options.Limits), texts: map[*spec.Release]stepText{}}
 }
 
 // Deploy plans the selected releases and carries the plan out. It returns the report's rows even with an error.
@@ -80,7 +80,7 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr err
 	runner := p.runner(p.planner, p.Limits)
 	runner.Review = p.review
 	if p.Preflight && planErr == nil && !planned.Failed() {
-		runner.Preflight(ctx, planned)
+		planned = runner.Preflight(ctx, planned)
 	}
 	if stopped := context.Cause(ctx); stopped != nil {
 		p.outcomes = execute.Interrupted(planned, stopped)
@@ -106,17 +106,17 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr err
 }
 
 // review is called for a release that, when it is about to run, is no longer what was shown.
-func (p *pipeline) review(ctx context.Context, step *plan.Step) error {
+func (p *pipeline) review(ctx context.Context, step plan.Step) error {
 	p.Log.Info("its plan has changed: "+step.Reason, "release", step.Name)
-	if err := p.show([]*plan.Step{step}); err != nil {
+	if err := p.show([]plan.Step{step}); err != nil {
 		return err
 	}
 	if p.saved {
 		return errors.New("it is no longer what the saved plan says, now that it is about to run; make a new plan")
 	}
-	return p.confirm(ctx, []*plan.Step{step})
+	return p.confirm(ctx, []plan.Step{step})
 }
 
 func (p *pipeline) anyResult(results ...report.Result) bool {
-	return slices.ContainsFunc(p.outcomes, func(outcome *execute.Outcome) bool { return slices.Contains(results, outcome.Result) })
+	return slices.ContainsFunc(p.outcomes, func(outcome execute.Outcome) bool { return slices.Contains(results, outcome.Result) })
 }

@@ -3,11 +3,11 @@ package deploy
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/execute"
-	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -33,7 +33,10 @@ func (p *pipeline) rows() []report.Release {
 	rows := make([]report.Release, len(p.outcomes))
 	for i, outcome := range p.outcomes {
 		rows[i] = p.row(outcome)
-		text := p.texts[outcome.Step]
+		if !outcome.Step.Writes() {
+			continue
+		}
+		text := p.texts[outcome.Step.Release]
 		if rows[i].Diff = text.changes; text.drift != "" {
 			rows[i].Diff = "# drift\n" + text.drift
 			if text.changes != "" {
@@ -44,7 +47,7 @@ func (p *pipeline) rows() []report.Release {
 	return rows
 }
 
-func (d *Deployer) row(outcome *execute.Outcome) report.Release {
+func (d *Deployer) row(outcome execute.Outcome) report.Release {
 	step := outcome.Step
 	row := report.Release{
 		Name: step.ID.Name, Namespace: step.ID.Namespace, Context: step.ID.Context,
@@ -72,16 +75,20 @@ func changesOf(changes []diff.Change) []report.Change {
 	return plain
 }
 
-// printResults prints err, and then what became of each release.
-func (d *Deployer) printResults(located *plan.Plan, err error) error {
-	d.Console.Close()
-	d.Console.Error(err)
-	rows := make([][]string, len(located.Steps))
-	for i, step := range located.Steps {
-		rows[i] = []string{step.Name, d.Masker.Mask(cmp.Or(step.Reason, "failed"))}
+// printResults prints the errors, and then what became of each release.
+func (d *Deployer) printResults(outcomes []execute.Outcome) error {
+	var errs []error
+	rows := make([][]string, len(outcomes))
+	for i, outcome := range outcomes {
+		rows[i] = []string{outcome.Step.Name, d.Masker.Mask(cmp.Or(outcome.Reason, "failed"))}
+		if outcome.Err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", outcome.Step.Name, outcome.Err))
+		}
 	}
+	d.Console.Close()
+	d.Console.Error(errors.Join(errs...))
 	d.Console.Table([]string{"RELEASE", "RESULT"}, rows)
-	if err != nil {
+	if len(errs) > 0 {
 		return ErrReported
 	}
 	return nil

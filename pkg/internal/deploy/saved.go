@@ -53,8 +53,7 @@ func (d *Deployer) DeploySaved(ctx context.Context, saved *SavedPlan, kubeContex
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", saved.path, err)
 	}
-	planned.CheckFresh(ctx)
-	err = p.carryOut(ctx, planned, nil)
+	err = p.carryOut(ctx, planned.CheckFresh(ctx), nil)
 	return p.rows(), err
 }
 

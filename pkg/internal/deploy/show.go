@@ -29,7 +29,7 @@ const (
 type stepText struct{ changes, drift string }
 
 // shows reports whether a step's diff is printed.
-func (p *pipeline) shows(step *plan.Step) bool {
+func (p *pipeline) shows(step plan.Step) bool {
 	switch {
 	case step.Err != nil && step.Rendered == nil, p.Diffs == NoDiffs, p.SuppressDiff, step.Release.Options.SuppressDiff,
 		p.SkipDiffOnInstall && step.Decision.Action == report.Install:
@@ -42,7 +42,7 @@ func (p *pipeline) shows(step *plan.Step) bool {
 }
 
 // show prints the steps' diffs, in order.
-func (p *pipeline) show(steps []*plan.Step) error {
+func (p *pipeline) show(steps []plan.Step) error {
 	texts := make([]stepText, len(steps))
 	var printing errgroup.Group
 	printing.SetLimit(runtime.GOMAXPROCS(0))
@@ -65,7 +65,7 @@ func (p *pipeline) show(steps []*plan.Step) error {
 		return err
 	}
 	for i, step := range steps {
-		p.texts[step] = texts[i]
+		p.texts[step.Release] = texts[i]
 		if texts[i].drift != "" {
 			p.Console.Diff(step.Name+": drift, from the live objects to the release", texts[i].drift)
 		}
@@ -76,7 +76,7 @@ func (p *pipeline) show(steps []*plan.Step) error {
 	return nil
 }
 
-func heading(step *plan.Step) string {
+func heading(step plan.Step) string {
 	text := fmt.Sprintf("%s: %s", step.Name, step.Decision.Action)
 	if step.Decision.Action == report.Recover && !step.Decision.AsInstall {
 		text += ", compared with the last good revision"

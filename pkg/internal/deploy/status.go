@@ -9,10 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 	"github.com/helmright/helmright/pkg/internal/deploy/execute"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -31,7 +30,7 @@ type Statuses struct {
 	// Failed is set if a release could not be read, or fails the check.
 	Failed bool
 
-	steps []*plan.Step
+	steps []plan.Step
 }
 
 // Status reads the status of each selected release.
@@ -40,16 +39,16 @@ func (d *Deployer) Status(ctx context.Context, state *spec.State, options Status
 	if err != nil {
 		return nil, err
 	}
-	located.Survey(ctx, options.Concurrency, func(step *plan.Step, _ *helm.History, err error) error {
+	located = located.Survey(ctx, options.Concurrency, func(step plan.Step, _ *storage.History) plan.Step {
 		if step.Decision.Suspended = step.Found.Suspension.Holds(time.Now()); step.Decision.Suspended {
 			step.Reason = step.Found.Suspension.String()
 		} else if !step.Release.Installed {
 			step.Reason = "installed: false"
 		}
-		if err == nil && options.Check && step.Release.Installed && step.Found.Status != decide.Deployed {
-			return fmt.Errorf("it is %s, not deployed", step.Found.Status)
+		if step.Err == nil && options.Check && step.Release.Installed && step.Found.Status != spec.Deployed {
+			step.Err = fmt.Errorf("it is %s, not deployed", step.Found.Status)
 		}
-		return err
+		return step
 	})
 	statuses := &Statuses{Failed: located.Failed(), steps: located.Steps}
 	for _, outcome := range execute.Planned(located) {

@@ -22,14 +22,14 @@ func (d *Deployer) Suspend(ctx context.Context, state *spec.State, options Suspe
 	if err != nil {
 		return err
 	}
-	if err := d.ask(ctx, located.Steps, func(*plan.Step) string { return "suspend" }); err != nil {
+	if err := d.ask(ctx, located.Steps, func(plan.Step) string { return "suspend" }); err != nil {
 		return err
 	}
 	suspension := spec.Suspension{By: runner.Holder.String(), Since: time.Now().UTC(), Reason: options.Reason}
 	if options.For > 0 {
 		suspension.Until = suspension.Since.Add(options.For)
 	}
-	return d.printResults(located, runner.Suspend(ctx, located, suspension))
+	return d.printResults(runner.Suspend(ctx, located, suspension))
 }
 
 // Resume ends the suspensions of the selected releases, and prints the results.
@@ -38,8 +38,8 @@ func (d *Deployer) Resume(ctx context.Context, state *spec.State) error {
 	if err != nil {
 		return err
 	}
-	if err := d.ask(ctx, located.Steps, func(*plan.Step) string { return "resume" }); err != nil {
+	if err := d.ask(ctx, located.Steps, func(plan.Step) string { return "resume" }); err != nil {
 		return err
 	}
-	return d.printResults(located, runner.Resume(ctx, located))
+	return d.printResults(runner.Resume(ctx, located))
 }

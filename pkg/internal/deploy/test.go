@@ -19,5 +19,5 @@ func (d *Deployer) Test(ctx context.Context, state *spec.State, options TestOpti
 	if err != nil {
 		return err
 	}
-	return d.printResults(located, runner.Test(ctx, located, options.Tests))
+	return d.printResults(runner.Test(ctx, located, options.Tests))
 }

@@ -15,7 +15,7 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helmfile"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -45,11 +45,11 @@ func (in *Inspector) installed() ([]*spec.Release, error) {
 
 // offlineRequests returns a function that gathers what a render without a cluster takes.
 // A release without a namespace gets that of its context if there is a kubeconfig, as with Helm.
-func (in *Inspector) offlineRequests() func(context.Context, *spec.Release) (helm.RenderRequest, error) {
+func (in *Inspector) offlineRequests() func(context.Context, *spec.Release) (render.Request, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = in.Kubeconfig, nil
 	kubeconfig := sync.OnceValues(rules.Load)
-	return func(ctx context.Context, release *spec.Release) (request helm.RenderRequest, err error) {
+	return func(ctx context.Context, release *spec.Release) (request render.Request, err error) {
 		placed := *release
 		if placed.Namespace = cmp.Or(placed.Namespace, os.Getenv("HELM_NAMESPACE")); placed.Namespace == "" {
 			placed.Namespace = "default"
@@ -59,7 +59,7 @@ func (in *Inspector) offlineRequests() func(context.Context, *spec.Release) (hel
 				}
 			}
 		}
-		request = helm.RenderRequest{ID: placed.ID, Options: release.Options, Install: true, Revision: 1}
+		request = render.Request{ID: placed.ID, Options: release.Options, Install: true, Revision: 1}
 		if request.Inputs, err = release.Inputs(ctx); err == nil {
 			request.Chart, err = in.Charts.ForRelease(ctx, release)
 		}

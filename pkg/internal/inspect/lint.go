@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // LintOptions says how strictly Lint checks.
 type LintOptions struct {
-	helm.LintOptions
+	render.LintOptions
 	Concurrency int
 }
 
@@ -30,7 +30,7 @@ func (in *Inspector) Lint(ctx context.Context, options LintOptions) error {
 	results, err := forEachRelease(ctx, releases, options.Concurrency, func(release *spec.Release) (result lintResult, err error) {
 		request, err := requestFor(ctx, release)
 		if err == nil {
-			result.messages, result.passed, err = helm.Lint(request, options.LintOptions)
+			result.messages, result.passed, err = render.Lint(request, options.LintOptions)
 		}
 		return result, err
 	})

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -24,7 +24,7 @@ type TemplateOptions struct {
 	ReleaseName                  bool
 	Concurrency                  int
 	// LiveRender, if set, renders against the release's cluster instead.
-	LiveRender func(context.Context, *spec.Release) (*helm.Rendered, error)
+	LiveRender func(context.Context, *spec.Release) (*render.Rendered, error)
 }
 
 // Template prints the objects of the releases.
@@ -38,7 +38,7 @@ func (in *Inspector) Template(ctx context.Context, options TemplateOptions) erro
 		in.Log.Warn("--is-upgrade has no effect with --validate, which renders a first install. `helmright diff` renders the upgrade.")
 	}
 	requestFor := in.offlineRequests()
-	render := func(release *spec.Release) (*helm.Rendered, error) {
+	renderOne := func(release *spec.Release) (*render.Rendered, error) {
 		if options.LiveRender != nil {
 			return options.LiveRender(ctx, release)
 		}
@@ -47,14 +47,14 @@ func (in *Inspector) Template(ctx context.Context, options TemplateOptions) erro
 			return nil, err
 		}
 		request.Install = !options.IsUpgrade
-		return helm.Template(ctx, request)
+		return render.Render(ctx, request)
 	}
-	all, err := forEachRelease(ctx, releases, options.Concurrency, func(release *spec.Release) ([]helm.Document, error) {
-		rendered, err := render(release)
+	all, err := forEachRelease(ctx, releases, options.Concurrency, func(release *spec.Release) ([]render.Document, error) {
+		rendered, err := renderOne(release)
 		if err != nil {
 			return nil, err
 		}
-		return rendered.Documents(helm.Selection{
+		return rendered.Documents(render.Selection{
 			CRDs: options.IncludeCRDs, Hooks: !release.Options.NoHooks, Tests: !options.SkipTests, Only: options.ShowOnly,
 		})
 	})
@@ -76,7 +76,7 @@ func (in *Inspector) Template(ctx context.Context, options TemplateOptions) erro
 	return out.Flush()
 }
 
-func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Release, all [][]helm.Document, options TemplateOptions) error {
+func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Release, all [][]render.Document, options TemplateOptions) error {
 	var paths []string
 	contents := map[string][]byte{}
 	for i, release := range releases {
