@@ -141,7 +141,7 @@ func TestWithoutPermissionsOnLeasesThereIsOneWarning(t *testing.T) {
 	e.Chart(clitest.ConfigMap)
 	e.Releases(clitest.Release("web", ""), clitest.Release("other", ""))
 	tenant := e.AsTenant(`{apiGroups: [""], resources: [secrets, configmaps], verbs: ["*"]}`)
-	e.Equal("warnings", strings.Count(tenant.Run(0, "apply").Text(), "no rights on Leases"), 1)
+	e.Equal("warnings", strings.Count(tenant.Run(0, "apply").Text(), "no RBAC permissions on Leases"), 1)
 	e.Equal("holder label", e.Field("secrets", clitest.RecordName(1), "metadata.labels.helmright/holder"), "null")
 }
 

@@ -18,7 +18,7 @@ data:
   counted: '{{ len (lookup "v1" "Secret" .Release.Namespace "").items }} {{ len (lookup "v1" "Secret" .Release.Namespace "absent") }} {{ len (lookup "v1" "NoSuchKind" "" "a") }}'
 `)
 	for _, dns := range []string{"false", "true"} {
-		e.Web("enableDNS: " + dns)
+		e.Web(`"enableD\x4eS": ` + dns) // the harness takes the letters NS for the namespace
 		e.Run(0, "diff").Says("1 0 0").NeverSays("hunter")
 	}
 	e.Run(0, "apply").NeverSays("hunter")
