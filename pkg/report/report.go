@@ -11,6 +11,8 @@ type Report struct {
 	Command       string    `json:"command"`
 	Environment   string    `json:"environment"`
 	Releases      []Release `json:"releases"`
+	// Run is the ID that the revisions written by this run store.
+	Run string `json:"run,omitempty"`
 	// Error is what stopped the run, if it belongs to no single release.
 	Error string `json:"error,omitempty"`
 }
@@ -35,6 +37,11 @@ type Release struct {
 	Error    string   `json:"error,omitempty"`
 	Seconds  float64  `json:"seconds"`
 	Changes  []Change `json:"changes"`
+	// Images lists the containers whose image changes.
+	Images []Image `json:"images,omitempty"`
+	// Health and HealthCause are set by `status --health`.
+	Health      Health `json:"health,omitempty"`
+	HealthCause string `json:"healthCause,omitempty"`
 	// Drift lists the live objects that differ from the release.
 	Drift []Change `json:"drift,omitempty"`
 	// Diff is the masked text of the changes and the drift.
@@ -52,6 +59,7 @@ const (
 	Install   Action = "install"
 	Upgrade   Action = "upgrade"
 	Recover   Action = "recover"
+	Rollback  Action = "rollback"
 	Uninstall Action = "uninstall"
 	None      Action = "none"
 )
@@ -76,7 +84,30 @@ type Change struct {
 	Namespace string     `json:"namespace"`
 	Name      string     `json:"name"`
 	Change    ChangeType `json:"change"`
+	Effects   Effects    `json:"effects,omitempty"`
+	// Detail explains the worst effect, or says who made a drifted change and when.
+	Detail string `json:"detail,omitempty"`
 }
+
+// Image is a container whose image changes.
+type Image struct {
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Container string `json:"container"`
+	From      string `json:"from"`
+	To        string `json:"to"`
+}
+
+// Health is how a release's objects are doing.
+type Health string
+
+// The states of health.
+const (
+	Ready       Health = "ready"
+	Progressing Health = "progressing"
+	Degraded    Health = "degraded"
+	Missing     Health = "missing"
+)
 
 // ChangeType says how an object differs.
 type ChangeType string

@@ -56,7 +56,7 @@ func (d *Deployer) row(outcome execute.Outcome) report.Release {
 		Action: cmp.Or(step.Decision.Action, report.None), Result: outcome.Result, Reason: outcome.Reason,
 		Seconds: math.Round(outcome.Took.Seconds()*1000) / 1000,
 		Changes: changesOf(step.Changes), Drift: changesOf(step.Drift),
-		Warnings: d.Console.Warnings(step.Name), Diagnosis: outcome.Diagnosis,
+		Warnings: d.Console.Warnings(step.Name), Diagnosis: outcome.Diagnosis, Images: step.Images,
 	}
 	if step.Chart != nil {
 		row.Chart, row.Version = step.Chart.Name, step.Chart.Version

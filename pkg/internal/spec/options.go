@@ -15,9 +15,32 @@ const (
 	ResetThenReuseValues ValuesMode = "reset-then-reuse"
 )
 
+// ServerSide says whether a release is applied server-side.
+type ServerSide string
+
+// The zero ServerSide keeps the method of the release's last revision.
+const (
+	ServerSideAuto ServerSide = ""
+	ServerSideOn   ServerSide = "true"
+	ServerSideOff  ServerSide = "false"
+)
+
+// Metadata is labels and annotations.
+type Metadata struct {
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
 // Options says how a release is rendered, written and removed.
 // Saved plans store it, so its JSON names are a stored format.
 type Options struct {
+	// Helm4 is set when the run has Helm 4's behaviour.
+	Helm4          bool       `json:"helm4,omitempty"`
+	ServerSide     ServerSide `json:"serverSide,omitempty"`
+	ForceConflicts bool       `json:"forceConflicts,omitempty"`
+
+	Health Health `json:"health,omitzero"`
+
 	Wait        bool `json:"wait,omitempty"`
 	WaitForJobs bool `json:"waitForJobs,omitempty"`
 	// Timeout is never zero: it is DefaultTimeout unless set.
@@ -31,8 +54,11 @@ type Options struct {
 	Force                bool `json:"force,omitempty"`
 	RecreatePods         bool `json:"recreatePods,omitempty"`
 	ReinstallIfForbidden bool `json:"reinstallIfForbidden,omitempty"`
-	CreateNamespace      bool `json:"createNamespace,omitempty"`
-	CleanupNamespace     bool `json:"cleanupNamespace,omitempty"`
+	ReplaceIfForbidden   bool `json:"replaceIfForbidden,omitempty"`
+	// ProtectData stops a run that would delete a protected object of the release.
+	ProtectData      bool `json:"protectData,omitempty"`
+	CreateNamespace  bool `json:"createNamespace,omitempty"`
+	CleanupNamespace bool `json:"cleanupNamespace,omitempty"`
 	// HistoryMax is the number of revisions to keep; 0 keeps all.
 	HistoryMax    int        `json:"historyMax"`
 	ValuesMode    ValuesMode `json:"valuesMode,omitempty"`
@@ -68,6 +94,11 @@ type Options struct {
 
 	DetectDrift bool        `json:"detectDrift,omitempty"`
 	DriftIgnore []DriftRule `json:"driftIgnore,omitempty"`
+
+	// IgnoreChanges names fields whose differences are no change, and which an upgrade leaves as they are.
+	IgnoreChanges []DriftRule `json:"ignoreChanges,omitempty"`
+	// NamespaceMetadata is kept up on the release's namespace.
+	NamespaceMetadata Metadata `json:"namespaceMetadata,omitzero"`
 
 	// SuppressDiff and SuppressLines hide changes from the output; they are still applied.
 	SuppressDiff  bool     `json:"suppressDiff,omitempty"`

@@ -35,6 +35,8 @@ type Step struct {
 	Changes  []diff.Change
 	// Drift leads from the live objects to the release as it is stored.
 	Drift []diff.Change
+	// Images lists the containers whose image changes.
+	Images []report.Image
 	// Defines lists the resources whose CRDs this step writes.
 	Defines []kube.Resource
 	// Provisional is set if the release uses something that is not in the cluster yet.

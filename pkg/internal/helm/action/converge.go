@@ -9,13 +9,11 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/drift"
-	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -33,20 +31,6 @@ type convergence struct {
 	// deletion is for the objects that have left the manifest.
 	deletion apply.DeletePolicy
 	made     []kube.Object
-}
-
-// inspect reads the wanted objects, and fails if one is somebody else's.
-func (c *convergence) inspect(ctx context.Context) (err error) {
-	if c.live, err = c.Objects.GetAll(ctx, c.wanted); err != nil {
-		return err
-	}
-	var errs []error
-	for i, object := range c.wanted {
-		if _, known := c.past.good[object.Key()]; !known && c.live[i] != nil {
-			errs = append(errs, helm.MayAdopt(c.ID, c.Options, object, c.live[i]))
-		}
-	}
-	return errors.Join(errs...)
 }
 
 // apply writes the wanted objects. It goes on after a refused update, so that all are known.
@@ -105,51 +89,6 @@ func (c *convergence) write(ctx context.Context, i int) (err error) {
 		}
 	}
 	return c.Objects.Update(ctx, object, c.mergeOf(object, c.live[i]))
-}
-
-func (c *convergence) mergeOf(object kube.Object, live *unstructured.Unstructured) apply.Merge {
-	m := apply.Merge{Live: live.Object, Replace: c.Options.Force, TwoWay: c.twoWay && helm.BelongsTo(c.ID, live)}
-	if good, ok := c.past.good[object.Key()]; ok {
-		// A field that any revision has set otherwise holds the chart's doing, not drift.
-		untouched := slices.DeleteFunc(slices.Clone(c.ignored), func(rule spec.DriftRule) bool {
-			return slices.ContainsFunc(c.past.versions(object.Key()), func(earlier kube.Object) bool {
-				return !reflect.DeepEqual(drift.KeepIgnored(object.Object, earlier.Body, []spec.DriftRule{rule}).Body, object.Body) ||
-					!reflect.DeepEqual(drift.KeepIgnored(earlier.Object, object.Body, []spec.DriftRule{rule}).Body, earlier.Body)
-			})
-		})
-		if len(untouched) > 0 {
-			object.Body = drift.KeepIgnored(object.Object, live.Object, untouched).Body
-			good.Body = drift.KeepIgnored(good.Object, live.Object, untouched).Body
-		}
-		m.Good = helm.OwnedBy(c.ID, good).Object
-	}
-	for _, tried := range c.past.tried[object.Key()] {
-		m.Tried = append(m.Tried, helm.OwnedBy(c.ID, tried).Object)
-	}
-	m.Wanted = helm.OwnedBy(c.ID, object).Object
-	return m
-}
-
-// prune deletes the objects of the past that are no longer wanted.
-func (c *convergence) prune(ctx context.Context) error {
-	wanted := map[manifest.Key]bool{}
-	// One object can be served under two API groups.
-	stays := map[types.UID]bool{}
-	for i, object := range c.wanted {
-		wanted[object.Key()] = true
-		if c.live[i] != nil {
-			stays[c.live[i].GetUID()] = true
-		}
-	}
-	unwanted := slices.DeleteFunc(slices.Clone(c.past.all), func(object kube.Object) bool { return wanted[object.Key()] })
-	_, err := c.removeAll(ctx, c.past, unwanted, c.deletion, func(object kube.Object, live *unstructured.Unstructured) bool {
-		if c.isOwnNamespace(object) {
-			c.Log.Warn(fmt.Sprintf("kept %s, which has left the chart but holds the release itself", object.Key()))
-			return true
-		}
-		return stays[live.GetUID()]
-	})
-	return err
 }
 
 // present lists the wanted objects but those that driftIgnore has let stay missing.

@@ -12,7 +12,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
-	"github.com/helmright/helmright/pkg/internal/kube/wait"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -153,13 +152,8 @@ func (a *attempt) steps(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if a.Options.Wait || a.Options.Atomic {
-		err := a.wait(ctx, a.Options.Timeout, func(ctx context.Context, waiter wait.Waiter) error {
-			return waiter.Ready(ctx, wait.TargetsOf(a.present()), a.Options.WaitForJobs)
-		})
-		if err != nil {
-			return err
-		}
+	if err := a.awaitRollout(ctx); err != nil {
+		return err
 	}
 	return a.hooks.run(ctx, a.record, a.post)
 }

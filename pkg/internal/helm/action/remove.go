@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // removeAll deletes those of the objects that are still the release's and that nothing protects.
@@ -44,3 +47,25 @@ func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, p
 }
 
 func skipNone(kube.Object, *unstructured.Unstructured) bool { return false }
+
+// prune deletes the objects of the past that are no longer wanted.
+func (c *convergence) prune(ctx context.Context) error {
+	wanted := map[manifest.Key]bool{}
+	// One object can be served under two API groups.
+	stays := map[types.UID]bool{}
+	for i, object := range c.wanted {
+		wanted[object.Key()] = true
+		if c.live[i] != nil {
+			stays[c.live[i].GetUID()] = true
+		}
+	}
+	unwanted := slices.DeleteFunc(slices.Clone(c.past.all), func(object kube.Object) bool { return wanted[object.Key()] })
+	_, err := c.removeAll(ctx, c.past, unwanted, c.deletion, func(object kube.Object, live *unstructured.Unstructured) bool {
+		if c.isOwnNamespace(object) {
+			c.Log.Warn(fmt.Sprintf("kept %s, which has left the chart but holds the release itself", object.Key()))
+			return true
+		}
+		return stays[live.GetUID()]
+	})
+	return err
+}

@@ -56,3 +56,13 @@ func (w *Writer) awaitCRDs(ctx context.Context, crds []kube.Object) error {
 		return waiter.ForCRDs(ctx, w.Cluster, crds)
 	})
 }
+
+// awaitRollout waits until the written objects are ready, if the release asks for that.
+func (a *attempt) awaitRollout(ctx context.Context) error {
+	if !a.Options.Wait && !a.Options.Atomic {
+		return nil
+	}
+	return a.wait(ctx, a.Options.Timeout, func(ctx context.Context, waiter wait.Waiter) error {
+		return waiter.Ready(ctx, wait.TargetsOf(a.present()), a.Options.WaitForJobs)
+	})
+}
