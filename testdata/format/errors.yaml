@@ -22,7 +22,7 @@ files:
   calls.yaml.gotmpl: '{{ define "again" }}{{ template "again" }}{{ end }}{{ template "again" }}'
   idle.yaml: |
     helmBinary: helm3
-    releases: [{name: a, chart: ./echo, trackMode: kubedog}, {name: b, chart: ./echo, trackMode: kubedog}]
+    releases: [{name: a, chart: ./echo, kubedogBurst: 5}, {name: b, chart: ./echo, kubedogBurst: 5}]
 runs:
   - args: -f loop.yaml.gotmpl list
     exit: 1

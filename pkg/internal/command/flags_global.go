@@ -21,6 +21,8 @@ type globalFlags struct {
 	allowNoMatch          bool
 	skipDeps, skipRefresh bool
 
+	// helm is the major version of Helm whose behaviour the run has. resolve passes it on to files.Helm4.
+	helm        string
 	kubeconfig  string
 	interactive bool
 
@@ -31,6 +33,7 @@ type globalFlags struct {
 
 func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&g.kubeconfig, "kubeconfig", "", "kubeconfig to use instead of $KUBECONFIG or ~/.kube/config")
+	flags.StringVar(&g.helm, "helm", "", "behave as this major `version` of Helm: 3 (default) or 4; HELMRIGHT_HELM does the same")
 	flags.BoolVarP(&g.quiet, "quiet", "q", false, "print no progress, only results, warnings and errors")
 	flags.BoolVar(&g.debug, "debug", false, "also print what helmright does in detail")
 	flags.StringVar(&g.logLevel, "log-level", "info", "debug (as --debug), info, or warn or error (as --quiet)")
@@ -73,6 +76,18 @@ func (g *globalFlags) resolve(flags *pflag.FlagSet) error {
 	default:
 		return fmt.Errorf("the log level %q is not one of debug, info, warn and error", g.logLevel)
 	}
+	return g.resolveHelm()
+}
+
+func (g *globalFlags) resolveHelm() error {
+	from, version := "--helm", g.helm
+	if version == "" {
+		from, version = "HELMRIGHT_HELM", os.Getenv("HELMRIGHT_HELM")
+	}
+	if version != "" && version != "3" && version != "4" {
+		return fmt.Errorf("%s is %q; use 3 or 4", from, version)
+	}
+	g.files.Helm4 = version == "4" || version == "" && os.Getenv("HELMFILE_HELM4") == "1"
 	return nil
 }
 

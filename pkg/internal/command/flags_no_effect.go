@@ -14,7 +14,6 @@ const noEffectReason = "helmright/no-effect-reason"
 
 const (
 	builtIn     = "Helm and kustomize are built in"
-	noKubedog   = "helmright does not use kubedog. With --wait it follows the release itself and says what is not ready"
 	noTempFiles = "helmright writes no temporary values files. `write-values` and `explain` show the values"
 )
 
@@ -37,19 +36,12 @@ var globalNoEffectFlags = []noEffectFlag{
 // upgradeNoEffectFlags go with the flags of an upgrade.
 var upgradeNoEffectFlags = []noEffectFlag{
 	{name: "validate", reason: "charts are always rendered against the cluster. --preflight also sends each change as a dry run"},
-	{name: "force-conflicts", reason: helmflags.NeedsHelm4},
-	{name: "server-side", takesValue: true, reason: helmflags.NeedsHelm4},
 }
 
 // waitNoEffectFlags belong to the commands that wait for an upgrade.
 var waitNoEffectFlags = []noEffectFlag{
 	{name: "wait-retries", takesValue: true, reason: "a wait retries until its timeout"},
-	{name: "track-mode", takesValue: true, reason: noKubedog},
-	{name: "track-timeout", takesValue: true, reason: noKubedog},
-	{name: "track-logs", reason: noKubedog},
-	{name: "track-failed-logs", reason: noKubedog},
-	{name: "track-fail-on-error", reason: noKubedog},
-	{name: "helm-stuck-grace", takesValue: true, reason: noKubedog},
+	{name: "helm-stuck-grace", takesValue: true, reason: helmflags.NoHelmProcess},
 }
 
 var skipCleanupFlag = noEffectFlag{name: "skip-cleanup", reason: noTempFiles}
@@ -57,7 +49,6 @@ var skipCleanupFlag = noEffectFlag{name: "skip-cleanup", reason: noTempFiles}
 var noEffectVariables = [][2]string{
 	{"HELMFILE_HELM_BINARY", builtIn},
 	{"HELMFILE_KUSTOMIZE_BINARY", builtIn},
-	{"HELMFILE_HELM4", "Helm 3 is built in"},
 	{"HELMFILE_TEMPDIR", noTempFiles},
 	{"HELMFILE_GO_YAML_V3", "files are always read as helmfile 1.x reads them by default"},
 	{"HELMFILE_DISABLE_RUNNER_UNIQUE_ID", "lines name their release, not a runner"},

@@ -56,7 +56,10 @@ func (r *releaseFlags) addUpgrade(flags *pflag.FlagSet) {
 	r.addRendering(flags)
 	r.addPostRenderer(flags)
 	r.addCascade(flags)
+	r.addTracking(flags)
 	addTimeoutFlag(flags)
+	flags.StringVar(&r.overrides.ServerSide, "server-side", "", "`whether` to apply server-side: true, false, or auto (default), which keeps each release's method")
+	addHelmSwitch(flags, "force-conflicts", "when applying server-side, take over fields that another manager owns")
 	addHelmSwitch(flags, "wait", "wait until the objects of each release are ready")
 	addHelmSwitch(flags, "wait-for-jobs", "when waiting, also wait for Jobs to complete")
 	addHelmSwitch(flags, "skip-crds", "do not install the charts' crds/ folders")
@@ -72,6 +75,15 @@ func (r *releaseFlags) addUpgrade(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&r.overrides.SuppressLines, "suppress-output-line-regex", nil, "hide the lines of the diff that match this `pattern` (repeatable)")
 	flags.StringVar(&r.overrides.DiffArgs, "diff-args", "", "helm-diff `flags` to translate, instead of helmDefaults.diffArgs")
 	flags.StringVar(&r.overrides.SyncArgs, "sync-args", "", "`flags` of helm upgrade to translate, instead of helmDefaults.syncArgs")
+}
+
+func (r *releaseFlags) addTracking(flags *pflag.FlagSet) {
+	tracking := &r.overrides.Tracking
+	flags.StringVar(&tracking.Mode, "track-mode", "", "`rules` of a wait: helm (default), helm-legacy for Helm 3's, or kubedog, which also waits without --wait")
+	flags.IntVar(&tracking.Timeout, "track-timeout", 0, "`seconds` that --track-mode kubedog waits (default 300)")
+	flags.BoolVar(&tracking.Logs, "track-logs", false, "with --track-mode kubedog, print the logs of the release's pods")
+	flags.BoolVar(&tracking.FailedLogs, "track-failed-logs", false, "with --track-mode kubedog, print the logs of pods that fail")
+	flags.BoolVar(&tracking.FailOnError, "track-fail-on-error", false, "with --track-mode kubedog, fail a release whose rollout fails")
 }
 
 func addValuesFlags(flags *pflag.FlagSet) {

@@ -19,14 +19,14 @@ import (
 
 // noEffectReasons completes the noeffect tags of the schema.
 var noEffectReasons = map[string]string{
-	"builtIn":  "Helm and kustomize are built in",
-	"noModel":  "helmright does not call a language model",
-	"openAPI":  helmflags.NoOpenAPI,
-	"helm4":    helmflags.NeedsHelm4,
-	"liveDiff": "the diff always uses the cluster's version, as the upgrade does",
-	"retries":  "a wait retries until its timeout",
-	"kubedog":  "helmright does not use kubedog. With `wait: true` it follows the release itself and says what is not ready",
-	"unittest": "helmright has no unittest command. Run `helm unittest` on the chart",
+	"builtIn":       "Helm and kustomize are built in",
+	"noModel":       "helmright does not call a language model",
+	"openAPI":       helmflags.NoOpenAPI,
+	"liveDiff":      "the diff always uses the cluster's version, as the upgrade does",
+	"retries":       "a wait retries until its timeout",
+	"kubedog":       helmflags.NoClientRate,
+	"noHelmProcess": helmflags.NoHelmProcess,
+	"unittest":      "helmright has no unittest command. Run `helm unittest` on the chart",
 }
 
 // key is one key of a map in the format.

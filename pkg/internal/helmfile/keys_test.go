@@ -51,7 +51,9 @@ enableDNS: true; devel: true; waitRetries: 1; updateStrategy: reinstallIfForbidd
 historyMax: 1; reuseValues: true; kubeContext: x; insecureSkipTLSVerify: true; plainHttp: true; skipDeps: true; skipRefresh: true
 skipSchemaValidation: true; postRendererArgs: [x]; cascade: orphan; suppressOutputLineRegex: [x]; skipCRDs: true; suppressDiff: true
 disableAutoDetectedKubeVersionForDiff: true; deleteWait: true; deleteTimeout: 1; syncReleaseLabels: true; takeOwnership: true
-serverSide: "true"; trackMode: kubedog; helmStuckGrace: 1; cleanupNamespace: true; detectDrift: true; driftIgnore: [{kind: x}]; upgradeCRDs: true`
+serverSide: "true"; trackMode: kubedog; helmStuckGrace: 1; cleanupNamespace: true; detectDrift: true; driftIgnore: [{kind: x}]; upgradeCRDs: true
+waitFor: [{kind: x, for: create}]; failAfter: 1; protectData: true; updateStrategy: replaceIfForbidden; ignoreChanges: [{kind: x}]
+namespaceMetadata: {labels: {a: b}}; namespaceMetadata: {annotations: {a: b}}; serverSide: false`
 
 func splitSamples(samples string) []string {
 	return strings.FieldsFunc(samples, func(r rune) bool { return r == ';' || r == '\n' })

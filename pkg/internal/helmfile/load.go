@@ -38,6 +38,8 @@ type Request struct {
 	Namespace, KubeContext, Chart string
 	// Sequential orders the files of a folder by name.
 	Sequential bool
+	// Helm4 gives the run Helm 4's behaviour.
+	Helm4 bool
 
 	StateFiles, StateSets, StateStrings []string
 
@@ -55,10 +57,11 @@ type Overrides struct {
 	Args, DiffArgs, SyncArgs, TemplateArgs string
 
 	// These stand above helmDefaults but below a release's own keys.
-	PostRenderer, Cascade           string
-	PostRendererArgs, SuppressLines []string
-	DeleteWait, SyncReleaseLabels   bool
-	DeleteTimeout                   int
+	PostRenderer, Cascade, ServerSide string
+	Tracking                          Tracking
+	PostRendererArgs, SuppressLines   []string
+	DeleteWait, SyncReleaseLabels     bool
+	DeleteTimeout                     int
 
 	SkipDeps, SkipRefresh, SuppressDiff, IgnoreHooks bool
 }
@@ -147,7 +150,11 @@ func (l Loader) start(request Request) (*run, error) {
 	var dirErr, selectorErr error
 	r.workDir, dirErr = os.Getwd()
 	r.selector, selectorErr = selector.Parse(request.Selectors)
-	return r, errors.Join(dirErr, selectorErr, r.parseStateSets(), helmflags.CheckCascade(request.Overrides.Cascade))
+	return r, errors.Join(dirErr, selectorErr, r.parseStateSets(), request.Overrides.check())
+}
+
+func (o *Overrides) check() error {
+	return errors.Join(helmflags.CheckCascade(o.Cascade), helmflags.CheckServerSide(o.ServerSide), o.Tracking.check())
 }
 
 type disabledRemote struct{ by string }

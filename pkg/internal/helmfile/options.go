@@ -11,6 +11,10 @@ import (
 	"strings"
 	"time"
 
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	fieldpath "k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 	"github.com/helmright/helmright/pkg/internal/kube/drift"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -48,6 +52,7 @@ func leavesOpen(field reflect.Value) bool {
 func (d *declared) settings() settings {
 	given, defaults := &d.file.run.Overrides, &d.file.doc.HelmDefaults.settings
 	flags := settings{PostRenderer: &given.PostRenderer, PostRendererArgs: given.PostRendererArgs, Cascade: &given.Cascade, SuppressOutputLineRegex: given.SuppressLines}
+	flags.ServerSide, flags.health = &given.ServerSide, given.Tracking.settings()
 	if given.DeleteWait {
 		flags.DeleteWait = new(true)
 	}
@@ -58,6 +63,7 @@ func (d *declared) settings() settings {
 	s.fillFrom(&flags)
 	s.fillFrom(defaults)
 	s.DriftIgnore = slices.Concat(defaults.DriftIgnore, d.written.DriftIgnore)
+	s.IgnoreChanges = slices.Concat(defaults.IgnoreChanges, d.written.IgnoreChanges)
 	// helmfile cannot tell false from unset in these two.
 	s.InsecureSkipTLSVerify = new(isTrue(s.InsecureSkipTLSVerify) || isTrue(defaults.InsecureSkipTLSVerify))
 	s.PlainHTTP = new(isTrue(s.PlainHTTP) || isTrue(defaults.PlainHTTP))
@@ -75,15 +81,44 @@ func (d *declared) resolveOptions() error {
 	for _, flags := range d.file.flags.all() {
 		flags.Apply(&d.Release)
 	}
-	errs := []error{d.checkPatterns(), d.checkCascade()}
-	for _, written := range s.DriftIgnore {
+	var driftErr, changesErr error
+	d.Options.DriftIgnore, driftErr = driftRules("driftIgnore", s.DriftIgnore)
+	d.Options.IgnoreChanges, changesErr = driftRules("ignoreChanges", s.IgnoreChanges)
+	return errors.Join(d.checkPatterns(), d.checkCascade(), driftErr, changesErr, d.resolveWaitRules(), d.resolveNamespaceMetadata())
+}
+
+func driftRules(key string, list []driftRule) ([]spec.DriftRule, error) {
+	var rules []spec.DriftRule
+	var errs []error
+	for _, written := range list {
 		rule := spec.DriftRule{Kind: written.Kind, Name: written.Name, Path: written.Path}
 		if err := drift.CheckRule(rule); err != nil {
-			errs = append(errs, fmt.Errorf("driftIgnore at %s: %w", written.at, err))
+			errs = append(errs, fmt.Errorf("%s at %s: %w", key, written.at, err))
 		}
-		d.Options.DriftIgnore = append(d.Options.DriftIgnore, rule)
+		rules = append(rules, rule)
 	}
-	return errors.Join(errs...)
+	return rules, errors.Join(errs...)
+}
+
+// resolveNamespaceMetadata lays the release's keys over those of helmDefaults, and refuses what the API server would.
+func (d *declared) resolveNamespaceMetadata() error {
+	own, defaults := d.written.NamespaceMetadata, d.file.doc.HelmDefaults.NamespaceMetadata
+	merged := spec.Metadata{Labels: joinMaps(defaults.Labels, own.Labels), Annotations: joinMaps(defaults.Annotations, own.Annotations)}
+	d.Options.NamespaceMetadata = merged
+	path := fieldpath.NewPath("namespaceMetadata")
+	return append(metavalidation.ValidateLabels(merged.Labels, path.Child("labels")),
+		apivalidation.ValidateAnnotations(merged.Annotations, path.Child("annotations"))...).ToAggregate()
+}
+
+// joinMaps returns nil if both are empty.
+func joinMaps(weaker, stronger map[string]string) map[string]string {
+	if len(weaker)+len(stronger) == 0 {
+		return nil
+	}
+	joined := map[string]string{}
+	maps.Copy(joined, weaker)
+	maps.Copy(joined, stronger)
+	return joined
 }
 
 // checkPatterns refuses a bad pattern only in the commands that would use it.
@@ -113,6 +148,11 @@ func (d *declared) checkCascade() error {
 func (d *declared) options(s *settings) spec.Options {
 	r, doc := &d.written, &d.file.doc
 	options := spec.Options{
+		Helm4:          d.file.run.Helm4,
+		ServerSide:     helmflags.ServerSide(textOf(s.ServerSide)),
+		ForceConflicts: isTrue(s.ForceConflicts),
+		Health:         s.health.resolve(),
+
 		Wait:                 isTrue(s.Wait) || s.Wait == nil && isTrue(s.RollbackOnFailure),
 		WaitForJobs:          isTrue(s.WaitForJobs),
 		Timeout:              seconds(s.Timeout),
@@ -122,6 +162,8 @@ func (d *declared) options(s *settings) spec.Options {
 		Force:                isTrue(s.Force),
 		RecreatePods:         isTrue(s.RecreatePods),
 		ReinstallIfForbidden: s.UpdateStrategy == "reinstallIfForbidden",
+		ReplaceIfForbidden:   s.UpdateStrategy == "replaceIfForbidden",
+		ProtectData:          isTrue(s.ProtectData),
 		CreateNamespace:      s.CreateNamespace == nil || *s.CreateNamespace,
 		CleanupNamespace:     isTrue(s.CleanupNamespace),
 		HistoryMax:           max(0, *cmp.Or(s.HistoryMax, new(defaultHistoryMax))),
@@ -158,13 +200,16 @@ func (d *declared) options(s *settings) spec.Options {
 	return options
 }
 
-// seconds reads a timeout. It caps what a Duration could not hold.
-func seconds(count *int) time.Duration {
+// seconds reads a timeout.
+func seconds(count *int) time.Duration { return cmp.Or(secondsOrZero(count), spec.DefaultTimeout) }
+
+// secondsOrZero caps what a Duration could not hold.
+func secondsOrZero(count *int) time.Duration {
 	const tenYears = 10 * 365 * 24 * 3600
-	if count == nil || *count <= 0 {
-		return spec.DefaultTimeout
+	if count == nil {
+		return 0
 	}
-	return time.Duration(min(*count, tenYears)) * time.Second
+	return time.Duration(min(max(*count, 0), tenYears)) * time.Second
 }
 
 // recordLabels leaves out the labels that Helm keeps for itself.

@@ -113,7 +113,7 @@ type settings struct {
 	CleanupOnFail        *bool  `yaml:"cleanupOnFail,omitempty"`
 	Force                *bool  `yaml:"force,omitempty"`
 	RecreatePods         *bool  `yaml:"recreatePods,omitempty"`
-	UpdateStrategy       string `yaml:"updateStrategy,omitempty" enum:"reinstallIfForbidden"`
+	UpdateStrategy       string `yaml:"updateStrategy,omitempty" enum:"reinstallIfForbidden,replaceIfForbidden"`
 	CreateNamespace      *bool  `yaml:"createNamespace,omitempty"`
 	CleanupNamespace     *bool  `yaml:"cleanupNamespace,omitempty" leak:"no"`
 	HistoryMax           *int   `yaml:"historyMax,omitempty"`
@@ -124,6 +124,11 @@ type settings struct {
 	UpgradeCRDs          *bool  `yaml:"upgradeCRDs,omitempty" leak:"no"`
 	SkipSchemaValidation *bool  `yaml:"skipSchemaValidation,omitempty"`
 	EnableDNS            *bool  `yaml:"enableDNS,omitempty"`
+
+	ServerSide        *string           `yaml:"serverSide,omitempty" enum:"true,false,auto"`
+	ForceConflicts    *bool             `yaml:"forceConflicts,omitempty"`
+	ProtectData       *bool             `yaml:"protectData,omitempty" leak:"no"`
+	NamespaceMetadata namespaceMetadata `yaml:"namespaceMetadata,omitempty"`
 
 	PostRenderer     *string  `yaml:"postRenderer,omitempty"`
 	PostRendererArgs []string `yaml:"postRendererArgs,omitempty"`
@@ -137,28 +142,49 @@ type settings struct {
 	SuppressOutputLineRegex    []string    `yaml:"suppressOutputLineRegex,omitempty"`
 	DetectDrift                *bool       `yaml:"detectDrift,omitempty" leak:"no"`
 	DriftIgnore                []driftRule `yaml:"driftIgnore,omitempty"`
+	IgnoreChanges              []driftRule `yaml:"ignoreChanges,omitempty"`
 
 	DisableOpenAPIValidation              *bool `yaml:"disableOpenAPIValidation,omitempty" noeffect:"openAPI"`
 	DisableAutoDetectedKubeVersionForDiff *bool `yaml:"disableAutoDetectedKubeVersionForDiff,omitempty" noeffect:"liveDiff"`
 	WaitRetries                           *int  `yaml:"waitRetries,omitempty" noeffect:"retries"`
-	ForceConflicts                        *bool `yaml:"forceConflicts,omitempty" noeffect:"helm4"`
-	ServerSide                            any   `yaml:"serverSide,omitempty" noeffect:"helm4"`
-	tracking                              `yaml:",inline"`
+	health                                `yaml:",inline"`
 }
 
-// tracking tunes kubedog, which helmright does not use.
-type tracking struct {
-	TrackMode        any `yaml:"trackMode,omitempty" noeffect:"kubedog"`
-	TrackTimeout     any `yaml:"trackTimeout,omitempty" noeffect:"kubedog"`
-	TrackLogs        any `yaml:"trackLogs,omitempty" noeffect:"kubedog"`
-	TrackFailedLogs  any `yaml:"trackFailedLogs,omitempty" noeffect:"kubedog"`
-	TrackFailOnError any `yaml:"trackFailOnError,omitempty" noeffect:"kubedog"`
-	TrackKinds       any `yaml:"trackKinds,omitempty" noeffect:"kubedog"`
-	SkipKinds        any `yaml:"skipKinds,omitempty" noeffect:"kubedog"`
-	TrackResources   any `yaml:"trackResources,omitempty" noeffect:"kubedog"`
-	KubedogQPS       any `yaml:"kubedogQPS,omitempty" noeffect:"kubedog"`
-	KubedogBurst     any `yaml:"kubedogBurst,omitempty" noeffect:"kubedog"`
-	HelmStuckGrace   any `yaml:"helmStuckGrace,omitempty" noeffect:"kubedog"`
+// health holds the settings that say when a rollout has succeeded.
+type health struct {
+	WaitFor   []waitRule `yaml:"waitFor,omitempty"`
+	FailAfter *int       `yaml:"failAfter,omitempty" leak:"no"`
+
+	TrackMode        string          `yaml:"trackMode,omitempty" enum:"helm,helm-legacy,kubedog" otherwise:"It counts as helm"`
+	TrackTimeout     *int            `yaml:"trackTimeout,omitempty"`
+	TrackLogs        *bool           `yaml:"trackLogs,omitempty"`
+	TrackFailedLogs  *bool           `yaml:"trackFailedLogs,omitempty"`
+	TrackFailOnError *bool           `yaml:"trackFailOnError,omitempty"`
+	TrackKinds       []string        `yaml:"trackKinds,omitempty"`
+	SkipKinds        []string        `yaml:"skipKinds,omitempty"`
+	TrackResources   []trackResource `yaml:"trackResources,omitempty"`
+
+	KubedogQPS     any `yaml:"kubedogQPS,omitempty" noeffect:"kubedog"`
+	KubedogBurst   any `yaml:"kubedogBurst,omitempty" noeffect:"kubedog"`
+	HelmStuckGrace any `yaml:"helmStuckGrace,omitempty" noeffect:"noHelmProcess"`
+}
+
+type waitRule struct {
+	placed `yaml:"-"`
+	Kind   string `yaml:"kind"`
+	Name   string `yaml:"name,omitempty"`
+	For    string `yaml:"for"`
+}
+
+type trackResource struct {
+	Kind      string `yaml:"kind,omitempty"`
+	Name      string `yaml:"name,omitempty"`
+	Namespace string `yaml:"namespace,omitempty"`
+}
+
+type namespaceMetadata struct {
+	Labels      map[string]string `yaml:"labels,omitempty"`
+	Annotations map[string]string `yaml:"annotations,omitempty"`
 }
 
 type defaults struct {

@@ -33,6 +33,9 @@ var sections = map[string][]string{
 	"setItem":            {"Set items"},
 	"inheritance":        {"Templates and inheritance"},
 	"dependency":         {"Dependencies"},
+	"waitRule":           {"Wait rules"},
+	"trackResource":      {"Tracked resources"},
+	"namespaceMetadata":  {"Namespace metadata"},
 	"driftRule":          {"Drift rules"},
 	"missingFilesConfig": {"Missing files"},
 }
@@ -70,6 +73,8 @@ func (w *schemaWriter) of(t reflect.Type, choices string) object {
 	switch {
 	case t == reflect.TypeFor[entry]():
 		return kinds("string", "object")
+	case strings.HasPrefix(choices, "true,false,"):
+		return object{"anyOf": []any{kinds("boolean"), object{"enum": strings.Split(choices, ",")}}}
 	case choices != "" && t.Kind() == reflect.String:
 		return object{"enum": strings.Split(choices, ",")}
 	case t == reflect.TypeFor[word](), t.Kind() == reflect.String:

@@ -99,6 +99,8 @@ func (f *Flags) take(words []string) ([]string, error) {
 	case !ok:
 		return nil, fmt.Errorf("the Helm flag %s cannot be translated, since Helm runs in process; remove it", written)
 	case hasValue:
+	case len(words) > 0 && slices.Contains(rule.mayTake, words[0]):
+		value, words = words[0], words[1:]
 	case !rule.takesValue:
 		value = "true"
 	case len(words) == 0:
@@ -151,4 +153,20 @@ func CheckCascade(word string) error {
 		return fmt.Errorf("cascade is %q; use background, foreground or orphan", word)
 	}
 	return nil
+}
+
+// CheckServerSide refuses a word that is not a way to apply objects.
+func CheckServerSide(word string) error {
+	if word != "" && !slices.Contains(serverSideWords, word) {
+		return fmt.Errorf("server-side is %q; use true, false or auto", word)
+	}
+	return nil
+}
+
+// ServerSide reads a word that CheckServerSide accepts.
+func ServerSide(word string) spec.ServerSide {
+	if word == "auto" {
+		return spec.ServerSideAuto
+	}
+	return spec.ServerSide(word)
 }

@@ -15,26 +15,30 @@ import (
 
 type rule struct {
 	takesValue bool
+	// mayTake lists the words that are the flag's value if they follow it, for a flag that some of Helm's commands take without one.
+	mayTake []string
 	// forDiff is set if the flag changes only what the diff shows or checks.
 	forDiff bool
 	apply   func(f *Flags, name, value string) error
 }
 
-var shorthands = map[string]string{"-f": "values", "-n": "namespace", "-a": "api-versions", "-s": "show-only", "-C": "context", "-l": "labels", "-q": "suppress-secrets"}
+var shorthands = map[string]string{"-f": "values", "-n": "namespace", "-a": "api-versions", "-s": "show-only", "-C": "context", "-l": "labels", "-i": "install", "-q": "suppress-secrets"}
 
 // Why some flags have no effect. The keys of a release file share these.
 const (
-	NeedsHelm4     = "it needs Helm 4, and helmright applies client-side as Helm 3 does"
+	NoHelmProcess  = "Helm is built in, so no helm program can get stuck"
 	NoOpenAPI      = "objects are validated by the API server, not against its OpenAPI documents"
 	alwaysSo       = "helmright always works this way"
 	inKubeconfig   = "set it for the cluster in the kubeconfig"
 	inRepositories = "set it for the repository under `repositories`"
 	ownCache       = "helmright has a cache of its own, which HELMFILE_CACHE_HOME moves"
-	noClientRate   = "helmright bounds its requests itself"
+	NoClientRate   = "helmright bounds its requests itself"
 )
 
 var rules = map[string]rule{
-	"wait":                     toggle(func(r *spec.Release) *bool { return &r.Options.Wait }),
+	"wait":                     {apply: wait},
+	"server-side":              {mayTake: serverSideWords, apply: serverSide},
+	"force-conflicts":          toggle(func(r *spec.Release) *bool { return &r.Options.ForceConflicts }),
 	"wait-for-jobs":            toggle(func(r *spec.Release) *bool { return &r.Options.WaitForJobs }),
 	"atomic":                   toggle(func(r *spec.Release) *bool { return &r.Options.Atomic }),
 	"rollback-on-failure":      toggle(func(r *spec.Release) *bool { return &r.Options.Atomic }),
@@ -139,14 +143,13 @@ var rules = map[string]rule{
 	"ignore-not-found":           noEffect(false, alwaysSo),
 	"render-subchart-notes":      noEffect(false, "only the notes of the chart itself are printed"),
 	"debug":                      noEffect(false, "give --debug to helmright itself"),
-	"color":                      noEffect(false, "give --color to helmright itself"),
+	"color":                      {mayTake: colorWords, apply: noEffect(false, "give --color to helmright itself").apply},
+	"colour":                     noEffect(true, "give --color to helmright itself"),
 	"no-color":                   noEffect(false, "give --no-color to helmright itself"),
 	"find-renames":               noEffect(true, "a renamed object is shown as removed and added, which is what happens"),
 	"disable-openapi-validation": noEffect(false, NoOpenAPI),
-	"server-side":                noEffect(false, NeedsHelm4),
-	"force-conflicts":            noEffect(false, NeedsHelm4),
-	"burst-limit":                noEffect(true, noClientRate),
-	"qps":                        noEffect(true, noClientRate),
+	"burst-limit":                noEffect(true, NoClientRate),
+	"qps":                        noEffect(true, NoClientRate),
 }
 
 func forDiff(r rule) rule {
@@ -331,4 +334,35 @@ func dryRun(f *Flags, name, value string) error {
 		f.notice(name, "nothing is written here anyway")
 	}
 	return nil
+}
+
+var (
+	serverSideWords = []string{"true", "false", "auto"}
+	colorWords      = []string{"never", "auto", "always"}
+)
+
+// wait takes Helm 3's booleans and Helm 4's strategies.
+func wait(f *Flags, name, value string) error {
+	if !slices.Contains([]string{"legacy", "watcher", "hookOnly"}, value) {
+		if toggle(func(r *spec.Release) *bool { return &r.Options.Wait }).apply(f, name, value) != nil {
+			return fmt.Errorf("%q is neither true nor false, nor one of watcher, legacy and hookOnly", value)
+		}
+		return nil
+	}
+	f.edit(func(r *spec.Release) {
+		r.Options.Wait = value != "hookOnly"
+		switch mode := &r.Options.Health.TrackMode; {
+		case *mode == spec.TrackKubedog:
+		case value == "legacy":
+			*mode = spec.TrackLegacy
+		default:
+			*mode = spec.TrackRollouts
+		}
+	})
+	return nil
+}
+
+func serverSide(f *Flags, _, value string) error {
+	f.edit(func(r *spec.Release) { r.Options.ServerSide = ServerSide(value) })
+	return CheckServerSide(value)
 }

@@ -1,0 +1,69 @@
+package helmfile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// Tracking holds the --track flags.
+type Tracking struct {
+	Mode                          string
+	Timeout                       int
+	Logs, FailedLogs, FailOnError bool
+}
+
+func (t Tracking) check() error {
+	if !slices.Contains([]string{"", "helm", string(spec.TrackLegacy), string(spec.TrackKubedog)}, t.Mode) {
+		return fmt.Errorf("--track-mode is %q; use helm, helm-legacy or kubedog", t.Mode)
+	}
+	return nil
+}
+
+// settings leaves open the keys whose flags are off.
+func (t Tracking) settings() health {
+	return health{
+		TrackMode: t.Mode, TrackTimeout: unlessZero(t.Timeout),
+		TrackLogs: unlessZero(t.Logs), TrackFailedLogs: unlessZero(t.FailedLogs), TrackFailOnError: unlessZero(t.FailOnError),
+	}
+}
+
+func unlessZero[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+// resolve leaves WaitFor to resolveWaitRules.
+func (h *health) resolve() spec.Health {
+	result := spec.Health{
+		TrackTimeout: secondsOrZero(h.TrackTimeout), FailAfter: secondsOrZero(h.FailAfter),
+		TrackLogs: isTrue(h.TrackLogs), TrackFailedLogs: isTrue(h.TrackFailedLogs), TrackFailOnError: isTrue(h.TrackFailOnError),
+		TrackKinds: h.TrackKinds, SkipKinds: h.SkipKinds,
+	}
+	if mode := spec.TrackMode(h.TrackMode); mode == spec.TrackLegacy || mode == spec.TrackKubedog {
+		result.TrackMode = mode
+	}
+	for _, resource := range h.TrackResources {
+		result.TrackResources = append(result.TrackResources, spec.TrackResource(resource))
+	}
+	return result
+}
+
+// resolveWaitRules adds the release's rules to those of helmDefaults.
+func (d *declared) resolveWaitRules() error {
+	defaults := d.file.doc.HelmDefaults.WaitFor
+	var errs []error
+	for i, written := range slices.Concat(defaults, d.written.WaitFor) {
+		rule := spec.WaitRule{Kind: written.Kind, Name: written.Name, For: written.For, Source: written.at, Optional: i < len(defaults)}
+		if rule.Kind == "" || rule.For == "" {
+			errs = append(errs, fmt.Errorf("waitFor at %s: a rule needs `kind` and `for`", written.at))
+		}
+		d.Options.Health.WaitFor = append(d.Options.Health.WaitFor, rule)
+	}
+	return errors.Join(errs...)
+}
