@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,6 +64,18 @@ func (s *driverBackend) list(ctx context.Context, namespace, selector string) ([
 
 func (s *driverBackend) listCached(ctx context.Context, namespace, selector string) ([]Head, error) {
 	return s.list(ctx, namespace, selector)
+}
+
+func (s *driverBackend) scan(ctx context.Context, namespace, selector string, each func(Head, []byte)) error {
+	heads, err := s.list(ctx, namespace, selector)
+	for _, head := range heads {
+		record, err := s.get(ctx, head.ID)
+		if err != nil {
+			return err
+		}
+		each(head, base64.StdEncoding.AppendEncode(nil, record.raw))
+	}
+	return err
 }
 
 func fromRelease(stored *release.Release) (*Record, error) {

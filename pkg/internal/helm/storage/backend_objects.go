@@ -14,7 +14,11 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-const recordKey = "release"
+const (
+	recordKey = "release"
+	// scanPage bounds the size of one answer, since a record may take a mebibyte.
+	scanPage = 500
+)
 
 // objectBackend keeps records in Secrets or ConfigMaps. Unlike Helm's drivers, it lists
 // metadata alone and writes with a precondition.
@@ -27,6 +31,8 @@ type objectBackend struct {
 type recordKind interface {
 	resource() string
 	read(ctx context.Context, namespace, name string) (metav1.ObjectMeta, []byte, error)
+	// page reads one page of a list, and returns the token of the next.
+	page(ctx context.Context, namespace string, options metav1.ListOptions, each func(metav1.ObjectMeta, []byte)) (string, error)
 	// write creates the object if metadata has no resource version.
 	write(ctx context.Context, metadata metav1.ObjectMeta, data []byte, dryRun []string) (metav1.ObjectMeta, error)
 }
@@ -53,6 +59,20 @@ func (s *objectBackend) listAt(ctx context.Context, namespace, selector, version
 		}
 	}
 	return heads, nil
+}
+
+func (s *objectBackend) scan(ctx context.Context, namespace, selector string, each func(Head, []byte)) (err error) {
+	options := metav1.ListOptions{LabelSelector: "owner=helm," + selector, Limit: scanPage}
+	for {
+		options.Continue, err = s.kind.page(ctx, namespace, options, func(metadata metav1.ObjectMeta, data []byte) {
+			if head := headOf(metadata); head.ID.objectName() == metadata.Name {
+				each(head, data)
+			}
+		})
+		if err != nil || options.Continue == "" {
+			return err
+		}
+	}
 }
 
 func headOf(metadata metav1.ObjectMeta) Head {
@@ -127,6 +147,17 @@ func (s secrets) read(ctx context.Context, namespace, name string) (metav1.Objec
 	return secret.ObjectMeta, secret.Data[recordKey], nil
 }
 
+func (s secrets) page(ctx context.Context, namespace string, options metav1.ListOptions, each func(metav1.ObjectMeta, []byte)) (string, error) {
+	list, err := s.client.Secrets(namespace).List(ctx, options)
+	if err != nil {
+		return "", err
+	}
+	for _, item := range list.Items {
+		each(item.ObjectMeta, item.Data[recordKey])
+	}
+	return list.Continue, nil
+}
+
 func (s secrets) write(ctx context.Context, metadata metav1.ObjectMeta, data []byte, dryRun []string) (metav1.ObjectMeta, error) {
 	secret := &corev1.Secret{ObjectMeta: metadata, Type: "helm.sh/release.v1", Data: map[string][]byte{recordKey: data}}
 	secret, err := put(ctx, s.client.Secrets(metadata.Namespace), secret, dryRun)
@@ -146,6 +177,17 @@ func (c configMaps) read(ctx context.Context, namespace, name string) (metav1.Ob
 		return metav1.ObjectMeta{}, nil, err
 	}
 	return configMap.ObjectMeta, []byte(configMap.Data[recordKey]), nil
+}
+
+func (c configMaps) page(ctx context.Context, namespace string, options metav1.ListOptions, each func(metav1.ObjectMeta, []byte)) (string, error) {
+	list, err := c.client.ConfigMaps(namespace).List(ctx, options)
+	if err != nil {
+		return "", err
+	}
+	for _, item := range list.Items {
+		each(item.ObjectMeta, []byte(item.Data[recordKey]))
+	}
+	return list.Continue, nil
 }
 
 func (c configMaps) write(ctx context.Context, metadata metav1.ObjectMeta, data []byte, dryRun []string) (metav1.ObjectMeta, error) {

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
@@ -44,17 +45,27 @@ func pack(raw []byte) ([]byte, error) {
 	return base64.StdEncoding.AppendEncode(nil, packed.Bytes()), nil
 }
 
-// unpack also takes records that are not compressed, as Helm does.
-func unpack(data []byte) ([]byte, error) {
-	packed, err := base64.StdEncoding.AppendDecode(nil, data)
-	if err != nil || !bytes.HasPrefix(packed, []byte{0x1f, 0x8b}) {
-		return packed, err
+var decompressors = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
+// withUnpacked lets read stream a record's JSON. It also takes records that are not compressed, as Helm does.
+func withUnpacked(data []byte, read func(io.Reader) error) error {
+	packed := bufio.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(data)))
+	if magic, _ := packed.Peek(2); !bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		return read(packed)
 	}
-	reader, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
+	decompressor, _ := decompressors.Get().(*gzip.Reader)
+	defer decompressors.Put(decompressor)
+	if err := decompressor.Reset(packed); err != nil {
+		return err
 	}
-	raw, err := io.ReadAll(io.LimitReader(reader, maxUnpacked+1))
+	return read(io.LimitReader(decompressor, maxUnpacked+1))
+}
+
+func unpack(data []byte) (raw []byte, err error) {
+	err = withUnpacked(data, func(reader io.Reader) error {
+		raw, err = io.ReadAll(reader)
+		return err
+	})
 	if len(raw) > maxUnpacked {
 		return nil, fmt.Errorf("it unpacks to more than %d MiB", maxUnpacked>>20)
 	}

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -51,14 +54,19 @@ func (s Summary) SameRevision(other Summary) bool {
 
 // Observe reads a release's history and suspension as they are now. If a record cannot be
 // decoded, the error is an *UnreadableError and the History holds what the labels say.
+//
+// Its requests go side by side. That is safe under a Lease: a suspension made since it was taken waits for its end.
 func (s *Store) Observe(ctx context.Context, id spec.ID) (*History, error) {
+	var suspension *spec.Suspension
+	var aside errgroup.Group
+	aside.Go(func() (err error) {
+		suspension, err = s.suspensions.Suspension(ctx, id)
+		return err
+	})
 	history, err := s.readHistory(ctx, id)
-	if history == nil {
+	if suspensionErr := aside.Wait(); history == nil {
 		return nil, err
-	}
-	// It is read last, since a write may follow.
-	suspension, suspensionErr := s.suspensions.Suspension(ctx, id)
-	if suspensionErr != nil {
+	} else if suspensionErr != nil {
 		return nil, suspensionErr
 	}
 	history.Suspension = suspension
@@ -67,18 +75,26 @@ func (s *Store) Observe(ctx context.Context, id spec.ID) (*History, error) {
 
 func (s *Store) readHistory(ctx context.Context, id spec.ID) (*History, error) {
 	for attempt := 1; ; attempt++ {
+		// The newest revision is most likely the one that was seen last, so it is read beside the list.
+		var likely *Record
+		var aside sync.WaitGroup
+		seen, _ := s.lastSeen.Load(spec.ID{Namespace: id.Namespace, Name: id.Name})
+		if guess, ok := seen.(RecordID); ok {
+			aside.Go(func() { likely, _ = s.backend.get(ctx, guess) }) // after an error, it is read again if it is needed
+		}
 		heads, err := s.backend.list(ctx, id.Namespace, "name="+id.Name)
-		if err != nil {
+		if aside.Wait(); err != nil {
 			return nil, fmt.Errorf("read its status: %w", err)
 		}
-		history, err := s.decode(ctx, heads)
+		history, err := s.decode(ctx, heads, likely)
 		if !errors.Is(err, ErrConflict) || attempt == 5 {
 			return history, err
 		}
 	}
 }
 
-func (s *Store) decode(ctx context.Context, heads []Head) (*History, error) {
+// decode reads the records that matter. known, if not nil, saves a request if it is one of them and has not changed.
+func (s *Store) decode(ctx context.Context, heads []Head, known *Record) (*History, error) {
 	slices.SortFunc(heads, func(a, b Head) int { return a.ID.Revision - b.ID.Revision })
 	history := &History{heads: heads, Summary: Summary{Status: spec.Absent}}
 	if len(heads) == 0 {
@@ -89,7 +105,13 @@ func (s *Store) decode(ctx context.Context, heads []Head) (*History, error) {
 		Status: last.Status, Revision: last.ID.Revision, UID: string(last.Metadata.UID),
 		Updated: last.Metadata.CreationTimestamp.Time, RecordVersion: last.Metadata.ResourceVersion,
 	}
-	err := history.trace(func(head Head) (*Record, error) { return s.backend.get(ctx, head.ID) })
+	s.lastSeen.Store(spec.ID{Namespace: last.ID.Namespace, Name: last.ID.Release}, last.ID)
+	err := history.trace(func(head Head) (*Record, error) {
+		if known != nil && known.ID == head.ID && known.Metadata.ResourceVersion == head.Metadata.ResourceVersion {
+			return known, nil
+		}
+		return s.backend.get(ctx, head.ID)
+	})
 	if Unreadable(err) {
 		return history, err
 	} else if err != nil {

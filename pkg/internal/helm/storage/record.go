@@ -150,7 +150,25 @@ func (r *Record) revised() ([]byte, error) {
 	if err := setFields(fields, changes); err != nil {
 		return nil, err
 	}
-	return json.Marshal(fields)
+	return joinFields(fields)
+}
+
+// joinFields writes a record's JSON with the small fields first, where recordStart finds them early.
+func joinFields(fields map[string]json.RawMessage) ([]byte, error) {
+	first := []string{"info", "helmright"}
+	joined, separator := []byte{}, byte('{')
+	for i, name := range slices.Concat(first, slices.Sorted(maps.Keys(fields))) {
+		if fields[name] == nil || i >= len(first) && slices.Contains(first, name) {
+			continue
+		}
+		quoted, err := json.Marshal(name)
+		if err != nil {
+			return nil, err
+		}
+		joined = append(append(append(append(joined, separator), quoted...), ':'), fields[name]...)
+		separator = ','
+	}
+	return append(joined, '}'), nil
 }
 
 func (r *Record) revisedHooks(stored json.RawMessage) ([]map[string]json.RawMessage, error) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/storage/driver"
 
@@ -24,6 +25,8 @@ type Store struct {
 	suspensions suspension.Store
 	masker      *redact.Masker
 	surveys     once.Map[string, *survey]
+	// lastSeen maps the ID of a release to the RecordID of the newest revision that was last read.
+	lastSeen sync.Map
 }
 
 // NewStore keeps records where HELM_DRIVER says.
@@ -50,6 +53,8 @@ type backend interface {
 	list(ctx context.Context, namespace, selector string) ([]Head, error)
 	// listCached is list that may lag a moment, and spares a server that would otherwise read every record.
 	listCached(ctx context.Context, namespace, selector string) ([]Head, error)
+	// scan is list that also gives each record's packed payload.
+	scan(ctx context.Context, namespace, selector string, each func(head Head, data []byte)) error
 	get(ctx context.Context, id RecordID) (*Record, error)
 	// create and update write record.raw, and bring record.Metadata up to date.
 	create(ctx context.Context, record *Record, dryRun []string) error

@@ -24,7 +24,7 @@ func (s *Store) Survey(ctx context.Context, id spec.ID, wanted []string) (*Histo
 		return nil, err
 	}
 	if !found.suspended[id.Name] {
-		history, err := s.decode(ctx, found.heads[id.Name])
+		history, err := s.decode(ctx, found.heads[id.Name], nil)
 		if err == nil && (history.Status == spec.Deployed || history.Status == spec.Absent) {
 			return history, nil
 		}

@@ -31,7 +31,11 @@ type Writer struct {
 	Holder string
 	// OwnerLabels go on each new revision, if they name an owner.
 	OwnerLabels OwnerLabels
-	Log         *slog.Logger
+	// Provenance goes on each new revision, if it names a run.
+	Provenance spec.Provenance
+	// ServerSide has each new revision say that it is applied server-side.
+	ServerSide bool
+	Log        *slog.Logger
 	// DryRun has the server check each write and store nothing.
 	DryRun bool
 
@@ -58,10 +62,15 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 		content.Info.FirstDeployed = history.newest.Info.FirstDeployed
 		head.Metadata.Labels = history.newest.userLabels()
 	}
+	type ownFields struct {
+		*extension
+		spec.Provenance
+	}
 	raw, err := json.Marshal(struct {
+		Own ownFields `json:"helmright"`
 		release.Release
-		Extension *extension `json:"helmright"`
-	}{content, w.extensionFor(content.Config)})
+		ApplyMethod string `json:"apply_method,omitempty"`
+	}{ownFields{w.extensionFor(content.Config), w.Provenance}, content, w.applyMethod(history)})
 	if err != nil {
 		return nil, fmt.Errorf("encode the release's record: %w", err)
 	}
@@ -71,6 +80,10 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 	}
 	record.setLabels(w.Options.RecordLabels)
 	record.setHolder(w.Holder)
+	record.setProvenance(w.Provenance)
+	if target := describedTarget(description); status == spec.PendingRollback && target > 0 {
+		record.setRollbackTarget(target)
+	}
 	if status == spec.PendingInstall {
 		record.setLabels(map[string]string{firstLabel: record.revisionStamp()})
 	}
@@ -78,6 +91,17 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 		record.setOwnerLabels(w.OwnerLabels)
 	}
 	return record, nil
+}
+
+// applyMethod is what Helm 4 would record. Helm 3 records nothing, which Helm 4 reads as client-side.
+func (w *Writer) applyMethod(history *History) string {
+	switch {
+	case w.ServerSide:
+		return "ssa"
+	case w.Options.Helm4 || history.newest != nil && history.newest.ApplyMethod != "":
+		return "csa"
+	}
+	return ""
 }
 
 // Begin stores a new revision. Of two runs that try the same one, the second gets ErrConflict.
@@ -93,7 +117,7 @@ func (w *Writer) Begin(ctx context.Context, history *History, record *Record) er
 		return fmt.Errorf("store revision %d: %w", record.ID.Revision, err)
 	}
 	history.heads, history.sinceGood = append(history.heads, record.Head), append(history.sinceGood, record)
-	history.newest, history.Revision = record, record.ID.Revision
+	history.newest, history.Revision, history.ServerSide = record, record.ID.Revision, record.ApplyMethod == "ssa"
 	w.note(record)
 	return nil
 }
