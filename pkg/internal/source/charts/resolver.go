@@ -28,6 +28,10 @@ type Resolver struct {
 	Log   *slog.Logger
 	// Mask is told every password that is read.
 	Mask func(secret string)
+	// HoldsSecret tells whether a text contains a value from a secret source, which no lock file may get. It may be nil.
+	HoldsSecret func(text any) bool
+	// Retries is how often a failed request is sent again, or nil for the default.
+	Retries *int
 	// Secret resolves the references in a repository's credentials.
 	Secret func(ctx context.Context, ref, dir string) (string, error)
 	// Remote fetches a source in go-getter's syntax and returns its local path.

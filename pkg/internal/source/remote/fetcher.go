@@ -26,6 +26,8 @@ type Fetcher struct {
 	Get   Getter
 	Cache *cache.Cache
 	Log   *slog.Logger
+	// Retries is how often a failed request is sent again, or nil for the default.
+	Retries *int
 
 	fetched once.Map[Download, string]
 	mu      sync.Mutex
