@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,10 +14,19 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
 )
 
-// RunningHookPod names a pod of a hook that still has a running container, or gives "".
-// A Job outlives the client that made it, and the next attempt would delete it.
+// RunningHookPod is RunningPodOfHooks for the hooks on record alone.
 func (c *Client) RunningHookPod(ctx context.Context, history *storage.History) (string, error) {
-	var hooks []*release.Hook
+	if history.Newest() == nil {
+		return "", nil
+	}
+	return c.RunningPodOfHooks(ctx, history.Newest().ID.Namespace, history, nil)
+}
+
+// RunningPodOfHooks names a pod of a hook that still has a running container, or gives "".
+// A Job outlives the client that made it, and the next attempt would delete it.
+// The planned hooks count too, since an install that was undone leaves its Job and no record.
+func (c *Client) RunningPodOfHooks(ctx context.Context, namespace string, history *storage.History, planned storage.Hooks) (string, error) {
+	hooks := slices.Clone(planned)
 	for _, record := range history.SinceLastGood() {
 		hooks = append(hooks, record.Hooks...)
 	}
@@ -34,20 +44,15 @@ func (c *Client) RunningHookPod(ctx context.Context, history *storage.History) (
 	for _, hook := range hooks {
 		manifest.WriteDocument(&stream, hook.Path, hook.Manifest)
 	}
-	objects, err := c.Parser(apis, history.Newest().ID.Namespace).Stored(stream.String())
+	objects, err := c.Parser(apis, namespace).Stored(stream.String())
 	if err != nil {
 		return "", err
 	}
+	objects = slices.DeleteFunc(kube.Distinct(objects), func(object kube.Object) bool { return !object.Addressable() })
 	waiter := wait.Waiter{Client: c.Cluster.Client, Dynamic: c.Cluster.Dynamic}
-	for _, object := range kube.Distinct(objects) {
-		if !object.Addressable() {
-			continue
-		}
-		if pod, err := waiter.RunningPod(ctx, wait.TargetOf(object)); err != nil || pod != "" {
-			return pod, err
-		}
-	}
-	return "", nil
+	pods, errs := make([]string, len(objects)), make([]error, len(objects))
+	kube.SideBySide(len(objects), func(i int) { pods[i], errs[i] = waiter.RunningPod(ctx, wait.TargetOf(objects[i])) })
+	return cmp.Or(pods...), cmp.Or(errs...)
 }
 
 // RunsPods reports whether a hook of this kind is waited for until its pods have ended.

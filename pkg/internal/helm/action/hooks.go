@@ -35,7 +35,9 @@ type hookRunner struct {
 	// firstTry is set when no failed attempt can have left a hook behind. One that is in the way is then an error, as in Helm.
 	firstTry bool
 	// steady holds the manifests of the kept hooks that have nothing random in them.
-	steady   []string
+	steady []string
+	// history has the hooks as they were last written. It may be nil.
+	history  *storage.History
 	showLogs bool
 	skip     bool
 }

@@ -21,6 +21,8 @@ type Object struct {
 	Text string
 	// Body is the document as JSON would decode it, with int64 for whole numbers.
 	Body map[string]any
+	// ListAnnotations are those of the List document that the object is an item of, if any.
+	ListAnnotations map[string]any
 }
 
 // FromBody describes a decoded object. The result shares body.
@@ -80,15 +82,24 @@ func (o Object) Key() Key {
 }
 
 // Annotation returns the value of an annotation, or "".
-func (o Object) Annotation(name string) string { return o.metadataEntry("annotations", name) }
+func (o Object) Annotation(name string) string { return scalar(o.metadataEntries("annotations")[name]) }
 
 // Label returns the value of a label, or "".
-func (o Object) Label(name string) string { return o.metadataEntry("labels", name) }
+func (o Object) Label(name string) string { return scalar(o.metadataEntries("labels")[name]) }
 
-func (o Object) metadataEntry(field, name string) string {
+// DocumentAnnotation finds an annotation on the object, or else on the List that it came in.
+func (o Object) DocumentAnnotation(name string) (value string, found bool) {
+	entry, found := o.metadataEntries("annotations")[name]
+	if !found {
+		entry, found = o.ListAnnotations[name]
+	}
+	return scalar(entry), found
+}
+
+func (o Object) metadataEntries(field string) map[string]any {
 	metadata, _ := o.Body["metadata"].(map[string]any)
 	entries, _ := metadata[field].(map[string]any)
-	return scalar(entries[name])
+	return entries
 }
 
 // Protected reports whether deleting the object may destroy data: it is a
@@ -103,7 +114,16 @@ func (o Object) Protected() bool {
 	return o.Kept()
 }
 
+const resourcePolicy = "helm.sh/resource-policy"
+
+// KeptOnUninstall reports whether an uninstall leaves the object. Any resource policy does that, also one on its List,
+// while an upgrade honours only Kept.
+func (o Object) KeptOnUninstall() bool {
+	_, found := o.DocumentAnnotation(resourcePolicy)
+	return found
+}
+
 // Kept reports whether the object's resource policy asks that it never be deleted.
 func (o Object) Kept() bool {
-	return strings.EqualFold(strings.TrimSpace(o.Annotation("helm.sh/resource-policy")), "keep")
+	return strings.EqualFold(strings.TrimSpace(o.Annotation(resourcePolicy)), "keep")
 }

@@ -149,6 +149,7 @@ func expand(list Object) ([]Object, error) {
 		if object.Text == "" {
 			objects[i] = FromBody(object.Body)
 		}
+		objects[i].ListAnnotations = list.metadataEntries("annotations")
 	}
 	return objects, nil
 }

@@ -1,0 +1,31 @@
+package kube
+
+import "golang.org/x/sync/errgroup"
+
+// writesAtOnce bounds the goroutines of one SideBySide. The transport bounds the requests of all of them together.
+const writesAtOnce = 32
+
+// SideBySide calls do for each number below n, starting them in order, and returns when all have ended.
+func SideBySide(n int, do func(i int)) {
+	var calls errgroup.Group
+	calls.SetLimit(writesAtOnce)
+	for i := range n {
+		calls.Go(func() error {
+			do(i)
+			return nil
+		})
+	}
+	_ = calls.Wait() // none fails
+}
+
+// RunsOfKinds splits the indexes of objects wherever the kind changes. The objects of one run may be written side by side.
+func RunsOfKinds(objects []Object) [][]int {
+	var runs [][]int
+	for i, object := range objects {
+		if i == 0 || object.GroupVersionKind().GroupKind() != objects[i-1].GroupVersionKind().GroupKind() {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], i)
+	}
+	return runs
+}
