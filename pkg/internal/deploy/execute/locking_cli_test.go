@@ -185,14 +185,10 @@ func TestSuccessIsReadBack(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart(clitest.ConfigMap)
 	e.Web("")
-	var updated atomic.Bool
 	e.Through(e.Cluster.Proxy(t, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
-		if isRecord := strings.HasSuffix(r.URL.Path, clitest.RecordName(1)); isRecord && r.Method == http.MethodPut {
-			updated.Store(true)
-		} else if isRecord && updated.Load() {
-			clitest.Refuse(response, http.StatusBadRequest)
-			return
+		if strings.HasSuffix(r.URL.Path, clitest.RecordName(1)) && r.Method == http.MethodPut {
+			r.Method, r.Body, r.ContentLength = http.MethodGet, http.NoBody, 0 // the write is answered, and not stored
 		}
 		next.ServeHTTP(response, r)
-	})).Run(1, "apply").Says("read revision 1 back")
+	})).Run(1, "apply").Says("revision 1 reads back as pending-install")
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v3/pkg/release"
 	helmtime "helm.sh/helm/v3/pkg/time"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,8 +20,12 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// maxDescription keeps a long error from filling the record.
-const maxDescription = 1024
+const (
+	// maxDescription keeps a long error from filling the record.
+	maxDescription = 1024
+	// maxRemovals is how many records are deleted at once.
+	maxRemovals = 16
+)
 
 // Writer writes the records of one release, one at a time, and keeps the History that it is given up to date.
 type Writer struct {
@@ -79,6 +84,10 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 		return nil, err
 	}
 	record.setLabels(w.Options.RecordLabels)
+	if !history.Status.Gone() {
+		// As with Helm's --labels, null takes an inherited label off.
+		maps.DeleteFunc(record.Metadata.Labels, func(name, _ string) bool { return w.Options.RecordLabels[name] == "null" })
+	}
 	record.setHolder(w.Holder)
 	record.setProvenance(w.Provenance)
 	if target := describedTarget(description); status == spec.PendingRollback && target > 0 {
@@ -217,7 +226,7 @@ func (w *Writer) Supersede(ctx context.Context, history *History) error {
 	return nil
 }
 
-// Commit makes the newest revision the deployed one, and reads that back. The old one is superseded
+// Commit makes the newest revision the deployed one, and checks the answer. The old one is superseded
 // first: a crash in between then leaves a pending revision to recover, not two deployed ones.
 func (w *Writer) Commit(ctx context.Context, history *History, description string) error {
 	if err := w.Supersede(ctx, history); err != nil {
@@ -228,12 +237,10 @@ func (w *Writer) Commit(ctx context.Context, history *History, description strin
 		return err
 	}
 	history.good, history.sinceGood = record, []*Record{record}
-	stored, err := w.backend.get(ctx, record.ID)
-	if err != nil {
-		return fmt.Errorf("read revision %d back: %w", record.ID.Revision, err)
-	}
-	if w.note(stored); stored.Status != spec.Deployed {
-		return fmt.Errorf("revision %d reads back as %s: somebody else is writing the release", record.ID.Revision, stored.Status)
+	// The server answers a write with what it has stored. Helm's drivers leave this label out.
+	if stored, ok := record.Metadata.Labels["status"]; ok && spec.Status(stored) != spec.Deployed {
+		w.Latest.Status = spec.Status(stored)
+		return fmt.Errorf("revision %d reads back as %s: somebody else is writing the release", record.ID.Revision, stored)
 	}
 	return nil
 }
@@ -249,24 +256,34 @@ func (w *Writer) Trim(ctx context.Context, history *History) {
 		repeated := i+1 < len(history.sinceGood) && history.sinceGood[i+1].Manifest == record.Manifest
 		needed[record.ID] = !repeated || !record.neverSucceeded()
 	}
-	for _, head := range history.heads {
-		if excess <= 0 || needed[head.ID] {
-			continue
-		}
-		if err := w.backend.remove(ctx, head, nil); err != nil {
-			w.Log.Warn(fmt.Sprintf("could not delete revision %d, which is past historyMax: %v", head.ID.Revision, err))
-			return
-		}
-		excess--
+	spare := slices.DeleteFunc(slices.Clone(history.heads), func(head Head) bool { return needed[head.ID] })
+	if err := w.removeAll(ctx, spare[:min(max(excess, 0), len(spare))]); err != nil {
+		w.Log.Warn(fmt.Sprintf("could not keep to historyMax: %v", err))
 	}
+}
+
+// removeAll deletes records side by side.
+func (w *Writer) removeAll(ctx context.Context, heads []Head) error {
+	var removals errgroup.Group
+	removals.SetLimit(maxRemovals)
+	for _, head := range heads {
+		removals.Go(func() error {
+			if err := w.backend.remove(ctx, head, w.dryRun()); err != nil {
+				return fmt.Errorf("delete revision %d: %w", head.ID.Revision, err)
+			}
+			return nil
+		})
+	}
+	return removals.Wait()
 }
 
 // Purge deletes the release's records and nothing else. The newest goes last, so that
 // an interruption cannot bring an older revision back.
 func (w *Writer) Purge(ctx context.Context, history *History) error {
-	for _, head := range history.heads {
-		if err := w.backend.remove(ctx, head, w.dryRun()); err != nil {
-			return fmt.Errorf("delete revision %d: %w", head.ID.Revision, err)
+	older := max(len(history.heads)-1, 0)
+	for _, heads := range [][]Head{history.heads[:older], history.heads[older:]} {
+		if err := w.removeAll(ctx, heads); err != nil {
+			return err
 		}
 	}
 	if w.DryRun {
