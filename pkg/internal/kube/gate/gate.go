@@ -1,0 +1,115 @@
+// Package gate finds out what data would go with an object if it were deleted. It only reads,
+// and sends no request until it is asked about an object.
+package gate
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+)
+
+// maxAge is how long one look at a namespace's PersistentVolumeClaims serves.
+const maxAge = time.Second
+
+// Gate judges deletions in one cluster. It is safe for concurrent use.
+type Gate struct {
+	Cluster *kube.Cluster
+	Log     *slog.Logger
+
+	mu    sync.Mutex
+	looks map[string]*look
+	// existing holds, for each namespace that Remember has seen, the PersistentVolumeClaims that were there.
+	existing map[string]map[types.UID]bool
+}
+
+// Deletion is a deletion that is being thought of.
+type Deletion struct {
+	Object kube.Object
+	// Live is nil if the object has not been read. Its manifest then stands in for it.
+	Live *unstructured.Unstructured
+	// Orphan is set if what the object owns is to stay.
+	Orphan bool
+	// New is set if this run made the object, so that only what it has taken over counts.
+	New bool
+}
+
+// Loss says what the deletion would destroy, such as "PersistentVolumeClaim data-db-0", or gives "".
+func (g *Gate) Loss(ctx context.Context, d Deletion) (string, error) {
+	state := d.Object.Object
+	if d.Live != nil {
+		state.Body = d.Live.Object
+	}
+	takesClaims := retention(state, "whenDeleted") == "Delete"
+	switch {
+	case !d.New && (holdsData(d.Object.Object) || d.Object.Kept() || state.Kept()):
+		return d.Object.Kind + " " + d.Object.Name, nil
+	case d.Orphan:
+		return "", nil
+	}
+	found, err := g.look(ctx, d.Object.Namespace)
+	if err != nil {
+		return "", fmt.Errorf("find the PersistentVolumeClaims that go with %s: %w", d.Object.Key(), err)
+	}
+	var names []string
+	for _, claim := range found.claims {
+		if (claim.ownedBy(d) || takesClaims && isClaimOf(state, claim.Name)) && !g.isNew(claim, d) {
+			names = append(names, claim.Name)
+		}
+	}
+	switch {
+	case len(names) > 1:
+		return fmt.Sprintf("PersistentVolumeClaim %s and %d more", slices.Min(names), len(names)-1), nil
+	case len(names) == 1:
+		return "PersistentVolumeClaim " + names[0], nil
+	case takesClaims && (!d.New || found.refused != ""):
+		return "its PersistentVolumeClaims", nil
+	case found.refused != "" && !scheme.Scheme.Recognizes(d.Object.GroupVersionKind()):
+		g.Log.Warn(fmt.Sprintf("without the RBAC permission to %s, every custom resource counts as holding data", found.refused))
+		return "whatever data it owns", nil
+	}
+	return "", nil
+}
+
+// Remember notes which PersistentVolumeClaims a namespace has before anything is written there. Without it,
+// the clock decides which are new, and one from the very second in which its owner was made counts as old.
+func (g *Gate) Remember(ctx context.Context, namespace string) {
+	found, err := g.look(ctx, namespace)
+	if err != nil || found.refused != "" {
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.existing == nil {
+		g.existing = map[string]map[types.UID]bool{}
+	}
+	if g.existing[namespace] == nil {
+		g.existing[namespace] = map[types.UID]bool{}
+		for _, claim := range found.claims {
+			g.existing[namespace][claim.UID] = true
+		}
+	}
+}
+
+func (g *Gate) isNew(c claim, d Deletion) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if existing := g.existing[c.Namespace]; existing != nil {
+		return !existing[c.UID]
+	}
+	return d.New && c.CreationTimestamp.After(d.Live.GetCreationTimestamp().Time)
+}
+
+func holdsData(object manifest.Object) bool {
+	key := object.Key()
+	return object.Protected() || key.Group == "" && key.Kind == "PersistentVolume"
+}
