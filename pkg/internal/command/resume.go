@@ -9,17 +9,19 @@ import (
 )
 
 type resumeOptions struct {
-	all bool
+	source sourceFlags
+	all    bool
 }
 
 func (o *resumeOptions) define() *cobra.Command {
 	cmd := &cobra.Command{
 		Short:   "End the suspension of the selected releases",
 		Long:    `Resume ends suspensions and changes nothing else. The next apply brings the releases up to date.`,
-		Example: "  helmright resume -l name=db\n  helmright resume --all",
+		Example: "  helmright resume -l name=db\n  helmright resume --all\n  helmright resume --from-cluster -n shop -l name=api",
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&o.all, "all", false, "resume every release of the file")
+	o.source.addTo(flags)
+	flags.BoolVar(&o.all, "all", false, "resume every release")
 	return cmd
 }
 
@@ -27,5 +29,5 @@ func (o *resumeOptions) run(ctx context.Context, s *session, _ []string) error {
 	if err := s.requireSelection(o.all); err != nil {
 		return err
 	}
-	return s.withReleases(ctx, releaseFlags{}, func(state *spec.State) error { return s.deployer().Resume(ctx, state) })
+	return o.source.withReleases(ctx, s, releaseFlags{}, func(state *spec.State) error { return s.deployer().Resume(ctx, state) })
 }

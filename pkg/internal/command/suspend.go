@@ -12,7 +12,8 @@ import (
 
 type suspendOptions struct {
 	deploy.SuspendOptions
-	all bool
+	source sourceFlags
+	all    bool
 }
 
 func (o *suspendOptions) define() *cobra.Command {
@@ -21,11 +22,13 @@ func (o *suspendOptions) define() *cobra.Command {
 		Long: `Suspend stores a suspension in the cluster, and returns once no helmright run is writing the release.
 Until resume or expiry, apply, sync, destroy, drift repair and pruning all skip it.`,
 		Example: `  helmright suspend -l name=db --reason "restoring a backup"
-  helmright suspend --all --for 2h --reason "cluster upgrade"`,
+  helmright suspend --all --for 2h --reason "cluster upgrade"
+  helmright suspend --from-cluster -n shop -l name=api`,
 	}
 	flags := cmd.Flags()
 	addLockFlag(flags, &o.Limits)
-	flags.BoolVar(&o.all, "all", false, "suspend every release of the file")
+	o.source.addTo(flags)
+	flags.BoolVar(&o.all, "all", false, "suspend every release")
 	flags.StringVar(&o.Reason, "reason", "", "`text` for whoever finds the release suspended")
 	flags.DurationVar(&o.For, "for", 0, "end the suspension by itself after this long")
 	return cmd
@@ -41,5 +44,5 @@ func (o *suspendOptions) run(ctx context.Context, s *session, _ []string) error 
 	if err := checkLimits(o.Limits); err != nil {
 		return err
 	}
-	return s.withReleases(ctx, releaseFlags{}, func(state *spec.State) error { return s.deployer().Suspend(ctx, state, o.SuspendOptions) })
+	return o.source.withReleases(ctx, s, releaseFlags{}, func(state *spec.State) error { return s.deployer().Suspend(ctx, state, o.SuspendOptions) })
 }

@@ -1,0 +1,91 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// fileOnlyFlags say how release files are read, so they cannot be honoured without one.
+var fileOnlyFlags = []string{
+	"file", "environment", "chart", "args", "state-values-file", "state-values-set", "state-values-set-string", "sequential-helmfiles",
+}
+
+// sourceFlags let a command take its releases from the cluster instead of from release files.
+type sourceFlags struct {
+	fromCluster bool
+}
+
+func (f *sourceFlags) addTo(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.fromCluster, "from-cluster", false, "read no release file, and take the releases that are in the namespace of -n, or in all")
+}
+
+// withReleases is session.withReleases for a command that has --from-cluster.
+func (f *sourceFlags) withReleases(ctx context.Context, s *session, own releaseFlags, work func(*spec.State) error) error {
+	if !f.fromCluster {
+		return s.withReleases(ctx, own, work)
+	}
+	state, err := s.clusterReleases(ctx)
+	if err != nil {
+		return err
+	}
+	return work(state)
+}
+
+// namespace is what -n or helmfile's environment variable says, or "".
+func (s *session) namespace() string {
+	return cmp.Or(s.global.files.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
+}
+
+// clusterReleases finds the cluster's releases, and selects among them.
+func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
+	s.warnOfNoEffect()
+	if at := slices.IndexFunc(fileOnlyFlags, s.cmd.Flags().Changed); at >= 0 {
+		return nil, fmt.Errorf("--%s is about release files, and this run reads none; choose releases with --kube-context, -n and -l", fileOnlyFlags[at])
+	}
+	selectors := s.global.files.Selectors
+	groups, err := selector.Parse(selectors)
+	if err != nil {
+		return nil, err
+	}
+	query := deploy.ClusterQuery{Context: s.global.kubeContext(), Namespace: s.namespace(), Matches: groups.Matches}
+	for _, term := range slices.Concat(groups...) {
+		if !slices.Contains([]string{"name", "namespace", "chart"}, term.Key) {
+			return nil, fmt.Errorf("only a release file knows the label %q; without one, select by name, namespace or chart", term.Key)
+		}
+		query.ByChart = query.ByChart || term.Key == "chart"
+	}
+	state, err := s.deployer().FromCluster(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	if state.Narrowed = len(selectors) > 0; len(state.Selected) > 0 {
+		return state, nil
+	}
+	if err = noClusterMatch(state, selectors); s.global.allowNoMatch {
+		s.log.Warn(err.Error())
+		return state, nil
+	}
+	return nil, &exitError{code: exitNoMatch, err: err}
+}
+
+func noClusterMatch(state *spec.State, selectors []string) error {
+	text, list := "no releases found in the cluster", "helmright status --from-cluster"
+	if state.Namespace != "" {
+		text, list = "no releases found in namespace "+state.Namespace, list+" -n "+state.Namespace
+	}
+	if len(state.Releases) == 0 {
+		return errors.New(text + "; check --kube-context and -n")
+	}
+	return fmt.Errorf("%s that match the selector %s; `%s` shows them all", text, strings.Join(selectors, " or "), list)
+}
