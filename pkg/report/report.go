@@ -84,7 +84,8 @@ type Change struct {
 	Namespace string     `json:"namespace"`
 	Name      string     `json:"name"`
 	Change    ChangeType `json:"change"`
-	Effects   Effects    `json:"effects,omitempty"`
+	// Effects lists the consequences of the change, the worst first.
+	Effects Effects `json:"effects,omitempty"`
 	// Detail explains the worst effect, or says who made a drifted change and when.
 	Detail string `json:"detail,omitempty"`
 }

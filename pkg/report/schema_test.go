@@ -15,14 +15,22 @@ import (
 const schemaPath = "../../docs/report.schema.json"
 
 var enumerations = map[reflect.Type][]any{
-	reflect.TypeFor[report.Action](): {report.Install, report.Upgrade, report.Recover, report.Uninstall, report.None},
+	reflect.TypeFor[report.Action](): {report.Install, report.Upgrade, report.Recover, report.Rollback, report.Uninstall, report.None},
 	reflect.TypeFor[report.Result](): {
 		report.Succeeded, report.Unchanged, report.Planned, report.Failed, report.Blocked, report.Suspended, report.Cancelled,
 	},
 	reflect.TypeFor[report.ChangeType](): {report.Add, report.Modify, report.Remove},
+	reflect.TypeFor[report.Health]():     {report.Ready, report.Progressing, report.Degraded, report.Missing},
 }
 
 func enumeration(goType reflect.Type) *jsonschema.Schema {
+	if goType == reflect.TypeFor[report.Effects]() {
+		names := &jsonschema.Schema{Type: "string"}
+		for _, name := range (^report.Effects(0)).Names() {
+			names.Enum = append(names.Enum, name)
+		}
+		return &jsonschema.Schema{Type: "array", Items: names, UniqueItems: true}
+	}
 	if values, ok := enumerations[goType]; ok {
 		return &jsonschema.Schema{Type: "string", Enum: values}
 	}

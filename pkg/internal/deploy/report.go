@@ -37,12 +37,7 @@ func (p *pipeline) rows() []report.Release {
 			continue
 		}
 		text := p.texts[outcome.Step.Release]
-		if rows[i].Diff = text.changes; text.drift != "" {
-			rows[i].Diff = "# drift\n" + text.drift
-			if text.changes != "" {
-				rows[i].Diff += "# changes\n" + text.changes
-			}
-		}
+		rows[i].Diff = diff.Join(text.drift, text.changes)
 	}
 	return rows
 }
@@ -80,7 +75,7 @@ func (d *Deployer) printResults(outcomes []execute.Outcome) error {
 	var errs []error
 	rows := make([][]string, len(outcomes))
 	for i, outcome := range outcomes {
-		rows[i] = []string{outcome.Step.Name, d.Masker.Mask(cmp.Or(outcome.Reason, "failed"))}
+		rows[i] = []string{outcome.Step.Name, d.Masker.For(outcome.Step.Name).Mask(cmp.Or(outcome.Reason, "failed"))}
 		if outcome.Err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", outcome.Step.Name, outcome.Err))
 		}

@@ -3,10 +3,13 @@ package deploy
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/execute"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -41,8 +44,20 @@ func (p *pipeline) shows(step plan.Step) bool {
 	}
 }
 
-// show prints the steps' diffs, in order.
+// show prints the steps' diffs, in order, and then their consequences.
 func (p *pipeline) show(steps []plan.Step) error {
+	var rows []report.Release
+	for _, step := range steps {
+		// An error may quote a former secret, even if no diff is printed.
+		diff.LearnFormerSecrets(p.Masker, slices.Concat(step.Changes, step.Drift))
+		rows = append(rows, p.row(execute.Outcome{Step: step}))
+	}
+	err := p.showDiffs(steps)
+	p.Console.Consequences(rows)
+	return err
+}
+
+func (p *pipeline) showDiffs(steps []plan.Step) error {
 	texts := make([]stepText, len(steps))
 	var printing errgroup.Group
 	printing.SetLimit(runtime.GOMAXPROCS(0))
@@ -51,9 +66,9 @@ func (p *pipeline) show(steps []plan.Step) error {
 			continue
 		}
 		printing.Go(func() (err error) {
-			hidden := step.Release.Options.SuppressLines
-			if texts[i].changes, err = p.Printer.Text(step.Changes, hidden); err == nil {
-				texts[i].drift, err = p.Printer.Text(step.Drift, hidden)
+			printer, hidden := p.Printer.For(step.Name), step.Release.Options.SuppressLines
+			if texts[i].changes, err = printer.Text(step.Changes, hidden); err == nil {
+				texts[i].drift, err = printer.Text(step.Drift, hidden)
 			}
 			if err != nil {
 				return fmt.Errorf("print the diff of %s: %w", step.Name, err)

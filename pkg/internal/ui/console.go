@@ -83,10 +83,7 @@ func (c *Console) Warnings(release string) []string {
 
 // Diff prints the text of a diff.Printer, which is masked already, under a heading.
 func (c *Console) Diff(heading, text string) {
-	to, screen := c.out, c.options.Out
-	if !c.options.Form.isTable() {
-		to, screen = c.err, c.options.Err
-	}
+	_, screen := c.reviewStream()
 	var block strings.Builder
 	if heading != "" {
 		block.WriteString(screen.paint(bold, printable(heading)) + "\n")
@@ -95,13 +92,26 @@ func (c *Console) Diff(heading, text string) {
 		line = strings.TrimSuffix(line, "\n")
 		block.WriteString(screen.paint(diffStyle(line), line) + "\n")
 	}
+	c.printForReview(block.String())
+}
+
+// reviewStream is where diffs go: standard output, unless a document has that to itself.
+func (c *Console) reviewStream() (io.Writer, Screen) {
+	if c.options.Form.isTable() {
+		return c.out, c.options.Out
+	}
+	return c.err, c.options.Err
+}
+
+func (c *Console) printForReview(block string) {
+	to, _ := c.reviewStream()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.afterDiff {
 		_ = c.write(to, "\n")
 	}
 	c.afterDiff = true
-	_ = c.write(to, block.String())
+	_ = c.write(to, block)
 }
 
 // Table prints aligned columns to standard output. It does not mask them, as they hold
@@ -136,7 +146,7 @@ func (c *Console) Close() {
 
 // say masks a message and prints it to standard error.
 func (c *Console) say(m message) {
-	m.text = strings.TrimRight(safe(c.masker, m.text), "\n")
+	m.text = strings.TrimRight(safe(c.masker.For(m.release), m.text), "\n")
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.sayMasked(m)

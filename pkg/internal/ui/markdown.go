@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -14,8 +15,12 @@ const (
 	markdownLimit = 65000
 	// tableLimit leaves most of the room to errors and diffs.
 	tableLimit = 25000
+	// afterConsequences is the room that the consequences leave, however many they are.
+	afterConsequences = 3000
 	// longestCell bounds a name or a heading, before it is escaped.
 	longestCell = 300
+	// longestConsequence has room for a workload's name and two images with their digests.
+	longestConsequence = 600
 )
 
 // asText keeps text from being read as markdown, HTML, a link or a mention.
@@ -28,13 +33,32 @@ var asText = strings.NewReplacer(
 
 func inline(text string) string { return asText.Replace(shorten(oneLine(text), longestCell)) }
 
-// markdown gives a comment for a pull request: the totals, the table, the errors, then the folded diffs.
+// markdown gives a comment for a pull request: the totals, the consequences, the table, the errors, then the folded diffs.
 func markdown(r report.Report) string {
-	text := fmt.Sprintf("### helmright %s\n\n**%s**\n", inline(r.Command), inline(totals(r))) + markdownTable(r)
+	text := fmt.Sprintf("### helmright %s\n\n**%s**\n", inline(r.Command), inline(totals(r)))
+	text += markdownConsequences(consequencesOf(r), markdownLimit-afterConsequences-len(text))
+	text += markdownTable(r, min(tableLimit, (markdownLimit-len(text))/2))
 	return text + fitBlocks(markdownBlocks(r), markdownLimit-len(text))
 }
 
-func markdownTable(r report.Report) string {
+// markdownConsequences lists the consequences in at most room bytes. The mildest become a count.
+func markdownConsequences(all []consequence, room int) string {
+	if len(all) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("\n#### " + consequencesHeading + "\n\n")
+	for i, c := range all {
+		line := fmt.Sprintf("- **%s** %s\n", c.label, asText.Replace(shorten(c.text, longestConsequence)))
+		if text.Len()+len(line) > room {
+			return text.String() + "- Left out to fit a comment: " + countLabels(all[i:]) + "\n"
+		}
+		text.WriteString(line)
+	}
+	return text.String()
+}
+
+func markdownTable(r report.Report, room int) string {
 	if len(r.Releases) == 0 {
 		return ""
 	}
@@ -46,7 +70,7 @@ func markdownTable(r report.Report) string {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(urgency(r.Releases[b]), urgency(r.Releases[a])) })
 	size, left := 0, 0
 	for _, i := range order {
-		if size += len(rows[i]); size > tableLimit {
+		if size += len(rows[i]); size > room {
 			rows[i], left = "", left+1
 		}
 	}
@@ -73,29 +97,62 @@ func urgency(release report.Release) int {
 func markdownBlocks(r report.Report) []block {
 	var failures, diffs, warnings []block
 	if r.Error != "" {
-		failures = append(failures, block{summary: "The run failed", language: "text", body: r.Error, open: true})
+		failures = append(failures, block{summary: "The run failed", language: "text", parts: onePart(r.Error), open: true})
 	}
 	name := namer(r)
 	for _, release := range r.Releases {
 		title := inline(name(release)) + ": "
 		if text := failure(release); text != "" {
-			failures = append(failures, block{summary: title + string(release.Result), language: "text", body: text, open: true})
+			failures = append(failures, block{summary: title + string(release.Result), language: "text", parts: onePart(text), open: true})
 		}
 		if release.Diff != "" {
-			diffs = append(diffs, block{summary: title + countChanges(release), language: "diff", body: release.Diff})
+			diffs = append(diffs, block{summary: title + countChanges(release), language: "diff", parts: diffParts(release)})
 		}
 		if len(release.Warnings) > 0 {
-			warnings = append(warnings, block{summary: title + "warnings", language: "text", body: strings.Join(release.Warnings, "\n")})
+			warnings = append(warnings, block{summary: title + "warnings", language: "text", parts: onePart(strings.Join(release.Warnings, "\n"))})
 		}
 	}
 	return slices.Concat(failures, diffs, warnings)
 }
 
+// diffParts gives a part for each object of a release's diff, the worst change first, and none
+// for an object that changes only in its labels. Drift, which has no effects, stays ahead of them.
+func diffParts(release report.Release) []string {
+	effects := map[report.Change]report.Effects{}
+	for _, change := range release.Changes {
+		identity := report.Change{Kind: change.Kind, Namespace: change.Namespace, Name: change.Name, Change: change.Change}
+		// Objects of two API groups may look alike here. Then neither is left out for the other's sake.
+		effects[identity] |= cmp.Or(change.Effects, noEffect)
+	}
+	drift, changes := diff.Split(release.Diff)
+	changes = slices.DeleteFunc(changes, func(s diff.Section) bool { return effects[s.Object] == report.LabelsOnly })
+	rank := func(s diff.Section) report.Effects {
+		return cmp.Or(effects[s.Object]&^report.LabelsOnly, noEffect).Worst()
+	}
+	slices.SortStableFunc(changes, func(a, b diff.Section) int { return cmp.Compare(rank(a), rank(b)) })
+	parts := each(slices.Concat(drift, changes), func(s diff.Section) string { return onePart(s.Text)[0] })
+	if len(drift) > 0 {
+		parts[0] = diff.DriftMark + parts[0]
+		if len(changes) > 0 {
+			parts[len(drift)] = diff.ChangesMark + parts[len(drift)]
+		}
+	}
+	return parts
+}
+
+// noEffect ranks after every effect.
+const noEffect = report.LabelsOnly << 1
+
 // countChanges gives a text such as "1 added, 2 changed".
 func countChanges(release report.Release) string {
 	counts := map[report.ChangeType]int{}
+	labelsOnly := 0
 	for _, change := range release.Changes {
-		counts[change.Change]++
+		if change.Effects == report.LabelsOnly {
+			labelsOnly++
+		} else {
+			counts[change.Change]++
+		}
 	}
 	var parts []string
 	add := func(count int, verb string) {
@@ -106,6 +163,7 @@ func countChanges(release report.Release) string {
 	add(counts[report.Add], "added")
 	add(counts[report.Modify], "changed")
 	add(counts[report.Remove], "removed")
+	add(labelsOnly, "with only labels changed (not shown)")
 	add(len(release.Drift), "drifted")
 	return cmp.Or(strings.Join(parts, ", "), "diff")
 }

@@ -45,7 +45,7 @@ func (c *Console) Activity(release, text string) {
 	if c.options.Quiet {
 		return
 	}
-	text = oneLine(safe(c.masker, text))
+	text = oneLine(safe(c.masker.For(release), text))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.progress.closed {

@@ -83,6 +83,7 @@ func Document(r report.Report, form Form, masker *redact.Masker) (string, error)
 	}
 	var text strings.Builder
 	file := NewConsole(&text, &text, redact.New(), Options{})
+	file.Consequences(r.Releases)
 	err := file.Report(r)
 	return text.String(), err
 }
@@ -127,48 +128,9 @@ func failuresOf(r report.Report) []message {
 	return failures
 }
 
-// masked returns a copy of r whose free text is safe to print. What identifies a release,
-// and its states, stay as they are: a Secret may well hold the release's name or the word "deployed".
-func masked(r report.Report, masker *redact.Masker) report.Report {
-	text := func(s string) string { return safe(masker, s) }
-	change := func(c report.Change) report.Change {
-		c.Name = masker.MaskName(c.Name)
-		return c
-	}
-	// Logs are masked as one text, for a secret of several lines.
-	logs := func(lines []string) []string {
-		if len(lines) == 0 {
-			return nil
-		}
-		return strings.Split(text(strings.Join(lines, "\n")), "\n")
-	}
-	trouble := func(t report.Trouble) report.Trouble {
-		t.Name, t.Summary, t.Logs = masker.MaskName(t.Name), text(t.Summary), logs(t.Logs)
-		t.Conditions, t.Containers, t.Events = each(t.Conditions, text), each(t.Containers, text), each(t.Events, text)
-		return t
-	}
-	r.SchemaVersion, r.Error = report.SchemaVersion, text(r.Error)
-	r.Releases = each(r.Releases, func(release report.Release) report.Release {
-		if strings.Contains(release.Chart, "://") {
-			release.Chart = text(release.Chart)
-		}
-		if release.Result == report.Blocked {
-			// This reason is made of the names of other releases.
-			release.Reason = printable(masker.MaskName(release.Reason))
-		} else {
-			release.Reason = text(release.Reason)
-		}
-		release.Error, release.Diff = text(release.Error), printable(release.Diff)
-		release.Changes, release.Drift = each(release.Changes, change), each(release.Drift, change)
-		release.Warnings, release.Diagnosis = each(release.Warnings, text), each(release.Diagnosis, trouble)
-		return release
-	})
-	return r
-}
-
 // each never returns nil, so that JSON has [] and not null.
-func each[T any](items []T, convert func(T) T) []T {
-	converted := slices.Grow([]T{}, len(items))
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := slices.Grow([]To{}, len(items))
 	for _, item := range items {
 		converted = append(converted, convert(item))
 	}

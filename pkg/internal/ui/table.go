@@ -144,7 +144,16 @@ func totals(r report.Report) string {
 	if len(where) > 0 {
 		line += " (" + strings.Join(where, ", ") + ")"
 	}
+	if r.Run != "" && slices.ContainsFunc(r.Releases, wasWritten) {
+		line += ", run " + r.Run
+	}
 	return oneLine(line)
+}
+
+// wasWritten reports whether the release's action was at least begun.
+func wasWritten(release report.Release) bool {
+	begun := (release.Result == report.Failed || release.Result == report.Cancelled) && release.Seconds > 0
+	return release.Action != report.None && (release.Result == report.Succeeded || begun)
 }
 
 // failure gives a release's whole error, then what the cluster says about each object at fault.

@@ -1,9 +1,14 @@
 package storage
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // extension is what helmright adds to a record's payload. Helm ignores it. It is a stored format.
@@ -12,51 +17,121 @@ type extension struct {
 	// SecretValues holds the paths of the values that came from a secret source. Once the
 	// secret is rotated or its reference is gone, nothing else says that they need masking.
 	SecretValues [][]string `json:"secretValues,omitempty"`
+	// SecretFields does the same for the objects, which a patch or a template may put a secret into.
+	SecretFields []secretField `json:"secretFields,omitempty"`
+}
+
+// secretField is a field of an object that holds something from a secret source.
+type secretField struct {
+	Kind string   `json:"kind"`
+	Name string   `json:"name"`
+	Path []string `json:"path"`
+	// Spans has the start and end of each secret, in a text of Length bytes.
+	Spans  [][2]int `json:"spans"`
+	Length int      `json:"length"`
 }
 
 func (s *Store) extensionFor(values map[string]any) *extension {
-	paths := s.secretPaths(values, nil)
-	slices.SortFunc(paths, slices.Compare)
-	return &extension{Version: 1, SecretValues: paths}
+	return s.newExtension(Content{Values: values})
 }
 
-func (s *Store) secretPaths(value any, path []string) (paths [][]string) {
+// newExtension notes where a revision has secrets.
+func (s *Store) newExtension(deployed Content) *extension {
+	noted := &extension{Version: 1}
+	eachScalar(deployed.Values, nil, func(path []string, value any) {
+		if s.masker.HoldsSourced(value) {
+			noted.SecretValues = append(noted.SecretValues, slices.Clone(path))
+		}
+	})
+	if !s.masker.HoldsSourced(append(deployed.Hooks.Manifests(), deployed.Manifest)) {
+		return noted
+	}
+	for _, object := range deployed.objects() {
+		eachScalar(object.Body, nil, func(path []string, value any) {
+			// A Secret's data needs no note.
+			if object.Kind == "Secret" && path[0] != "metadata" {
+				return
+			}
+			text := fmt.Sprint(value)
+			if spans := s.masker.SourcedSpans(text); len(spans) > 0 {
+				noted.SecretFields = append(noted.SecretFields, secretField{object.Kind, object.Name, slices.Clone(path), spans, len(text)})
+			}
+		})
+	}
+	return noted
+}
+
+// eachScalar visits the scalars of a tree in a stable order. It reuses path.
+func eachScalar(value any, path []string, visit func(path []string, value any)) {
 	switch value := value.(type) {
 	case map[string]any:
-		for key, inner := range value {
-			paths = append(paths, s.secretPaths(inner, append(path, key))...)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			eachScalar(value[key], append(path, key), visit)
 		}
 	case []any:
 		for i, inner := range value {
-			paths = append(paths, s.secretPaths(inner, append(path, strconv.Itoa(i)))...)
+			eachScalar(inner, append(path, strconv.Itoa(i)), visit)
 		}
 	default:
-		if s.masker.HoldsSourced(value) {
-			paths = append(paths, slices.Clone(path))
-		}
+		visit(path, value)
 	}
-	return paths
 }
 
-// LearnStoredSecrets has the stored revisions' secret values masked: those that the records
-// name, and those at the places where the present values have a secret.
+// LearnStoredSecrets has the stored revisions' secrets masked: those that the records
+// name, and the values that stood where the present ones have a secret.
 func (s *Store) LearnStoredSecrets(history *History, present map[string]any) {
-	presentPaths := s.secretPaths(present, nil)
 	for _, record := range history.sinceGood {
-		paths := presentPaths
-		if record.Extension != nil {
-			paths = slices.Concat(paths, record.Extension.SecretValues)
-		}
-		var stored struct {
-			Config any `json:"config"`
-		}
-		if len(paths) == 0 || json.Unmarshal(record.raw, &stored) != nil {
-			continue
-		}
-		for _, path := range paths {
-			s.masker.AddValues(valueAt(stored.Config, path))
+		s.LearnRecordSecrets(record, present)
+	}
+}
+
+// LearnRecordSecrets is LearnStoredSecrets for one revision. present may be nil.
+func (s *Store) LearnRecordSecrets(record *Record, present map[string]any) {
+	s.NoteSecretOwner(record.ID.Release, Content{Manifest: record.Manifest, Hooks: record.Hooks})
+	noted := cmp.Or(record.Extension, &extension{})
+	if len(noted.SecretFields) > 0 {
+		s.learnFields(noted.SecretFields, Content{Manifest: record.Manifest, Hooks: record.Hooks})
+	}
+	var stored struct {
+		Config any `json:"config"`
+	}
+	if len(noted.SecretValues) == 0 && !s.masker.HoldsSourced(present) || json.Unmarshal(record.raw, &stored) != nil {
+		return
+	}
+	for _, path := range noted.SecretValues {
+		s.masker.AddValues(valueAt(stored.Config, path))
+	}
+	s.masker.AddFormerValues(stored.Config, present)
+}
+
+// NoteSecretOwner tells the masker that the Secrets in content are the release's own.
+func (s *Store) NoteSecretOwner(release string, content Content) {
+	s.masker.For(release).Own(append(content.Hooks.Manifests(), content.Manifest)...)
+}
+
+func (s *Store) learnFields(fields []secretField, content Content) {
+	byObject := map[[2]string][]secretField{}
+	for _, field := range fields {
+		key := [2]string{field.Kind, field.Name}
+		byObject[key] = append(byObject[key], field)
+	}
+	for _, object := range content.objects() {
+		for _, field := range byObject[[2]string{object.Kind, object.Name}] {
+			text := fmt.Sprint(valueAt(object.Body, field.Path))
+			for _, span := range field.Spans {
+				if start, end := span[0], span[1]; len(text) == field.Length && 0 <= start && start < end && end <= len(text) {
+					s.masker.Add(text[start:end])
+				}
+			}
 		}
 	}
+}
+
+// objects leaves out what cannot be parsed, which is an error where it is applied.
+func (c Content) objects() []manifest.Object {
+	objects, _ := manifest.Parse(c.Manifest)
+	hooks, _ := manifest.Parse(c.Hooks.Stream(EveryHook))
+	return append(objects, hooks...)
 }
 
 func valueAt(value any, path []string) any {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/ui/redact"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -64,5 +65,12 @@ func newChange(how report.ChangeType, before, after *manifest.Object) Change {
 	return Change{
 		Change: report.Change{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Change: how},
 		Before: before, After: after,
+	}
+}
+
+// LearnFormerSecrets has masker hide what stood where the changed objects now have a secret.
+func LearnFormerSecrets(masker *redact.Masker, changes []Change) {
+	for _, change := range changes {
+		masker.AddFormer(bodyOf(change.Before), bodyOf(change.After))
 	}
 }

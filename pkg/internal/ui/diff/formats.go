@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"text/template"
 )
@@ -26,9 +27,12 @@ func (p *Printer) contentText(entries []entry) string {
 	var text strings.Builder
 	for _, e := range entries {
 		fmt.Fprintln(&text, e.summary, contentPhrases[e.Change])
+		if e.note != "" {
+			fmt.Fprintln(&text, "  #", e.note)
+		}
 		if p.suppresses(e.Kind) {
 			fmt.Fprintln(&text, "+ Changes suppressed on sensitive content of type", escaped(e.Kind))
-		} else if e.Change != suppressed && (p.options.Format != Dyff || !writeDyff(&text, e)) {
+		} else if slices.ContainsFunc(e.lines, isChanged) && (p.options.Format != Dyff || !writeDyff(&text, e)) {
 			writeLines(&text, e.lines, p.options.Context)
 		}
 	}

@@ -65,6 +65,13 @@ func NewPrinter(masker *redact.Masker, options Options) (*Printer, error) {
 	return p, err
 }
 
+// For returns a Printer for the changes of one release.
+func (p *Printer) For(release string) *Printer {
+	own := *p
+	own.masker = p.masker.For(release)
+	return &own
+}
+
 // Text returns the masked changes without colour, or "" if there are none.
 // Lines that match one of the regular expressions in suppressLines are left out.
 func (p *Printer) Text(changes []Change, suppressLines []string) (string, error) {
@@ -104,6 +111,8 @@ type entry struct {
 	lines         []line
 	// filtered is set if a changed line was suppressed.
 	filtered bool
+	// note is the change's masked detail, on one line.
+	note string
 }
 
 // summary names a change. Users' templates refer to its fields.
@@ -141,6 +150,7 @@ func (p *Printer) entry(change Change, suppress []*regexp.Regexp) (entry, error)
 		API: cmp.Or(object.Key().Group, object.APIVersion), Kind: object.Kind, Namespace: object.Namespace,
 		Name: p.masker.MaskName(object.Name), Change: changeNames[change.Change.Change],
 	}}
+	e.note = strings.Join(strings.Fields(p.masker.Mask(change.Detail)), " ")
 	if p.suppresses(e.Kind) {
 		return e, nil
 	}
@@ -152,7 +162,8 @@ func (p *Printer) entry(change Change, suppress []*regexp.Regexp) (entry, error)
 		e.filtered = e.filtered || matches && isChanged(l)
 		return matches
 	})
-	if e.Change == modified && !slices.ContainsFunc(e.lines, isChanged) {
+	// An object that only moves, or is only adopted, has no changed line to suppress.
+	if e.Change == modified && (e.filtered || !change.Effects.Has(report.Moves|report.Adopts)) && !slices.ContainsFunc(e.lines, isChanged) {
 		e.Change = suppressed
 	}
 	return e, err

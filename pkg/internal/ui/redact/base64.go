@@ -60,27 +60,27 @@ func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\
 var toRawStandard = strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "", "\t", "", "\r", "", "\n", "")
 
 // encodesSecret decodes run from each of its first four characters, as other text may lead into it.
-func (x index) encodesSecret(run string, required traits, layers int) bool {
+func (x index) encodesSecret(run string, q query, layers int) bool {
 	run = toRawStandard.Replace(run)
 	for shift := 0; shift < 4 && len(run)-shift >= shortestRun; shift++ {
 		// The only error left is a stray last character, and all before it is returned.
 		data, _ := base64.RawStdEncoding.DecodeString(run[shift:])
-		if x.holdsSecret(string(data), required, layers-1) {
+		if x.holdsSecret(string(data), q, layers-1) {
 			return true
 		}
 	}
 	return false
 }
 
-func (x index) holdsSecret(text string, required traits, layers int) bool {
-	if len(x.findPlain(text, required)) > 0 {
+func (x index) holdsSecret(text string, q query, layers int) bool {
+	if len(x.findPlain(text, q)) > 0 {
 		return true
 	}
 	if layers == 0 {
 		return false
 	}
 	for run := range base64Runs(text) {
-		if x.encodesSecret(text[run.start:run.end], required, layers) {
+		if x.encodesSecret(text[run.start:run.end], q, layers) {
 			return true
 		}
 	}

@@ -10,13 +10,17 @@ import (
 type Secrets struct {
 	FromSources [][]byte `json:"fromSources,omitempty"`
 	FromObjects [][]byte `json:"fromObjects,omitempty"`
+	// Holders names the Secrets that have each ordinary word, and Owners the releases that have each Secret.
+	Holders map[string][]string `json:"holders,omitempty"`
+	Owners  map[string][]string `json:"owners,omitempty"`
 }
 
 // Export returns every secret that the Masker knows, in a stable order.
 func (m *Masker) Export() Secrets {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	var all Secrets
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.words.readManifests()
+	all := Secrets{Holders: m.words.holders.lists(), Owners: m.words.owners.lists()}
 	for s := range m.known {
 		if s.sourced {
 			all.FromSources = append(all.FromSources, []byte(s.text))
@@ -26,6 +30,7 @@ func (m *Masker) Export() Secrets {
 	}
 	slices.SortFunc(all.FromSources, bytes.Compare)
 	slices.SortFunc(all.FromObjects, bytes.Compare)
+	all.FromObjects = slices.CompactFunc(all.FromObjects, bytes.Equal)
 	return all
 }
 
@@ -36,5 +41,15 @@ func (m *Masker) Import(all Secrets) {
 	}
 	for _, text := range all.FromObjects {
 		m.add(secret{text: string(text)})
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for word, holders := range all.Holders {
+		// Adding the word has just noted it as that of an unknown Secret.
+		delete(m.words.holders[word], "")
+		m.words.holders.add(word, holders...)
+	}
+	for holder, releases := range all.Owners {
+		m.words.owners.add(holder, releases...)
 	}
 }

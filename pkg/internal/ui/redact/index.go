@@ -24,7 +24,20 @@ const (
 	distinctive
 	// fromSource is set if the pattern is of a value from a secret source.
 	fromSource
+	// inEveryRelease is set unless the pattern is an ordinary word, which only the release whose Secret has it hides.
+	inEveryRelease
 )
+
+// query says which patterns to look for.
+type query struct {
+	required traits
+	// spares, if set, picks the ordinary words to pass over.
+	spares func(word string) bool
+}
+
+func (q query) wants(pattern string, t traits) bool {
+	return t&q.required == q.required && (t&inEveryRelease != 0 || q.spares == nil || !q.spares(pattern))
+}
 
 // span is a range of bytes in a text.
 type span struct{ start, end int }
@@ -59,18 +72,23 @@ func (x index) add(pattern string, t traits) {
 	}
 }
 
-// find returns the places of the secrets that have the required traits, plain or
+// find returns the places of the secrets that the query wants, plain or
 // in base64. They are in order, and do not touch.
-func (x index) find(text string, required traits) []span {
+func (x index) find(text string, q query) []span {
 	if len(x.patterns) == 0 {
 		return nil
 	}
-	spans := append(x.findPlain(text, required), x.findFolded(text, required)...)
+	spans := append(x.findPlain(text, q), x.findFolded(text, q)...)
 	for run := range base64Runs(text) {
-		if x.encodesSecret(text[run.start:run.end], required, base64Layers) {
+		if x.encodesSecret(text[run.start:run.end], q, base64Layers) {
 			spans = append(spans, run)
 		}
 	}
+	return merge(spans)
+}
+
+// merge sorts spans, and makes one of those that touch.
+func merge(spans []span) []span {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var merged []span
 	for _, s := range spans {
@@ -79,10 +97,10 @@ func (x index) find(text string, required traits) []span {
 	return merged
 }
 
-func (x index) findPlain(text string, required traits) []span {
+func (x index) findPlain(text string, q query) []span {
 	var spans []span
 	for start := 0; start+shortestPattern <= len(text); start++ {
-		if size := x.longestAt(text, start, required); size > 0 {
+		if size := x.longestAt(text, start, q); size > 0 {
 			spans = join(spans, span{start, start + size})
 		}
 	}
@@ -90,7 +108,7 @@ func (x index) findPlain(text string, required traits) []span {
 }
 
 // findFolded finds the secrets in which YAML has turned a space into a line break and an indentation.
-func (x index) findFolded(text string, required traits) []span {
+func (x index) findFolded(text string, q query) []span {
 	if !strings.Contains(text, "\n ") {
 		return nil
 	}
@@ -108,14 +126,14 @@ func (x index) findFolded(text string, required traits) []span {
 		next, _ := slices.BinarySearch(starts, at+1)
 		return at + shifts[next-1]
 	}
-	spans := x.findPlain(unfolded.String(), required)
+	spans := x.findPlain(unfolded.String(), q)
 	for i, s := range spans {
 		spans[i] = span{original(s.start), original(s.end-1) + 1}
 	}
 	return spans
 }
 
-func (x index) longestAt(text string, start int, required traits) int {
+func (x index) longestAt(text string, start int, q query) int {
 	for lengths := x.lengths[head(text[start:])]; lengths != 0; {
 		size := bits.Len64(lengths)
 		lengths &^= 1 << (size - 1)
@@ -123,7 +141,7 @@ func (x index) longestAt(text string, start int, required traits) int {
 			continue
 		}
 		t, found := x.patterns[text[start:start+size]]
-		if found && t&required == required && (t&anywhere != 0 || isWholeWord(text, start, start+size)) {
+		if found && q.wants(text[start:start+size], t) && (t&anywhere != 0 || isWholeWord(text, start, start+size)) {
 			return size
 		}
 	}

@@ -14,13 +14,23 @@ import (
 // Placeholder is what Mask puts in a secret's place.
 const Placeholder = "***"
 
-// Masker is the list of a run's secrets. It is safe for concurrent use.
+// Masker hides a run's secrets. It is safe for concurrent use.
 type Masker struct {
+	*registry
+	// release, if set, is the one whose output is masked.
+	release string
+}
+
+// registry is the list of a run's secrets, which the Maskers of all its releases share.
+type registry struct {
 	mu       sync.RWMutex
 	revealed bool
 	index    index
 	// known saves working out the spellings of a secret that is added again.
 	known map[secret]bool
+	// anySourced saves the search in a run that has no secret source.
+	anySourced bool
+	words      words
 }
 
 // secret is a value to hide.
@@ -29,11 +39,13 @@ type secret struct {
 	// sourced is set for a value from a secret source, and unset for the data of a
 	// Secret object, which is often ordinary configuration.
 	sourced bool
+	// holder names the Secret that has the value, if that is known.
+	holder string
 }
 
 // New returns a Masker that knows no secret.
 func New() *Masker {
-	return &Masker{index: newIndex(), known: map[secret]bool{}}
+	return &Masker{registry: &registry{index: newIndex(), known: map[secret]bool{}, words: newWords()}}
 }
 
 // Reveal turns all masking off.
@@ -60,12 +72,23 @@ func (m *Masker) Add(value string) {
 	}
 }
 
-// HoldsSourced reports whether a scalar contains a value from a secret source, masking being on or not.
-func (m *Masker) HoldsSourced(scalar any) (holds bool) {
+// HoldsSourced reports whether a scalar, or one in a tree, contains a value from a secret source, masking being on or not.
+func (m *Masker) HoldsSourced(tree any) (holds bool) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	eachLeaf(scalar, func(text string) { holds = holds || len(m.index.find(text, fromSource)) > 0 })
+	if !m.anySourced {
+		return false
+	}
+	eachLeaf(tree, func(text string) { holds = holds || len(m.index.find(text, query{required: fromSource})) > 0 })
 	return holds
+}
+
+// SourcedSpans gives the start and end of each value from a secret source in text, masking being on or not.
+func (m *Masker) SourcedSpans(text string) (spans [][2]int) {
+	for _, s := range m.find(text, fromSource) {
+		spans = append(spans, [2]int{s.start, s.end})
+	}
+	return spans
 }
 
 // AddValues registers every string and number in a tree of maps and slices, but not its keys.
@@ -77,11 +100,16 @@ func (m *Masker) add(s secret) {
 	if m.known[s] {
 		return
 	}
-	m.known[s] = true
+	m.known[s], m.anySourced = true, m.anySourced || s.sourced
 	for _, part := range s.parts() {
 		traits := s.traitsOf(part)
-		if s.sourced {
-			traits |= fromSource
+		switch {
+		case s.sourced:
+			traits |= fromSource | inEveryRelease
+		case isOrdinary(part):
+			m.words.hold(part, s.holder)
+		default:
+			traits |= inEveryRelease
 		}
 		for _, spelling := range spellings(part) {
 			m.index.add(spelling, traits)
@@ -102,12 +130,20 @@ func (m *Masker) MaskName(name string) string {
 
 // replace puts marker(secret) in place of each secret that has the required traits.
 func (m *Masker) replace(text string, required traits, marker func(string) string) string {
-	m.mu.RLock()
-	var spans []span
-	if !m.revealed {
-		spans = m.index.find(text, required)
+	if m.Revealed() {
+		return text
 	}
-	m.mu.RUnlock()
+	return replaceSpans(text, m.find(text, required), marker)
+}
+
+// find returns the places of the secrets that have the required traits, masking being on or not.
+func (m *Masker) find(text string, required traits) []span {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.index.find(text, query{required: required, spares: m.spares})
+}
+
+func replaceSpans(text string, spans []span, marker func(string) string) string {
 	if len(spans) == 0 {
 		return text
 	}

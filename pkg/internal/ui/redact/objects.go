@@ -26,31 +26,31 @@ func (m *Masker) AddObjects(objects []manifest.Object) {
 	for _, body := range secrets {
 		for field, content := range body {
 			if holdsData(body, field) {
-				m.addField(field, content, public)
+				m.addField(secretName(body), field, content, public)
 			}
 		}
 	}
 }
 
-func (m *Masker) addField(field string, content any, public map[string]bool) {
+func (m *Masker) addField(holder, field string, content any, public map[string]bool) {
 	entries, isMap := content.(map[string]any)
 	if !isMap {
 		entries = map[string]any{field: content}
 	}
 	for key, value := range entries {
-		eachLeaf(value, func(text string) { m.addEntry(key, text, field == "data", public) })
+		eachLeaf(value, func(text string) { m.addEntry(holder, key, text, field == "data", public) })
 	}
 }
 
-func (m *Masker) addEntry(key, text string, encoded bool, public map[string]bool) {
+func (m *Masker) addEntry(holder, key, text string, encoded bool, public map[string]bool) {
 	if encoded {
 		// Under data, the text counts too: it may be a password that the chart forgot to encode.
-		m.add(secret{text: text})
+		m.add(secret{text: text, holder: holder})
 		if data, err := base64.StdEncoding.DecodeString(text); err == nil {
 			text = string(data)
 		}
 	}
-	value := secret{text: text}
+	value := secret{text: text, holder: holder}
 	if trimmed := strings.TrimSpace(text); !public[trimmed] && !value.tooCommon(trimmed) {
 		m.add(value)
 		return
@@ -64,6 +64,12 @@ func (m *Masker) addEntry(key, text string, encoded bool, public map[string]bool
 		m.add(secret{text: quoteJSON(key, true) + ":" + quoteJSON(form, true)})
 		m.add(secret{text: key + ":" + form})
 	}
+}
+
+func secretName(body map[string]any) string {
+	metadata, _ := body["metadata"].(map[string]any)
+	name, _ := metadata["name"].(string)
+	return name
 }
 
 func publicNames(objects []manifest.Object) map[string]bool {
@@ -122,6 +128,8 @@ func holdsData(body map[string]any, field string) bool {
 var (
 	secretKind = regexp.MustCompile(`"kind"\s*:\s*"Secret"`)
 	dataField  = regexp.MustCompile(`"(data|stringData)"\s*:`)
+	// mentionsSecretKind matches in YAML too.
+	mentionsSecretKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b`)
 )
 
 // copiesSecret reports whether text is a Secret in JSON, as in kubectl's last-applied annotation.

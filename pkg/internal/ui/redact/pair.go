@@ -21,21 +21,23 @@ const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 // MaskPair returns copies of two versions of an object, either of which may be nil, with
 // their secrets hidden and their structure intact. What differed still differs: a Secret's
 // values are marked as the same or not, and secrets elsewhere are numbered.
+// What stood where after has a secret is hidden too.
 func (m *Masker) MaskPair(before, after map[string]any) (maskedBefore, maskedAfter map[string]any) {
 	if m.Revealed() {
 		return before, after
 	}
-	numbers := map[string]int{}
-	old := side{masker: m, numbers: numbers, mark: removedMark}
-	wanted := side{masker: m, numbers: numbers, mark: addedMark}
+	old := side{masker: m, numbers: map[string]int{}, former: m.formerIn(before, after, inEveryRelease), mark: removedMark}
+	wanted := old
+	wanted.mark = addedMark
 	return old.mapping(before, after), wanted.mapping(after, before)
 }
 
 // side masks one version of an object. Its methods take a node and the other version's node at the same place.
 type side struct {
 	masker *Masker
-	// numbers is shared by both sides.
+	// numbers and former are shared by both sides, so that the same text looks the same in both.
 	numbers map[string]int
+	former  former
 	mark    string
 }
 
@@ -63,14 +65,18 @@ func (s side) node(node, other any) any {
 		if copiesSecret(node) {
 			return s.number(node)
 		}
-		return s.masker.replace(node, 0, s.number)
+		return s.text(node)
 	case int64, float64:
 		text := fmt.Sprint(node)
-		if masked := s.masker.replace(text, 0, s.number); masked != text {
+		if masked := s.text(text); masked != text {
 			return masked
 		}
 	}
 	return node
+}
+
+func (s side) text(text string) string {
+	return replaceSpans(text, merge(append(s.masker.find(text, 0), s.former[text]...)), s.number)
 }
 
 func (s side) mapping(node, other map[string]any) map[string]any {
@@ -155,4 +161,13 @@ func (s side) hide(field string, value, other any) any {
 		mark = sameMark
 	}
 	return fmt.Sprintf("%s # (%d bytes)", mark, size)
+}
+
+// MaskChange is MaskPair for two versions of one text.
+func (m *Masker) MaskChange(before, after string) (maskedBefore, maskedAfter string) {
+	if m.Revealed() {
+		return before, after
+	}
+	both := side{masker: m, numbers: map[string]int{}, former: m.formerIn(before, after, inEveryRelease)}
+	return both.text(before), both.text(after)
 }

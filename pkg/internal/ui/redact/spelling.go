@@ -48,11 +48,15 @@ func (s secret) traitsOf(part string) traits {
 	if isShortWord(part) {
 		return 0
 	}
-	ordinary := len(part) < longName && consistsOf(part, "abcdefghijklmnopqrstuvwxyz-_.")
-	if s.sourced && !ordinary {
+	if s.sourced && !isOrdinary(part) {
 		return anywhere | distinctive
 	}
 	return anywhere
+}
+
+// isOrdinary reports whether text could well be a name, such as "postgres".
+func isOrdinary(text string) bool {
+	return len(text) < longName && consistsOf(text, "abcdefghijklmnopqrstuvwxyz-_.")
 }
 
 func isShortWord(text string) bool {

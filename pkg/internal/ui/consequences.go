@@ -1,0 +1,132 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmright/helmright/pkg/report"
+)
+
+const (
+	consequencesHeading = "Consequences"
+	imageLabel          = "image"
+	// refusedEffects are those that make apply fail.
+	refusedEffects = report.Foreign | report.Immutable
+)
+
+// consequence is one thing that a reviewer has to know: an effect of a change, or a new image.
+type consequence struct {
+	// label is the effect's name, or imageLabel.
+	label string
+	// text is one line.
+	text  string
+	style style
+}
+
+// Consequences prints what the releases' changes would bring about, the worst first. It prints nothing if there is none.
+func (c *Console) Consequences(releases []report.Release) {
+	if all := consequencesOf(masked(report.Report{Releases: releases}, c.masker)); len(all) > 0 {
+		_, screen := c.reviewStream()
+		c.printForReview(consequencesText(all, screen))
+	}
+}
+
+func consequencesOf(r report.Report) (all []consequence) {
+	name := namer(r)
+	for effect := report.DestroysData; effect < report.LabelsOnly; effect <<= 1 {
+		for _, release := range r.Releases {
+			for _, change := range release.Changes {
+				if change.Effects.Has(effect) {
+					text := name(release) + ": " + describeEffect(effect, change, release.Namespace)
+					all = append(all, consequence{effect.String(), oneLine(text), effectStyle(effect)})
+				}
+			}
+		}
+	}
+	for _, release := range r.Releases {
+		for _, image := range release.Images {
+			text := fmt.Sprintf("%s: %s (%s %s, container %s)", name(release), describeImages(image.From, image.To), image.Kind, image.Name, image.Container)
+			all = append(all, consequence{imageLabel, oneLine(text), plain})
+		}
+	}
+	return all
+}
+
+func describeEffect(effect report.Effects, change report.Change, namespace string) string {
+	text := change.Kind + " " + change.Name
+	if change.Namespace != namespace {
+		text = change.Kind + " " + qualified(change.Namespace, change.Name)
+	}
+	if change.Detail != "" && effect == change.Effects.Worst() {
+		text += ": " + change.Detail
+	}
+	if effect.Has(refusedEffects) && !strings.Contains(text, "would fail") {
+		text += "; apply would fail"
+	}
+	return text
+}
+
+// describeImages names a repository once if only the tag changes.
+func describeImages(from, to string) string {
+	name, _, _ := strings.Cut(to, "@")
+	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") && strings.HasPrefix(from, to[:colon+1]) {
+		to = to[colon+1:]
+	}
+	return cmp.Or(from, "none") + " → " + cmp.Or(to, "none")
+}
+
+func effectStyle(effect report.Effects) style {
+	switch {
+	case effect.Has(report.DestroysData | refusedEffects):
+		return red
+	case effect.Has(report.Replaces | report.Adopts):
+		return yellow
+	}
+	return plain
+}
+
+// mostOnAScreen is the number of consequences that fit on a small terminal, above the table.
+const mostOnAScreen = 8
+
+func consequencesText(all []consequence, screen Screen) string {
+	labelWidth := 0
+	for _, c := range all {
+		labelWidth = max(labelWidth, len(c.label))
+	}
+	indent := strings.Repeat(" ", labelWidth+2*len(gutter))
+	wrap := func(text string) string {
+		if screen.width() == 0 {
+			return text
+		}
+		return strings.Join(Wrap(text, max(screen.width()-len(indent), narrowestProse)), "\n"+indent)
+	}
+	var text strings.Builder
+	text.WriteString(screen.paint(bold, consequencesHeading) + "\n")
+	for _, c := range all {
+		fmt.Fprintf(&text, "%s%s%s%s\n", gutter, screen.paint(c.style, c.label), indent[len(gutter)+len(c.label):], wrap(c.text))
+	}
+	// The worst come first, and so are the first to scroll away.
+	if len(all) > mostOnAScreen {
+		text.WriteString(gutter + screen.paint(all[0].style, wrap("In all: "+countLabels(all))) + "\n")
+	}
+	return text.String()
+}
+
+// countLabels gives a text such as "1 destroys-data, 12 restarts".
+func countLabels(all []consequence) string {
+	var counts []string
+	for len(all) > 0 {
+		same := slices.IndexFunc(all, func(c consequence) bool { return c.label != all[0].label })
+		if same < 0 {
+			same = len(all)
+		}
+		label := all[0].label
+		if label == imageLabel && same > 1 {
+			label += "s"
+		}
+		counts, all = append(counts, fmt.Sprintf("%d %s", same, label)), all[same:]
+	}
+	return strings.Join(counts, ", ")
+}

@@ -1,0 +1,242 @@
+package redact
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// mostRivals bounds the new list items or lines that an old one is held against, so that the work stays linear.
+const mostRivals = 32
+
+// former has, for each text of an old version, the parts that stood where the new version has a secret.
+// Nothing else says that they are secret: the store has been rotated, or plain Helm deployed them.
+type former map[string][]span
+
+// AddFormer registers what stood in an object where it now has a secret, so that it is hidden in messages too.
+// An ordinary word is left to MaskPair, as it may have been a placeholder.
+func (m *Masker) AddFormer(before, after any) {
+	for _, text := range m.formerIn(before, after, inEveryRelease).texts() {
+		if !isOrdinary(text) && !isShortWord(text) {
+			m.add(secret{text: text})
+		}
+	}
+}
+
+// AddFormerValues registers what stood in a release's values where they now have one from a secret source.
+func (m *Masker) AddFormerValues(before, after any) {
+	for _, text := range m.formerIn(before, after, fromSource).texts() {
+		m.Add(text)
+	}
+}
+
+func (f former) texts() (texts []string) {
+	for text, spans := range f {
+		for _, s := range spans {
+			texts = append(texts, text[s.start:s.end])
+		}
+	}
+	return texts
+}
+
+// formerSearch walks two versions of a tree side by side.
+type formerSearch struct {
+	masker   *Masker
+	required traits
+	found    former
+}
+
+func (m *Masker) formerIn(before, after any, required traits) former {
+	search := formerSearch{masker: m, required: required, found: former{}}
+	m.mu.RLock()
+	knowsAny := len(m.known) > 0
+	m.mu.RUnlock()
+	if knowsAny {
+		search.node(before, after)
+	}
+	return search.found
+}
+
+func (f formerSearch) secrets(text string) []span { return f.masker.find(text, f.required) }
+
+func (f formerSearch) holdsSecret(tree any) (holds bool) {
+	eachLeaf(tree, func(text string) { holds = holds || len(f.secrets(text)) > 0 })
+	return holds
+}
+
+func (f formerSearch) node(old, now any) {
+	switch now := now.(type) {
+	case map[string]any:
+		olds, _ := old.(map[string]any)
+		for key, value := range olds {
+			// A Secret's data is hidden anyway, and what identifies an object is not.
+			if !isSecret(olds) || key == "metadata" {
+				f.node(value, now[key])
+			}
+		}
+	case []any:
+		olds, _ := old.([]any)
+		f.list(olds, now)
+	case nil, bool:
+	default:
+		if reflect.DeepEqual(old, now) {
+			return
+		}
+		eachLeaf(now, func(now string) { eachLeaf(old, func(old string) { f.text(old, now) }) })
+	}
+}
+
+// list pairs items by name, as they may have moved. An old item without a namesake is held against the new ones without one.
+func (f formerSearch) list(old, now []any) {
+	if reflect.DeepEqual(old, now) {
+		return
+	}
+	was, is := itemsByIdentity(old), itemsByIdentity(now)
+	var rivals []any
+	for _, item := range now {
+		if len(rivals) < mostRivals && was[identity(item)] == nil && f.holdsSecret(item) {
+			rivals = append(rivals, item)
+		}
+	}
+	keys := keysOfAdded(now, was)
+	for i, item := range old {
+		others := is[identity(item)]
+		if others == nil {
+			others = rivalsOf(item, rivals, keys)
+			if len(rivals) == mostRivals && i < len(now) {
+				others = append(slices.Clip(others), now[i])
+			}
+		}
+		for _, other := range others[:min(len(others), mostRivals+1)] {
+			f.node(item, other)
+		}
+	}
+}
+
+// identity is an item's name, or else all of it.
+func identity(item any) string {
+	if fields, ok := item.(map[string]any); ok && fields["name"] != nil {
+		return fmt.Sprint("name ", fields["name"])
+	}
+	return fmt.Sprint("item ", item)
+}
+
+func itemsByIdentity(items []any) map[string][]any {
+	all := map[string][]any{}
+	for _, item := range items {
+		all[identity(item)] = append(all[identity(item)], item)
+	}
+	return all
+}
+
+func keysOfAdded(now []any, was map[string][]any) map[string]bool {
+	keys := map[string]bool{}
+	for _, item := range now {
+		if text, ok := item.(string); ok && was[identity(item)] == nil {
+			keys[keyOf(text)] = true
+		}
+	}
+	return keys
+}
+
+// rivalsOf narrows the rivals of a text such as --port=80 to those that set the same thing, if any new item does.
+func rivalsOf(item any, rivals []any, keys map[string]bool) []any {
+	text, _ := item.(string)
+	if key := keyOf(text); key != "" && keys[key] {
+		return slices.DeleteFunc(slices.Clone(rivals), func(rival any) bool { return keyOf(fmt.Sprint(rival)) != key })
+	}
+	return rivals
+}
+
+// keyOf is what a line or an argument sets, such as "password" or "--token", or else "".
+func keyOf(line string) string {
+	line = strings.TrimSpace(line)
+	return line[:max(strings.IndexAny(line, "=: \t"), 0)]
+}
+
+// textLine is a line that only one version of a text has.
+type textLine struct {
+	text  string
+	start int
+	// follows is the last line before it that both versions have.
+	follows string
+}
+
+func changedLines(text, other string) (changed []textLine) {
+	shared := map[string]bool{}
+	for line := range strings.SplitSeq(other, "\n") {
+		shared[line] = true
+	}
+	start, follows := 0, ""
+	for line := range strings.SplitSeq(text, "\n") {
+		if shared[line] {
+			follows = line
+		} else {
+			changed = append(changed, textLine{line, start, follows})
+		}
+		start += len(line) + 1
+	}
+	return changed
+}
+
+// text holds each old line against the new ones that set the same key, or else against those in its place.
+func (f formerSearch) text(old, now string) {
+	if old == now || len(f.secrets(now)) == 0 {
+		return
+	}
+	keys, byKey, byPlace := map[string]bool{}, map[string][]string{}, map[string][]string{}
+	for _, line := range changedLines(now, old) {
+		key := keyOf(line.text)
+		if keys[key] = true; len(f.secrets(line.text)) > 0 {
+			byKey[key], byPlace[line.follows] = append(byKey[key], line.text), append(byPlace[line.follows], line.text)
+		}
+	}
+	for _, line := range changedLines(old, now) {
+		rivals := byPlace[line.follows]
+		if key := keyOf(line.text); key != "" && keys[key] {
+			rivals = byKey[key]
+		}
+		if s, found := f.line(line.text, rivals[:min(len(rivals), mostRivals)]); found {
+			f.found[old] = append(f.found[old], span{line.start + s.start, line.start + s.end})
+		}
+	}
+}
+
+// line returns the part of an old line that the most similar of its rivals has replaced with secrets.
+// That is none if the line has as many known secrets.
+func (f formerSearch) line(old string, rivals []string) (hidden span, found bool) {
+	if len(rivals) == 0 {
+		return span{}, false
+	}
+	known, wanted := len(f.secrets(old)), 0
+	hidden = span{0, len(old) + 1}
+	for _, now := range rivals {
+		secrets := f.secrets(now)
+		if s := between(old, now[:secrets[0].start], now[secrets[len(secrets)-1].end:]); s.end-s.start < hidden.end-hidden.start {
+			hidden, wanted = s, len(secrets)
+		}
+	}
+	return hidden, known < wanted && !(secret{sourced: true}).tooCommon(old[hidden.start:hidden.end])
+}
+
+// between is what is left of line without the whole words that it shares with the start of head and the end of tail.
+func between(line, head, tail string) span {
+	start, end := 0, len(line)
+	for start < min(end, len(head)) && line[start] == head[start] {
+		start++
+	}
+	for start < len(head) && start > 0 && isWordByte(line[start-1]) {
+		start--
+	}
+	shared := 0
+	for end > start && shared < len(tail) && line[end-1] == tail[len(tail)-1-shared] {
+		end, shared = end-1, shared+1
+	}
+	for shared < len(tail) && end < len(line) && isWordByte(line[end]) {
+		end++
+	}
+	return span{skip(line[:end], start, isSpace), end}
+}
+
+func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c >= 0x80 }
