@@ -49,5 +49,5 @@ runs:
     stderr: ['calls.yaml.gotmpl:1:', limit of 64 levels]
   - args: -f idle.yaml -b helm3 template --skip-cleanup
     gives: ['default/a {}', 'default/b {}']
-    stderr: ['`helmBinary` has no effect', '`trackMode` has no effect', --helm-binary has no effect, --skip-cleanup has no effect]
+    stderr: ['`helmBinary` has no effect', '`kubedogBurst` has no effect', --helm-binary has no effect, --skip-cleanup has no effect]
     helmfile: looks for helm3
