@@ -20,6 +20,8 @@ type globalFlags struct {
 	files                 helmfile.Request
 	allowNoMatch          bool
 	skipDeps, skipRefresh bool
+	// repoRetries is negative unless it was given.
+	repoRetries int
 
 	// helm is the major version of Helm whose behaviour the run has. resolve passes it on to files.Helm4.
 	helm        string
@@ -52,6 +54,7 @@ func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&g.files.Sequential, "sequential-helmfiles", false, "finish each file of a folder before starting the next")
 	flags.BoolVar(&g.skipDeps, "skip-deps", false, "do not fetch the dependencies of local charts")
 	flags.BoolVar(&g.skipRefresh, "skip-refresh", false, "use repository indexes from the cache without asking for newer ones")
+	flags.IntVar(&g.repoRetries, "repo-retries", -1, "how often to ask a repository again after a failure; a negative `number` leaves the default")
 	flags.BoolVar(&g.allowNoMatch, "allow-no-matching-release", false, "exit 0 instead of 3 if no release matches")
 	flags.Bool("oci-plain-http", false, "reach OCI registries without TLS")
 	passToHelm(flags, "oci-plain-http", "plain-http")
@@ -66,6 +69,9 @@ func (g *globalFlags) resolve(flags *pflag.FlagSet) error {
 		if value := os.Getenv(variable); value != "" && !flags.Changed(flag) && flags.Lookup(flag).Value.Set(value) != nil {
 			return fmt.Errorf("%s is %q; set it to true or false", variable, value)
 		}
+	}
+	if value := os.Getenv("HELMFILE_REPO_RETRIES"); value != "" && g.repoRetries < 0 && flags.Lookup("repo-retries").Value.Set(value) != nil {
+		return fmt.Errorf("HELMFILE_REPO_RETRIES is %q; set it to a whole number", value)
 	}
 	switch strings.ToLower(g.logLevel) {
 	case "debug":
@@ -89,6 +95,14 @@ func (g *globalFlags) resolveHelm() error {
 	}
 	g.files.Helm4 = version == "4" || version == "" && os.Getenv("HELMFILE_HELM4") == "1"
 	return nil
+}
+
+// retries is nil where the default holds.
+func (g *globalFlags) retries() *int {
+	if g.repoRetries < 0 {
+		return nil
+	}
+	return &g.repoRetries
 }
 
 func (g *globalFlags) kubeContext() string {

@@ -98,8 +98,11 @@ func (s *session) newSources() *sources {
 		cache:   &cache.Cache{Dir: cache.DefaultDir(), Log: s.log},
 		secrets: &secrets.Store{Backend: s.backends.Secrets, Masker: s.masker},
 	}
-	from.remote = &remote.Fetcher{Get: s.backends.Remote, Cache: from.cache, Log: s.log}
-	from.charts = &charts.Resolver{Cache: from.cache, Log: s.log, Mask: s.masker.Add, Secret: from.secrets.Fetch, Remote: from.remote.Fetch}
+	from.remote = &remote.Fetcher{Get: s.backends.Remote, Cache: from.cache, Log: s.log, Retries: s.global.retries()}
+	from.charts = &charts.Resolver{
+		Cache: from.cache, Log: s.log, Mask: s.masker.Add, HoldsSecret: s.masker.HoldsSourced,
+		Secret: from.secrets.Fetch, Remote: from.remote.Fetch, Retries: s.global.retries(),
+	}
 	return from
 }
 

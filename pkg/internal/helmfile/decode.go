@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/agnivade/levenshtein"
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
@@ -221,6 +221,9 @@ func (d *decoder) decodeStruct(node values.Node, target reflect.Value, k key) {
 		}
 		field := target.FieldByIndex(known.index)
 		d.decode(pair.Value, field, known)
+		if r, ok := target.Addr().Interface().(*release); ok && known.name == "version" {
+			r.versionNode = pair.Value
+		}
 		if reason := known.field.Tag.Get("noeffect"); reason != "" && !isBlank(field) {
 			d.notes.warn("`%s` has no effect: %s.", known.name, noEffectReasons[reason])
 		}

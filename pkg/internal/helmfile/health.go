@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmright/helmright/pkg/internal/kube/waitrule"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -60,8 +61,8 @@ func (d *declared) resolveWaitRules() error {
 	var errs []error
 	for i, written := range slices.Concat(defaults, d.written.WaitFor) {
 		rule := spec.WaitRule{Kind: written.Kind, Name: written.Name, For: written.For, Source: written.at, Optional: i < len(defaults)}
-		if rule.Kind == "" || rule.For == "" {
-			errs = append(errs, fmt.Errorf("waitFor at %s: a rule needs `kind` and `for`", written.at))
+		if _, err := waitrule.Parse(rule); err != nil {
+			errs = append(errs, fmt.Errorf("waitFor at %s: %w", written.at, err))
 		}
 		d.Options.Health.WaitFor = append(d.Options.Health.WaitFor, rule)
 	}

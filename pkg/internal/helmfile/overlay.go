@@ -43,6 +43,10 @@ func (o overlay) layStruct(lower, upper reflect.Value) {
 	if thing, ok := lower.Addr().Interface().(interface{ place(spec.Position) }); ok && at.File != "" {
 		thing.place(at)
 	}
+	if r, ok := upper.Addr().Interface().(*release); ok && r.Version != "" {
+		into, _ := lower.Addr().Interface().(*release)
+		into.versionNode = r.versionNode
+	}
 }
 
 func (o overlay) layField(lower, upper reflect.Value, k key, at spec.Position) {

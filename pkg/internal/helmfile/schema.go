@@ -244,6 +244,9 @@ type release struct {
 
 	missingFiles `yaml:",inline"`
 	settings     `yaml:",inline"`
+
+	// versionNode is where Version was written.
+	versionNode values.Node
 }
 
 type inheritance struct {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 	"github.com/helmright/helmright/pkg/internal/spec"

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/mattn/go-runewidth"
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 	"github.com/helmright/helmright/pkg/internal/source/download"

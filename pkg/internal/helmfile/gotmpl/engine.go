@@ -228,7 +228,7 @@ func (r *render) locate(outer *textfile.Text, err error) error {
 	if len(frames) > 0 {
 		message = message[frames[len(frames)-1][1]:]
 	}
-	cause := errors.New(message)
+	var cause error = &rewordedError{message, err}
 	switch before, after, missing := strings.Cut(message, ErrMissingKey.Error()); {
 	case errors.Is(err, errTooDeep):
 		cause = errTooDeep
@@ -242,6 +242,16 @@ func (r *render) locate(outer *textfile.Text, err error) error {
 	}
 	return text.Errorf(line, "%w", cause)
 }
+
+// rewordedError has a message of its own, and keeps its cause for errors.Is.
+type rewordedError struct {
+	message string
+	cause   error
+}
+
+func (e *rewordedError) Error() string { return e.message }
+
+func (e *rewordedError) Unwrap() error { return e.cause }
 
 // maxLines stops a runaway loop that prints only line ends, which would take seconds to reach the limit on size.
 const maxLines = 4_000_000
