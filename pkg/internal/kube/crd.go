@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
@@ -18,6 +20,12 @@ import (
 // IsCRD reports whether the object is a CustomResourceDefinition.
 func (o Object) IsCRD() bool {
 	return o.APIVersion == "apiextensions.k8s.io/v1" && o.Kind == "CustomResourceDefinition"
+}
+
+// IsCustom reports whether the object is of a kind that Kubernetes does not bring itself.
+func (o Object) IsCustom() bool {
+	group := o.Key().Group
+	return !scheme.Scheme.IsGroupRegistered(group) && group != apiextensions.GroupName && group != "apiregistration.k8s.io"
 }
 
 // definitionOf decodes a CRD and fills in the server's defaults.
@@ -56,7 +64,7 @@ func Defined(objects []Object) []Resource {
 // CRDChange is a CRD, or an object that comes with CRDs, that is missing from the cluster or differs there.
 type CRDChange struct {
 	Object
-	// Before is nil if it is missing. Before and After hold only what can be compared.
+	// Before is nil if it is missing or being deleted. Before and After hold only what can be compared.
 	Before *manifest.Object
 	After  manifest.Object
 	Live   *unstructured.Unstructured
@@ -65,15 +73,21 @@ type CRDChange struct {
 // CompareCRDs compares objects whose earlier versions are not on record with the cluster's,
 // so a CRD's whole spec counts: a field that the chart has dropped is a difference too.
 func (r Reader) CompareCRDs(ctx context.Context, objects []Object) ([]CRDChange, error) {
-	objects = Distinct(objects)
+	// Of two copies Helm installs the first, so a chart's own wins over its subcharts'.
+	seen := map[manifest.Key]bool{}
+	objects = slices.DeleteFunc(slices.Clone(objects), func(object Object) bool {
+		repeated := seen[object.Key()]
+		seen[object.Key()] = true
+		return repeated
+	})
 	found, err := r.GetAll(ctx, objects)
 	if err != nil {
 		return nil, err
 	}
 	var differing []CRDChange
 	for i, object := range objects {
-		if found[i] == nil {
-			differing = append(differing, CRDChange{Object: object, After: object.Object})
+		if found[i] == nil || found[i].GetDeletionTimestamp() != nil {
+			differing = append(differing, CRDChange{Object: object, After: object.Object, Live: found[i]})
 			continue
 		}
 		if !object.IsCRD() {

@@ -3,15 +3,14 @@
 package apply
 
 import (
-	"context"
 	"log/slog"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/gate"
 )
 
 // Client writes objects to one cluster, and remembers which it has created. It is safe for concurrent use.
@@ -21,6 +20,8 @@ type Client struct {
 	Log     *slog.Logger
 	// DryRun has the server check each write and store nothing.
 	DryRun bool
+	// Gate judges deletions. With nil, each one takes a look of its own.
+	Gate *gate.Gate
 
 	created sync.Map // of types.UID
 }
@@ -36,23 +37,4 @@ func (c *Client) dryRun() []string {
 func (c *Client) Created(live *unstructured.Unstructured) bool {
 	_, created := c.created.Load(live.GetUID())
 	return created
-}
-
-// Create makes the object with the given body, and returns it as the server has it.
-func (c *Client) Create(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	if object.Name == "" {
-		ctx = kube.Once(ctx) // a second try would get a second generated name
-	}
-	var made *unstructured.Unstructured
-	// Objects that count against one quota conflict over it.
-	err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
-		made, err = c.Cluster.ClientFor(object).Create(ctx, body, metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: c.dryRun()})
-		return err
-	})
-	if err != nil {
-		return nil, &WriteError{Verb: "create", Object: object, Err: err}
-	}
-	c.Log.Debug("created " + object.Key().String())
-	c.created.Store(made.GetUID(), true)
-	return made, nil
 }
