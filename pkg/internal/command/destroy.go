@@ -23,6 +23,7 @@ func (o *destroyOptions) define() *cobra.Command {
 	flags := cmd.Flags()
 	o.addTo(cmd)
 	o.addWriting(flags)
+	o.addProtection(flags)
 	o.releases.addArgs(flags)
 	o.releases.addCascade(flags)
 	flags.BoolVar(&o.releases.overrides.DeleteWait, "deleteWait", false, "wait until the objects of each release are gone")

@@ -37,13 +37,13 @@ revision. A failed or pending release counts as a change, whatever its diff.`,
 	flags := cmd.Flags()
 	o.addTo(cmd)
 	o.addComparing(cmd)
+	flags.BoolVar(&o.options.Policy.IncludeSuspended, "include-suspended", false, "also show what would change in suspended releases once they are resumed")
 	flags.StringVar(&o.planFile, "out", "", "save the plan in this `file`, for apply --plan")
 	flags.StringArrayVar(&o.recipients, "encrypt-to", nil, "encrypt the saved plan to this age public `key` (repeatable)")
 	return cmd
 }
 
 func (o *diffOptions) run(ctx context.Context, s *session, _ []string) error {
-	o.options.Policy.CheckOwners = true
 	return o.runAndReport(ctx, s, func(ctx context.Context, document *report.Report) (err error) {
 		if o.options.Save, err = o.planOutput(); err != nil {
 			return err
@@ -63,6 +63,8 @@ func (o *diffOptions) planOutput() (*deploy.PlanOutput, error) {
 		return nil, errors.New("--encrypt-to encrypts a saved plan; name its file with --out")
 	case o.planFile == "":
 		return nil, nil
+	case o.options.Policy.IncludeSuspended:
+		return nil, errors.New("--include-suspended shows what no apply would do, so it cannot be saved; resume the releases first")
 	}
 	var recipients []age.Recipient
 	if len(o.recipients) > 0 {

@@ -53,7 +53,15 @@ func (p *pipelineFlags) addComparing(cmd *cobra.Command) {
 	flags.BoolVar(&p.options.Drift, "drift", false, "also compare the live objects with each release, and repair them")
 	flags.StringVar(&p.options.Policy.Owner, "owner", "", "label the releases with this owner's `name`, and list the owner's releases that have left the file")
 	flags.BoolVar(&p.options.Policy.Prune, "prune", false, "uninstall the owner's releases that have left the file")
+	flags.BoolVar(&p.options.Policy.PruneLast, "prune-last", false, "as --prune, but only after every other release has succeeded")
+	p.addProtection(flags)
 	flags.BoolVar(&p.options.Policy.PruneUnloaded, "prune-unloaded", false, "as --prune, and also those whose file is skipped, missing, empty or outside -f")
+}
+
+// addProtection adds the flags of a command whose plan may destroy data.
+func (p *pipelineFlags) addProtection(flags *pflag.FlagSet) {
+	flags.BoolVar(&p.options.Policy.ProtectData, "protect-data", false, "stop before any write if the run would destroy data, as protectData does for one release")
+	flags.BoolVar(&p.options.Policy.AllowDataLoss, "allow-data-loss", false, "lift protectData and --protect-data for this run")
 }
 
 // addUpgrading adds all the flags of a command that installs and upgrades.
@@ -72,7 +80,7 @@ func (p *pipelineFlags) resolve(flags *pflag.FlagSet) error {
 	if flags.Changed("pending-grace") {
 		policy.PendingGrace = &p.pendingGrace
 	}
-	policy.Prune = policy.Prune || policy.PruneUnloaded
+	policy.Prune = policy.Prune || policy.PruneUnloaded || policy.PruneLast
 	if policy.Prune && policy.Owner == "" {
 		errs = append(errs, errors.New("pruning needs --owner NAME, which says whose releases may go"))
 	}

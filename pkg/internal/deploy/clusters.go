@@ -17,6 +17,7 @@ import (
 type Clusters struct {
 	pool   func() *kube.Pool
 	masker *redact.Masker
+	log    *slog.Logger
 	// aliases maps a saved plan's contexts to this kubeconfig's. It is set before any release is worked on.
 	aliases map[string]string
 
@@ -28,7 +29,7 @@ type Clusters struct {
 func NewClusters(kubeconfig, userAgent string, log *slog.Logger, masker *redact.Masker) *Clusters {
 	return &Clusters{
 		pool:   sync.OnceValue(func() *kube.Pool { return kube.NewPool(kubeconfig, userAgent, log) }),
-		masker: masker, aliases: map[string]string{}, clients: map[*kube.Cluster]*helm.Client{},
+		masker: masker, log: log, aliases: map[string]string{}, clients: map[*kube.Cluster]*helm.Client{},
 	}
 }
 
@@ -43,7 +44,7 @@ func (c *Clusters) client(context string) (*helm.Client, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.clients[cluster] == nil {
-		if c.clients[cluster], err = helm.NewClient(cluster, c.masker); err != nil {
+		if c.clients[cluster], err = helm.NewClient(cluster, c.masker, c.log); err != nil {
 			return nil, err
 		}
 	}

@@ -32,6 +32,10 @@ type Options struct {
 
 	// Save, if set, is where a plan without failures is saved.
 	Save *PlanOutput
+	// RollbackTarget serves Policy.Rollback.
+	RollbackTarget plan.RollbackTarget
+	// BeforeWrite, if set, is called with the confirmed plan before it is run. An error stops the run.
+	BeforeWrite func(context.Context, *plan.Plan) error
 	// NoMatch, if set, says that no release is selected. It is returned unless there is one to prune.
 	NoMatch error
 }
@@ -49,7 +53,11 @@ type pipeline struct {
 }
 
 func (d *Deployer) pipeline(options Options) *pipeline {
-	return &pipeline{Deployer: d, Options: options, planner: d.planner(options.Policy, options.Limits), texts: map[*spec.Release]stepText{}}
+	planner := d.planner(options.Policy, options.Limits)
+	planner.RollbackTarget = options.RollbackTarget
+	// Whoever reviews the plan is told all that can be foreseen.
+	planner.Policy.CheckOwners = !options.Execute || d.Confirm != nil
+	return &pipeline{Deployer: d, Options: options, planner: planner, texts: map[*spec.Release]stepText{}}
 }
 
 // Deploy plans the selected releases and carries the plan out. It returns the report's rows even with an error.
@@ -79,6 +87,11 @@ func (d *Deployer) Deploy(ctx context.Context, state *spec.State, options Option
 func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr error) error {
 	runner := p.runner(p.planner, p.Limits)
 	runner.Review = p.review
+	if p.Execute || p.Preflight {
+		planned = p.planner.Protected(planned)
+	} else {
+		p.warnOfProtection(planned)
+	}
 	if p.Preflight && planErr == nil && !planned.Failed() {
 		planned = runner.Preflight(ctx, planned)
 	}
@@ -97,12 +110,26 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr err
 			p.outcomes = execute.Abandoned(planned, "not confirmed")
 			return err
 		}
+		if p.BeforeWrite != nil {
+			if err := p.BeforeWrite(ctx, planned); err != nil {
+				p.outcomes = execute.Abandoned(planned, "nothing was changed")
+				return err
+			}
+		}
 		p.outcomes = runner.Run(ctx, planned)
 	}
 	if planErr == nil && p.anyResult(report.Failed, report.Blocked, report.Cancelled) {
 		return ErrReported
 	}
 	return planErr
+}
+
+func (p *pipeline) warnOfProtection(planned *plan.Plan) {
+	for _, step := range planned.Steps {
+		if err := p.planner.Policy.CheckProtection(step); err != nil {
+			p.Log.Warn("as things are, apply would stop: "+err.Error(), "release", step.Name)
+		}
+	}
 }
 
 // review is called for a release that, when it is about to run, is no longer what was shown.
@@ -112,7 +139,7 @@ func (p *pipeline) review(ctx context.Context, step plan.Step) error {
 		return err
 	}
 	if p.saved {
-		return errors.New("it is no longer what the saved plan says, now that it is about to run; make a new plan")
+		return errors.New("it is no longer what the saved plan says, now that it is about to run (" + step.Reason + "); make a new plan")
 	}
 	return p.confirm(ctx, []plan.Step{step})
 }

@@ -4,11 +4,15 @@ package helm
 
 import (
 	"context"
+	"log/slog"
 	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/once"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -21,17 +25,18 @@ type Client struct {
 	kube.Reader
 	Cluster *kube.Cluster
 
+	gate        *gate.Gate
 	masker      *redact.Masker
 	autoscalers once.Map[string, []spec.DriftRule]
 }
 
 // NewClient keeps records where HELM_DRIVER says, and tells masker of each Secret that it meets.
-func NewClient(cluster *kube.Cluster, masker *redact.Masker) (*Client, error) {
+func NewClient(cluster *kube.Cluster, masker *redact.Masker, log *slog.Logger) (*Client, error) {
 	records, err := storage.NewStore(cluster, masker)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Store: records, Reader: cluster.Reader(masker.AddObjects), Cluster: cluster, masker: masker}, nil
+	return &Client{Store: records, Reader: cluster.Reader(masker.AddObjects), Cluster: cluster, masker: masker, gate: &gate.Gate{Cluster: cluster, Log: log}}, nil
 }
 
 // Resolve fills in the context and namespace that an ID leaves to the kubeconfig.
@@ -58,4 +63,17 @@ func (c *Client) Render(ctx context.Context, apis *kube.APIs, request render.Req
 func (c *Client) LearnSecrets(stream string) {
 	objects, _ := manifest.Parse(stream)
 	c.masker.AddObjects(objects)
+}
+
+// Server identifies the cluster, whichever context leads to it.
+func (c *Client) Server() string { return c.Cluster.Config.Host }
+
+// Get returns nil for an object that does not exist.
+func (c *Client) Get(ctx context.Context, object kube.Object) (*unstructured.Unstructured, error) {
+	return c.Reader.Get(ctx, object)
+}
+
+// Record reads one revision of a release.
+func (c *Client) Record(ctx context.Context, id storage.RecordID) (*storage.Record, error) {
+	return c.Store.Get(ctx, id)
 }

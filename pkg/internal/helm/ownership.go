@@ -70,3 +70,13 @@ func IsNamespaceOf(id spec.ID, object kube.Object) bool {
 func OwnedBy(id spec.ID, object kube.Object) *unstructured.Unstructured {
 	return apply.BodyWith(object, map[string]any{managedByLabel: "Helm"}, map[string]any{ReleaseAnnotation: id.Name, namespaceAnnotation: id.Namespace})
 }
+
+// OwnerAnnotations are those that say that an object belongs to a release.
+func OwnerAnnotations(id spec.ID) map[string]string {
+	return map[string]string{ReleaseAnnotation: id.Name, namespaceAnnotation: id.Namespace}
+}
+
+// MayTakeFrom reports whether a live object is still the giver's to give. Hooks and the objects of crds/ name no release.
+func MayTakeFrom(giver spec.ID, live *unstructured.Unstructured) bool {
+	return BelongsTo(giver, live) || OwnerOf(live.GetAnnotations()).Name == ""
+}

@@ -32,6 +32,10 @@ type Policy struct {
 	Sync bool `json:"sync,omitempty"`
 	// Destroy uninstalls every release.
 	Destroy bool `json:"destroy,omitempty"`
+	// Rollback returns releases to an earlier revision, whatever the files want.
+	Rollback bool `json:"-"`
+	// IncludeSuspended treats a suspended release as any other.
+	IncludeSuspended bool `json:"-"`
 	// PendingGrace replaces the release's timeout as the age at which a revision in progress is abandoned.
 	PendingGrace *time.Duration `json:"-"`
 }
@@ -51,8 +55,10 @@ func Decide(wanted *spec.Release, facts Facts, policy Policy) Decision {
 	wait := remainingGrace(wanted, facts, policy)
 	remove := policy.Destroy || !wanted.Installed
 	switch status := facts.Status; {
-	case facts.Suspension.Holds(facts.Now):
+	case facts.Suspension.Holds(facts.Now) && !policy.IncludeSuspended:
 		return Decision{Action: report.None, Suspended: true}
+	case policy.Rollback:
+		return Decision{Action: report.Rollback, Wait: wait}
 	case remove && (status == spec.Absent || status == spec.Uninstalled && wanted.Options.KeepHistory):
 		return Decision{Action: report.None}
 	case remove:

@@ -7,6 +7,7 @@ const (
 	observe         operation = "observe"
 	awaitOthers     operation = "wait for others"
 	replan          operation = "plan again"
+	recheck         operation = "recheck deletions"
 	review          operation = "review"
 	settle          operation = "settle"
 	createNamespace operation = "create the namespace"
@@ -27,6 +28,7 @@ type goal struct {
 	// wantsNamespace is set for an install that is to create its namespace.
 	wantsNamespace bool
 	hasPreHooks    bool
+	deletes        bool
 }
 
 // state is how far the run of a release has come.
@@ -45,6 +47,8 @@ type state struct {
 	// namespaceMissing is set when there was no place for the Lease.
 	namespaceMissing, namespaceEnsured bool
 	preHooksRan, postHooksRan          bool
+	// rechecked is set once it is known under the Lease what the step's deletions would destroy.
+	rechecked bool
 	// ended is set once the release has been written, has failed, or has turned out to need nothing.
 	ended bool
 }
@@ -76,6 +80,7 @@ func next(g goal, s state) operation {
 
 		{!g.writes, setOwnerLabels},
 		{hooksToCome, runPreHooks},
+		{g.deletes && !s.rechecked, recheck},
 		{s.abandoned, markFailed},
 	}
 	for _, row := range rows {

@@ -18,6 +18,8 @@ func course(g goal, s state, surprises map[operation]func(*goal, *state)) string
 			s.observed = false
 		case replan:
 			s.stale = false
+		case recheck:
+			s.rechecked = true
 		case review:
 			s.unreviewed = false
 		case createNamespace:
@@ -56,6 +58,10 @@ func TestCourseOfARelease(t *testing.T) {
 		"unchanged": {want: "settle"},
 		"upgrade":   {goal: writes, want: "lock, observe, " + writing},
 		"install":   {goal: goal{writes: true, wantsNamespace: true}, want: "create the namespace, lock, observe, " + writing},
+		"an object has come to own data": {
+			goal: goal{writes: true, deletes: true}, surprises: surprises{recheck: func(_ *goal, s *state) { s.unreviewed = true }},
+			want: "lock, observe, run the pre hooks, recheck deletions, review, write, unlock, run the post hooks",
+		},
 		"new owner": {goal: goal{lacksOwnerLabels: true}, want: "lock, observe, set the owner labels, unlock"},
 		"unchanged after a release that it needs was written": {state: state{stale: true}, want: "observe, plan again, settle"},
 		"changed by a release that it needs": {
@@ -88,10 +94,10 @@ func TestCourseOfARelease(t *testing.T) {
 }
 
 func TestNoStateWritesWithoutALockAndAFreshLook(t *testing.T) {
-	for bits := range 1 << 15 {
+	for bits := range 1 << 17 {
 		bit := func(n int) bool { return bits&(1<<n) != 0 }
-		g := goal{bit(0), bit(1), bit(2), bit(3)}
-		s := state{bit(4), bit(5), bit(6), bit(7), bit(8), bit(9), bit(10), bit(11), bit(12), bit(13), bit(14)}
+		g := goal{bit(0), bit(1), bit(2), bit(3), bit(15)}
+		s := state{bit(4), bit(5), bit(6), bit(7), bit(8), bit(9), bit(10), bit(11), bit(12), bit(13), bit(16), bit(14)}
 		op := next(g, s)
 		safe := s.locked && s.observed && !s.contended && !s.stale && !s.unreviewed && !s.ended
 		if slices.Contains([]operation{write, markFailed, setOwnerLabels}, op) && !safe {

@@ -39,7 +39,8 @@ func (r *releaseRun) observe() error {
 		return err
 	}
 	step, history := r.step, r.history
-	moved := !history.SameRevision(step.Found) || history.Suspension.Holds(time.Now()) != step.Decision.Suspended ||
+	suspended := history.Suspension.Holds(time.Now()) && !r.run.Planner.Policy.IncludeSuspended
+	moved := !history.SameRevision(step.Found) || suspended != step.Decision.Suspended ||
 		step.Undeclared && history.OwnerLabels != step.Found.OwnerLabels
 	r.state.stale = r.state.stale || moved && r.task == nil
 	r.state.abandoned = history.Status.InProgress() && !r.removes() && r.task == nil

@@ -2,6 +2,7 @@ package execute
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -34,7 +35,9 @@ func (r *Runner) Preflight(ctx context.Context, p *plan.Plan) *plan.Plan {
 	var checks errgroup.Group
 	checks.SetLimit(maxBusy)
 	for i, step := range steps {
-		if step.Writes() {
+		if step.Refusal != "" {
+			steps[i].Err = errors.New("preflight: " + step.Refusal)
+		} else if step.Writes() {
 			checks.Go(func() error {
 				if err := started.preflight(ctx, step, whole); err != nil {
 					steps[i].Err = fmt.Errorf("preflight: %w", err)

@@ -108,7 +108,7 @@ func (r *releaseRun) goal() goal {
 		return goal{writes: true}
 	}
 	return goal{
-		writes: r.step.Writes(), lacksOwnerLabels: r.lacksOwnerLabels(), hasPreHooks: r.step.HasHook(r.preEvents()...),
+		writes: r.step.Writes(), deletes: r.step.Deletes(), lacksOwnerLabels: r.lacksOwnerLabels(), hasPreHooks: r.step.HasHook(r.preEvents()...),
 		wantsNamespace: r.step.Decision.Action == report.Install && r.step.Release.Options.CreateNamespace,
 	}
 }
@@ -143,6 +143,10 @@ func (r *releaseRun) do(ctx context.Context, op operation) error {
 	switch op {
 	case replan:
 		return r.replan(ctx)
+	case recheck:
+		r.step, r.state.unreviewed = r.run.Planner.Recheck(ctx, r.step)
+		r.state.rechecked = true
+		return nil
 	case review:
 		return r.review(ctx)
 	case runPreHooks:
@@ -179,5 +183,11 @@ func (r *releaseRun) review(ctx context.Context) error {
 	r.run.reviewing.Lock()
 	defer r.run.reviewing.Unlock()
 	r.state.unreviewed = false
+	if r.step.Refusal != "" {
+		return errors.New(r.step.Refusal)
+	}
+	if err := r.run.Planner.Policy.CheckProtection(r.step); err != nil {
+		return err
+	}
 	return r.run.Review(ctx, r.step)
 }

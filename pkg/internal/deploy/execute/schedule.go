@@ -2,6 +2,7 @@ package execute
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -29,11 +30,33 @@ func (r *Runner) Run(ctx context.Context, p *plan.Plan) []Outcome {
 	if r.Planner.Policy.FiresPreApply() && p.Writes() {
 		s.preApply(ctx)
 	}
-	s.prune(ctx)
-	s.walk(ctx, p.Graph.Reversed(), true)
-	s.walk(ctx, p.Graph, false)
+	switch policy := r.Planner.Policy; {
+	case policy.Rollback:
+		s.walk(ctx, p.Graph.Reversed(), upstream{reversed: true})
+	case policy.PruneLast:
+		s.removeAndDeploy(ctx)
+		s.prune(ctx, s.firstFailure())
+	default:
+		s.prune(ctx, "")
+		s.removeAndDeploy(ctx)
+	}
 	s.cleanNamespaces(ctx)
 	return s.outcomes
+}
+
+func (s schedule) removeAndDeploy(ctx context.Context) {
+	s.walk(ctx, s.plan.Graph.Reversed(), upstream{reversed: true, removing: true})
+	s.walk(ctx, s.plan.Graph, upstream{})
+}
+
+// firstFailure names a declared release that has not got to where it was wanted, or gives "".
+func (s schedule) firstFailure() string {
+	for _, outcome := range s.outcomes {
+		if slices.Contains([]report.Result{report.Failed, report.Blocked, report.Cancelled}, outcome.Result) {
+			return outcome.Step.Name
+		}
+	}
+	return ""
 }
 
 func (s schedule) preApply(ctx context.Context) {
@@ -51,19 +74,21 @@ func (s schedule) preApply(ctx context.Context) {
 }
 
 // prune takes the releases that have left the files one at a time, as nothing says any more which needs which.
-func (s schedule) prune(ctx context.Context) {
+func (s schedule) prune(ctx context.Context, failure string) {
 	for i, step := range s.plan.Steps {
-		if step.Undeclared {
+		if step.Undeclared && failure != "" {
+			s.outcomes[i] = unwritten(step, report.Blocked, "not pruned, as "+failure+" did not succeed")
+		} else if step.Undeclared {
 			s.take(ctx, i, upstream{})
 		}
 	}
 }
 
 // walk takes the releases that are removed, or else the others, in the order of a graph.
-func (s schedule) walk(ctx context.Context, order *graph.Graph[spec.Node], removing bool) {
+func (s schedule) walk(ctx context.Context, order *graph.Graph[spec.Node], direction upstream) {
 	places := make(map[*spec.Release]int, len(s.plan.Steps))
 	for i, step := range s.plan.Steps {
-		if s.Planner.Policy.Removes(step) == removing {
+		if s.Planner.Policy.Removes(step) == direction.removing {
 			places[step.Release] = i
 		}
 	}
@@ -73,7 +98,7 @@ func (s schedule) walk(ctx context.Context, order *graph.Graph[spec.Node], remov
 		if !takesPart {
 			return before
 		}
-		before.removing = removing
+		before.removing, before.reversed = direction.removing, direction.reversed
 		s.take(ctx, i, before)
 		return before.after(s.outcomes[i])
 	})
@@ -85,10 +110,12 @@ func (s schedule) take(ctx context.Context, i int, before upstream) {
 	case s.outcomes[i].Result != "":
 	case s.starting.Err() != nil && (before.blocker == "" || ctx.Err() != nil):
 		s.outcomes[i] = unwritten(step, report.Cancelled, context.Cause(s.starting).Error())
-	case before.blocker != "" && before.removing:
+	case before.blocker != "" && before.reversed:
 		s.outcomes[i] = unwritten(step, report.Blocked, "needed by "+before.blocker)
 	case before.blocker != "":
 		s.outcomes[i] = unwritten(step, report.Blocked, "needs "+before.blocker)
+	case step.Refusal != "":
+		s.outcomes[i] = s.failed(Outcome{Step: step, After: step.Found}, errors.New(step.Refusal))
 	default:
 		release, err := s.newReleaseRun(step)
 		if err != nil {

@@ -10,7 +10,8 @@ import (
 
 // upstream is what the releases before some node of the graph have come to.
 type upstream struct {
-	removing bool
+	// reversed is set where dependents go first, and removing where they are uninstalled.
+	reversed, removing bool
 	// blocker names a release that did not get to where it was wanted.
 	blocker string
 	// changed is when the last of them was written, or zero.

@@ -4,20 +4,25 @@ import (
 	"context"
 	"errors"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/objects"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/action"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
 var (
 	doing = map[report.Action]string{
 		report.Install: "installing", report.Upgrade: "upgrading", report.Recover: "recovering", report.Uninstall: "uninstalling",
+		report.Rollback: "rolling back",
 	}
 	done = map[report.Action]string{
 		report.Install: "installed", report.Upgrade: "upgraded", report.Recover: "recovered", report.Uninstall: "uninstalled",
+		report.Rollback: "rolled back",
 	}
 )
 
@@ -31,6 +36,8 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	r.warnOfNewOwner()
 	r.activity(doing[step.Decision.Action])
 	switch {
+	case step.Decision.Action == report.Rollback:
+		err = writer.Rollback(r.writing(), r.history, step.Target.Revision, step.Rendered.Content())
 	case step.Decision.Action != report.Uninstall:
 		err = r.deploy(ctx, writer)
 	case r.run.Planner.Policy.PurgeRecords:
@@ -46,9 +53,9 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	return err
 }
 
-// uninstallPolicy lets data go only with a release that the user has asked by name to remove.
+// uninstallPolicy lets data go only where the plan has said so, which that of a prune never does.
 func uninstallPolicy(step plan.Step) apply.DeletePolicy {
-	return apply.DeletePolicy{AllowDataLoss: !step.Undeclared}
+	return apply.DeletePolicy{Approved: step.DataLoss()}
 }
 
 func (r *releaseRun) deploy(ctx context.Context, writer *action.Writer) error {
@@ -73,10 +80,14 @@ func (r *releaseRun) writer(ctx context.Context) *action.Writer {
 func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 	config := action.Config{
 		ID: r.step.ID, Options: r.step.Release.Options, OwnerLabels: r.step.OwnerLabels, Found: r.history.Summary,
+		Moves: movesOf(r.step), DataLoss: r.step.DataLoss(),
 		Interrupt: ctx, Log: r.log, Activity: r.activity, Waiting: func() { r.idle() },
 	}
 	if newest := r.history.Newest(); newest != nil {
 		config.Found.Status = newest.Status // it may just have been marked failed
+	}
+	if r.step.Decision.Action == report.Rollback {
+		config.OwnerLabels = r.history.OwnerLabels // the release is still whose it was
 	}
 	if r.held != nil {
 		config.Holder = r.holder.ID
@@ -86,4 +97,17 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 		config.OwnerLabels = found
 	}
 	return config
+}
+
+func movesOf(step plan.Step) action.Moves {
+	moves := action.Moves{In: map[manifest.Key]action.Arrival{}, Out: map[manifest.Key]spec.ID{}}
+	for move, before := range step.Arrivals() {
+		moves.In[move.To.Key] = action.Arrival{From: move.Giver, Before: before}
+	}
+	for key, move := range step.Moves.Out {
+		if moves.Out[key] = (spec.ID{}); move.To.Place == objects.Manifest {
+			moves.Out[key] = move.Taker
+		}
+	}
+	return moves
 }

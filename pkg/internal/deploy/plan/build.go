@@ -31,16 +31,17 @@ type expectedState struct {
 // stepBuilder plans one release. It fills in a step of its own, which nobody else sees until it is done.
 type stepBuilder struct {
 	Step
-	policy  Policy
-	charts  func(context.Context, *spec.Release) (*charts.Chart, error)
-	history *storage.History
-	expect  expectedState
+	policy         Policy
+	charts         func(context.Context, *spec.Release) (*charts.Chart, error)
+	history        *storage.History
+	expect         expectedState
+	rollbackTarget RollbackTarget
 	// served is what the cluster has, and expected what it will have.
 	served, expected *kube.APIs
 }
 
 func (p *Planner) builder(step Step, history *storage.History, expect expectedState) *stepBuilder {
-	return &stepBuilder{Step: step.blank(), policy: p.Policy, charts: p.Charts, history: history, expect: expect}
+	return &stepBuilder{Step: step.blank(), policy: p.Policy, charts: p.Charts, history: history, expect: expect, rollbackTarget: p.RollbackTarget}
 }
 
 // build plans the release from scratch. What goes wrong is left in the step.
@@ -65,6 +66,8 @@ func (b *stepBuilder) run(ctx context.Context) error {
 	case b.Decision.Suspended:
 		b.Reason = b.history.Suspension.String()
 		return nil
+	case b.policy.Rollback:
+		return b.rollback(ctx)
 	case b.policy.Removes(b.Step):
 		return b.removal(ctx)
 	}
@@ -114,7 +117,7 @@ func (b *stepBuilder) decide(differs bool) {
 func (b *stepBuilder) postpone(cause error) {
 	b.decide(true)
 	b.Rendered, b.Changes, b.Provisional = nil, nil, true
-	b.Reason = "not yet validated: it is rendered when it starts"
+	b.cause, b.contents = "it is rendered when it starts", nil
 	b.noticef("cannot be rendered until what runs before it has run: %v", cause)
 }
 
@@ -124,12 +127,12 @@ func (b *stepBuilder) removal(ctx context.Context) error {
 		b.Reason = "not installed"
 		return nil
 	case b.policy.PurgeRecords:
-		b.Reason = "records only; its objects stay"
+		b.cause = "records only; its objects stay"
 		return nil
 	case b.Undeclared:
-		b.Reason = "pruned: no longer in the file"
+		b.cause = "pruned: no longer in the file"
 	case !b.policy.Destroy:
-		b.Reason = "installed: false"
+		b.cause = "installed: false"
 	}
 	var present spec.Inputs
 	if !b.history.NamesItsSecrets() && !b.Undeclared && !b.policy.Destroy {
@@ -141,14 +144,21 @@ func (b *stepBuilder) removal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	objects, err := b.cluster.Parser(apis, b.ID.Namespace).Stored(b.history.ManifestsSinceLastGood())
+	parser := b.cluster.Parser(apis, b.ID.Namespace)
+	b.noteContents(parser, nil)
+	stored, err := parser.Stored(b.history.ManifestsSinceLastGood())
 	if err != nil {
 		return storage.WithPurgeAdvice(err, b.ID)
 	}
-	objects = slices.DeleteFunc(kube.Distinct(objects), func(object kube.Object) bool {
-		return object.Kept() || b.Undeclared && object.Protected()
+	// Helm's uninstall leaves an object with a resource policy, whatever its value.
+	stored = slices.DeleteFunc(kube.Distinct(stored), func(object kube.Object) bool {
+		kept := object.Annotation("helm.sh/resource-policy") != ""
+		if kept {
+			b.keptAtRemoval = append(b.keptAtRemoval, object.Key())
+		}
+		return kept
 	})
-	b.Changes = diff.Compare(kube.Manifests(objects), nil)
+	b.Changes = diff.Compare(kube.Manifests(stored), nil)
 	return nil
 }
 
@@ -164,9 +174,6 @@ func (b *stepBuilder) deployment(ctx context.Context) error {
 	b.Rendered = rendered
 	if err := b.validate(rendered); err != nil {
 		return err
-	}
-	if b.policy.CheckOwners {
-		b.noteForeignObjects(ctx, rendered)
 	}
 	b.explain()
 	return b.cluster.CheckRecord(rendered.Content(), b.Release.Options)
@@ -198,6 +205,7 @@ func (b *stepBuilder) prepareUpgrade(ctx context.Context) (*render.Rendered, err
 		return nil, err
 	}
 	if b.decide(len(b.Changes)+len(b.Drift) > 0 || b.chartDiffers()); !b.Writes() {
+		b.noteContents(b.cluster.Parser(b.expected, b.ID.Namespace), same)
 		return nil, nil
 	}
 	next, err := b.render(ctx, b.Found.Revision+1)
@@ -219,29 +227,19 @@ func (b *stepBuilder) chartDiffers() bool {
 	return b.Found.ChartVersion != b.Chart.Version
 }
 
-// explain gives the step its reason, and the notices that concern a write.
+// explain notes why the release is written where its changes do not say, and the notices that concern a write.
 func (b *stepBuilder) explain() {
-	var reasons []string
 	switch action := b.Decision.Action; {
 	case action == report.Recover:
-		reasons = append(reasons, fmt.Sprintf("revision %d was %s", b.Found.Revision, b.Found.Status))
-	case action == report.Install:
-		reasons = append(reasons, count(len(b.Changes), "object")+" added")
+		b.cause = fmt.Sprintf("revision %d was %s", b.Found.Revision, b.Found.Status)
 	case len(b.Changes) > 0:
-		reasons = append(reasons, count(len(b.Changes), "object")+" changed")
+	case action == report.Install:
+		b.cause = "no objects"
 	case b.chartDiffers():
-		reasons = append(reasons, "chart version changed")
+		b.cause = "chart version changed"
 	case len(b.Drift) == 0:
-		reasons = append(reasons, "sync")
+		b.cause = "sync"
 	}
-	if len(b.Drift) > 0 {
-		reasons = append(reasons, count(len(b.Drift), "object")+" drifted")
-	}
-	if b.Provisional {
-		reasons = append(reasons, "not yet validated")
-	}
-	b.Reason = strings.Join(reasons, ", ")
-
 	if b.Found.ServerSide {
 		b.noticef("Helm 4 applied revision %d server-side; from this upgrade on, the release is applied client-side", b.Found.Revision)
 	}

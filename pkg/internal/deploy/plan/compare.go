@@ -40,7 +40,7 @@ func (b *stepBuilder) compare(ctx context.Context, rendered *render.Rendered) er
 	b.putAside(storedHooks.Stream(storage.EveryHook), rendered.Hooks.Stream(storage.EveryHook))
 	if old == wanted && !recovering {
 		b.putAside(rendered.Manifest)
-		return nil
+		return b.compareLaterHooks(ctx, rendered)
 	}
 	after, parser, err := b.read(rendered, wanted)
 	if err != nil {
@@ -56,7 +56,7 @@ func (b *stepBuilder) compare(ctx context.Context, rendered *render.Rendered) er
 		}
 	}
 	b.Changes = append(b.Changes, diff.Compare(kube.Manifests(before), kube.Manifests(after))...)
-	return nil
+	return b.compareLaterHooks(ctx, rendered)
 }
 
 func (b *stepBuilder) putAside(streams ...string) {
@@ -97,7 +97,7 @@ func (b *stepBuilder) read(rendered *render.Rendered, stream string) ([]kube.Obj
 	return objects, parser, err
 }
 
-// withFailedAdditions has a recovery's diff show the removal of what failed revisions left, and of nothing that it spares.
+// withFailedAdditions has a recovery's diff show the removal of what failed revisions left.
 func withFailedAdditions(parser kube.Parser, history *storage.History, before, after []kube.Object) ([]kube.Object, error) {
 	sinceGood, err := parser.Stored(history.ManifestsSinceLastGood())
 	if err != nil {
@@ -109,7 +109,7 @@ func withFailedAdditions(parser kube.Parser, history *storage.History, before, a
 			before = append(before, object)
 		}
 	}
-	return slices.DeleteFunc(before, func(object kube.Object) bool { return !stays[object.Key()] && object.Protected() }), nil
+	return before, nil
 }
 
 // compareFolder gives the changes to the chart's crds/, and a notice for the differences that stay.

@@ -17,6 +17,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/apply"
+	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/spec/graph"
@@ -37,6 +39,12 @@ type Cluster interface {
 	LearnStoredSecrets(history *storage.History, present map[string]any)
 	CheckRecord(content storage.Content, options spec.Options) error
 	Parser(apis *kube.APIs, namespace string) kube.Parser
+	Server() string
+	Record(ctx context.Context, id storage.RecordID) (*storage.Record, error)
+	Loss(ctx context.Context, deletion gate.Deletion) (string, error)
+	// TryUpdate is a dry run.
+	TryUpdate(ctx context.Context, object kube.Object, merge apply.Merge) *apply.WriteError
+	Get(ctx context.Context, object kube.Object) (*unstructured.Unstructured, error)
 	GetAll(ctx context.Context, objects []kube.Object) ([]*unstructured.Unstructured, error)
 	CompareCRDs(ctx context.Context, objects []kube.Object) ([]kube.CRDChange, error)
 	DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error)
@@ -47,7 +55,9 @@ type Planner struct {
 	Policy   Policy
 	Clusters func(context string) (Cluster, error)
 	Charts   func(ctx context.Context, release *spec.Release) (*charts.Chart, error)
-	Log      *slog.Logger
+	// RollbackTarget serves Policy.Rollback.
+	RollbackTarget RollbackTarget
+	Log            *slog.Logger
 	// Concurrency caps the releases that are looked at together; 0 is no cap.
 	Concurrency int
 }
@@ -174,6 +184,9 @@ func (p *Planner) Plan(ctx context.Context, state *spec.State) (*Plan, error) {
 	p.replanWithPendingCRDs(ctx, plan)
 	if p.Policy.Owner != "" && !p.Policy.Destroy {
 		err = p.findUndeclared(ctx, plan)
+	}
+	if plan.Writes() {
+		plan = plan.With(p.assessAll(ctx, plan.Steps))
 	}
 	if plan.Writes() || plan.Failed() {
 		for _, step := range plan.Steps {

@@ -51,8 +51,9 @@ const (
 
 // judge is the rule of pruning.
 func judge(state *spec.State, owner, fallbackNamespace string, found storage.Summary) verdict {
-	labels := found.OwnerLabels
-	if labels.Owner != owner || labels.Scope != scopeOf(state, "") && labels.Scope != scopeOf(state, fallbackNamespace) || found.Status.Gone() {
+	// A prune that was killed just before it deleted the records has left them uninstalled.
+	labels, gone := found.OwnerLabels, found.Status.Gone() && !found.Leased
+	if labels.Owner != owner || labels.Scope != scopeOf(state, "") && labels.Scope != scopeOf(state, fallbackNamespace) || gone {
 		return notOurs
 	}
 	// From a narrower start, the run cannot see whether the release has moved to a file outside it.

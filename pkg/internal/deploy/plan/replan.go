@@ -41,7 +41,7 @@ func joinUpstream(needs []upstreamChanges) (all upstreamChanges) {
 // replanWithPendingCRDs plans again those releases whose needs will have changed the cluster under them:
 // with the CRDs that these bring, and without holding against a release what they might bring.
 func (p *Planner) replanWithPendingCRDs(ctx context.Context, plan *Plan) {
-	if p.Policy.Destroy || !plan.Writes() {
+	if p.Policy.Destroy || p.Policy.Rollback || !plan.Writes() {
 		return
 	}
 	// The plan is not handed out yet, and each visit replaces only its own step.
@@ -120,11 +120,15 @@ func (p *Planner) Replan(ctx context.Context, approved Step, now Observation) (s
 	if step = b.build(ctx); step.Err != nil {
 		return step, true
 	}
-	if step.Decision.Action == approved.Decision.Action && step.Found.SameRevision(approved.Found) {
+	if step.Decision.Action == approved.Decision.Action && step.Found.SameRevision(approved.Found) && step.Target == approved.Target {
 		if step.Rendered == nil && approved.Rendered == nil ||
 			step.Rendered != nil && approved.Rendered != nil && b.sameButForRandomFields(ctx, approved) {
 			return approved, false
 		}
+	}
+	if step.Writes() {
+		keys, _ := displaced(step)
+		step = p.assess(ctx, step, step.holding(keys))
 	}
 	step.learnSecrets()
 	p.announce(step)

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/objects"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -44,9 +46,11 @@ func (p *Planner) Restore(saved *Saved) (*Plan, error) {
 		plan.Steps = append(plan.Steps, step)
 	}
 	nameSteps(plan.Steps)
-	grace := p.Policy.PendingGrace
+	saved.restoreTable(plan.Steps)
+	given := p.Policy
 	p.Policy = saved.Policy
-	p.Policy.PendingGrace = grace
+	p.Policy.PendingGrace = given.PendingGrace
+	p.Policy.ProtectData, p.Policy.AllowDataLoss = p.Policy.ProtectData || given.ProtectData, p.Policy.AllowDataLoss || given.AllowDataLoss
 	p.Charts = func(_ context.Context, release *spec.Release) (*charts.Chart, error) {
 		if chartOf[release] == nil {
 			return nil, errors.New("the saved plan has no chart for it")
@@ -54,6 +58,39 @@ func (p *Planner) Restore(saved *Saved) (*Plan, error) {
 		return chartOf[release], nil
 	}
 	return plan, nil
+}
+
+// restoreTable gives the steps their table and their moves.
+func (s *Saved) restoreTable(steps []Step) {
+	// A cluster may have another address here than where the plan was made.
+	servers := map[string]string{}
+	for i, step := range steps {
+		servers[s.Steps[i].Cluster] = step.cluster.Server()
+	}
+	holdings := slices.Clone(s.Objects)
+	for i, h := range holdings {
+		holdings[i].Cluster = servers[h.Cluster]
+	}
+	table := objects.New(holdings)
+	if s.Objects == nil {
+		table = newTable(steps)
+	}
+	for i := range steps {
+		step := &steps[i]
+		step.table, step.Moves = table, table.Of(table.HoldingOf(step.cluster.Server(), step.ID))
+		if s.Objects == nil {
+			step.markPlainLosses()
+		}
+	}
+}
+
+// markPlainLosses is for a plan from before there were effects. Its reviewer saw what was removed, and so approved that much.
+func (s *Step) markPlainLosses() {
+	for i, c := range s.Changes {
+		if _, moves := s.Moves.Out[keyOf(c)]; c.After == nil && !moves && s.mayLoseData() && gate.IsPlainLoss(*c.Before) {
+			s.Changes[i].Effects = report.DestroysData
+		}
+	}
 }
 
 func (s *Saved) state() (*spec.State, error) {
@@ -90,7 +127,8 @@ func (s savedStep) restore(saved *Saved, state *spec.State) (Step, error) {
 	step := Step{
 		Release: &spec.Release{ID: s.ID, Enabled: true}, Undeclared: s.Release < 0, ID: s.ID, OwnerLabels: s.OwnerLabels, Found: s.Found,
 		Decision: decide.Decision{Action: s.Action, Suspended: s.Suspended, AsInstall: s.AsInstall},
-		Reason:   s.Reason, Provisional: s.Provisional, Rendered: s.Rendered, Inputs: spec.Inputs{Values: s.Values, Patches: s.Patches},
+		cause:    s.Cause, Refusal: s.Refusal, Images: s.Images,
+		Reason: s.Reason, Provisional: s.Provisional, Rendered: s.Rendered, Inputs: spec.Inputs{Values: s.Values, Patches: s.Patches},
 	}
 	if s.Release >= 0 {
 		step.Release = state.Releases[s.Release]

@@ -8,6 +8,7 @@ import (
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/objects"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
@@ -25,6 +26,8 @@ type Saved struct {
 	Releases []savedRelease  `json:"releases"`
 	Charts   []*charts.Chart `json:"charts"`
 	Steps    []savedStep     `json:"steps"`
+	// Objects is the run's table. It is null in a plan from before there was one.
+	Objects []objects.Holding `json:"objects"`
 }
 
 // savedRelease is what ordering needs of every release, selected or not.
@@ -47,16 +50,21 @@ type savedStep struct {
 	OwnerLabels storage.OwnerLabels `json:"mark"`
 	Found       storage.Summary     `json:"found"`
 
-	Action      report.Action    `json:"action"`
-	Suspended   bool             `json:"suspended,omitempty"`
-	AsInstall   bool             `json:"asInstall,omitempty"`
-	Provisional bool             `json:"provisional,omitempty"`
-	Reason      string           `json:"reason,omitempty"`
-	Values      typedValues      `json:"values,omitempty"`
-	Patches     spec.Patches     `json:"patches,omitzero"`
-	Rendered    *render.Rendered `json:"rendered,omitempty"`
-	Changes     []savedChange    `json:"changes,omitempty"`
-	Drift       []savedChange    `json:"drift,omitempty"`
+	Action      report.Action `json:"action"`
+	Suspended   bool          `json:"suspended,omitempty"`
+	AsInstall   bool          `json:"asInstall,omitempty"`
+	Provisional bool          `json:"provisional,omitempty"`
+	Reason      string        `json:"reason,omitempty"`
+	Cause       string        `json:"cause,omitempty"`
+	Refusal     string        `json:"refusal,omitempty"`
+	// Cluster is what the table calls the release's cluster.
+	Cluster  string           `json:"cluster,omitempty"`
+	Images   []report.Image   `json:"images,omitempty"`
+	Values   typedValues      `json:"values,omitempty"`
+	Patches  spec.Patches     `json:"patches,omitzero"`
+	Rendered *render.Rendered `json:"rendered,omitempty"`
+	Changes  []savedChange    `json:"changes,omitempty"`
+	Drift    []savedChange    `json:"drift,omitempty"`
 }
 
 type savedChange struct {
@@ -67,7 +75,10 @@ type savedChange struct {
 
 // Save makes a plan that has not failed independent of the files it came from.
 func (p *Planner) Save(ctx context.Context, plan *Plan) (*Saved, error) {
-	saved := &Saved{Environment: plan.State.Environment, Policy: p.Policy}
+	saved := &Saved{Environment: plan.State.Environment, Policy: p.Policy, Objects: []objects.Holding{}}
+	if len(plan.Steps) > 0 {
+		saved.Objects = append(saved.Objects, plan.Steps[0].table.Holdings()...)
+	}
 	files, releases, shared := placesOf[*spec.File]{}, placesOf[*spec.Release]{}, placesOf[*charts.Chart]{}
 	var addFile func(*spec.File) int
 	addFile = func(file *spec.File) int {
@@ -126,6 +137,7 @@ func saveStep(ctx context.Context, step Step) (savedStep, error) {
 		Release: -1, ID: step.ID, Options: step.Release.Options, Hooks: hooks, OwnerLabels: step.OwnerLabels, Found: step.Found,
 		Action: step.Decision.Action, Suspended: step.Decision.Suspended, AsInstall: step.Decision.AsInstall,
 		Provisional: step.Provisional, Reason: step.Reason, Values: step.Inputs.Values, Patches: step.Inputs.Patches,
+		Cause: step.cause, Refusal: step.Refusal, Cluster: step.cluster.Server(), Images: step.Images,
 		Rendered: step.Rendered, Changes: saveChanges(step.Changes), Drift: saveChanges(step.Drift),
 	}, err
 }

@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/decide"
+	"github.com/helmright/helmright/pkg/internal/deploy/objects"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
@@ -41,9 +43,21 @@ type Step struct {
 	Defines []kube.Resource
 	// Provisional is set if the release uses something that is not in the cluster yet.
 	Provisional bool
-	Err         error
+	// Target is set for a rollback.
+	Target Target
+	// Moves says which objects pass to and from the release.
+	Moves objects.Verdict
+	// Refusal, if set, is why this release is not written. Unlike Err, it lets unrelated releases go ahead.
+	Refusal string
+	Err     error
 
-	cluster Cluster
+	cluster  Cluster
+	table    *objects.Table
+	contents *contents
+	// keptAtRemoval names the objects that an uninstall leaves, and that no change lists.
+	keptAtRemoval []manifest.Key
+	// cause is the part of the reason that the changes do not give.
+	cause   string
 	notices []string
 	// unparsed holds manifests that were not compared object by object, and may have Secrets.
 	unparsed []string
@@ -61,11 +75,12 @@ func (s Step) HasHook(events ...spec.Event) bool {
 
 // blank is the step before anything was found out.
 func (s Step) blank() Step {
-	return Step{Release: s.Release, ID: s.ID, Name: s.Name, OwnerLabels: s.OwnerLabels, Undeclared: s.Undeclared, cluster: s.cluster}
+	return Step{Release: s.Release, ID: s.ID, Name: s.Name, OwnerLabels: s.OwnerLabels, Undeclared: s.Undeclared, cluster: s.cluster, table: s.table}
 }
 
-func (b *stepBuilder) noticef(format string, args ...any) {
-	b.notices = append(b.notices, fmt.Sprintf(format, args...))
+// noticef is for whoever is still making the step.
+func (s *Step) noticef(format string, args ...any) {
+	s.notices = append(s.notices, fmt.Sprintf(format, args...))
 }
 
 func count(n int, noun string) string {

@@ -1,12 +1,10 @@
 package plan
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
@@ -18,7 +16,7 @@ import (
 func (b *stepBuilder) validate(rendered *render.Rendered) error {
 	parser, err := b.checkKinds(rendered)
 	b.Defines = defined(b.Changes)
-	b.noteKept()
+	b.noteContents(parser, rendered)
 	if err != nil {
 		return err
 	}
@@ -66,36 +64,6 @@ func defined(changes []diff.Change) []kube.Resource {
 		}
 	}
 	return kube.Defined(written)
-}
-
-func (b *stepBuilder) noteKept() {
-	for _, change := range b.Changes {
-		if change.After == nil && change.Before.Kept() {
-			b.noticef("%s leaves the release and stays in the cluster, as its resource policy asks", change.Before.Key())
-		}
-	}
-}
-
-// noteForeignObjects only warns, since another release may give the object up earlier in the run.
-func (b *stepBuilder) noteForeignObjects(ctx context.Context, rendered *render.Rendered) {
-	added := map[manifest.Key]bool{}
-	for _, change := range b.Changes {
-		if change.Before == nil {
-			added[change.After.Key()] = true
-		}
-	}
-	objects, _, _ := b.read(rendered, rendered.Manifest) // it has been read without error
-	objects = slices.DeleteFunc(objects, func(object kube.Object) bool { return !added[object.Key()] })
-	// A reviewer need not have the permission to read them; those that could be read are enough.
-	found, _ := b.cluster.GetAll(ctx, objects)
-	for i, live := range found {
-		if live == nil {
-			continue
-		}
-		if err := helm.MayAdopt(b.ID, b.Release.Options, objects[i], live); err != nil {
-			b.noticef("as things are, apply would fail: %v", err)
-		}
-	}
 }
 
 func (b *stepBuilder) noteDroppedAPIs(parser kube.Parser) error {

@@ -79,6 +79,9 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	}
 	if rendered.CRDs != "" && w.Options.WritesCRDs(rendered.Install) {
 		folder, err := w.resolve(ctx, rendered.CRDs)
+		if err == nil && !w.DryRun {
+			err = w.inspectBeforeCRDs(ctx, history, rendered, op)
+		}
 		if err == nil {
 			err = w.writeCRDs(ctx, folder)
 		}
@@ -92,13 +95,23 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	}
 	// Only a plain install or upgrade deletes all that Helm would. An uninstalled release may be a reinstall that was cut off.
 	plain := history.Status == spec.Absent || history.Status == spec.Deployed
-	a.deletion.AllowDataLoss = plain
-	a.hooks = hookRunner{Writer: w, deletion: a.deletion, firstTry: plain, steady: rendered.SteadyHooks}
-	a.twoWay = history.Status == spec.Deployed && !w.Options.DetectDrift
-	if a.ignored, err = w.client.DriftRules(ctx, w.Options, a.wanted); err != nil {
-		return nil, err
+	if plain {
+		a.deletion.Approved = w.DataLoss
 	}
-	return a, a.inspect(ctx)
+	a.hooks = hookRunner{Writer: w, firstTry: plain, steady: rendered.SteadyHooks}
+	a.twoWay = history.Status == spec.Deployed && !w.Options.DetectDrift
+	return a, a.check(ctx)
+}
+
+// check reads the objects, and finds the failures that can be foreseen before the first write.
+func (a *attempt) check(ctx context.Context) (err error) {
+	if a.ignored, err = a.client.DriftRules(ctx, a.Options, a.wanted); err != nil {
+		return err
+	}
+	if err := a.inspect(ctx); err != nil || a.hooksMayClearTheWay(a.record.Hooks, a.operation) {
+		return err
+	}
+	return a.checkImmutable(ctx)
 }
 
 func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op operation, content storage.Content, description string) (*attempt, error) {
@@ -141,7 +154,16 @@ func (a *attempt) steps(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := a.apply(ctx); err != nil {
+	if a.hooksMayClearTheWay(a.record.Hooks, a.operation) {
+		if err := a.checkImmutable(ctx); err != nil {
+			return err
+		}
+	}
+	restoreRetention := a.retainWhileScaling()
+	if err := a.replaceRefused(ctx, a.apply(ctx)); err != nil {
+		return err
+	}
+	if err := restoreRetention(ctx); err != nil {
 		return err
 	}
 	if err := a.prune(ctx); err != nil {

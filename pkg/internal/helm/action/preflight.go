@@ -62,7 +62,7 @@ func (w *Writer) dryRunDeploy(ctx context.Context, history *storage.History, ren
 		return errors.Join(errs...)
 	}
 	errs = append(errs, w.Records.CheckCreate(ctx, a.record))
-	return errors.Join(append(errs, a.hooks.dryRun(ctx, a.record, a.pre), a.apply(ctx), a.prune(ctx), a.hooks.dryRun(ctx, a.record, a.post))...)
+	return errors.Join(append(errs, a.hooks.dryRun(ctx, a.record, a.pre), a.replaceRefused(ctx, a.apply(ctx)), a.prune(ctx), a.hooks.dryRun(ctx, a.record, a.post))...)
 }
 
 func onlyForeign(err error) bool {

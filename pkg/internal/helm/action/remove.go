@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -15,7 +16,11 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
-// removeAll deletes those of the objects that are still the release's and that nothing protects.
+// deletesAtOnce bounds the deletions of one release that are in flight.
+const deletesAtOnce = 32
+
+// removeAll deletes those of the objects that are still the release's, that nothing protects and that the run
+// does not want elsewhere. Neighbours of one kind go side by side.
 func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, policy apply.DeletePolicy,
 	skip func(kube.Object, *unstructured.Unstructured) bool,
 ) (removed []kube.Object, err error) {
@@ -23,27 +28,46 @@ func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, p
 	if err != nil {
 		return nil, err
 	}
-	var errs []error
+	deleted, errs := make([]bool, len(objects)), make([]error, len(objects))
+	var deletions errgroup.Group
+	deletions.SetLimit(deletesAtOnce)
 	for i, object := range objects {
-		live := found[i]
-		if live == nil || skip(object, live) {
-			continue
+		if i > 0 && object.Kind != objects[i-1].Kind {
+			_ = deletions.Wait() // none returns an error
 		}
-		// Helm before 3.2 left no annotations, so an object of a good revision need only not be another's.
-		_, wasGood := p.good[object.Key()]
-		switch unowned := helm.OwnerOf(live.GetAnnotations()).Name == ""; {
-		case !helm.BelongsTo(w.ID, live) && (!wasGood || !unowned):
-			w.Log.Warn(fmt.Sprintf("left %s alone: it does not belong to this release", object.Key()))
-		case apply.Kept(object, live):
-			w.Log.Warn(fmt.Sprintf("kept %s, as its resource policy asks", object.Key()))
-		default:
-			deleted, err := w.Objects.Delete(ctx, object, live, policy)
-			if errs = append(errs, err); deleted {
-				removed = append(removed, object)
-			}
+		if live := found[i]; live != nil && (w.Moves.Out[object.Key()].Name != "" || !skip(object, live)) {
+			deletions.Go(func() error {
+				deleted[i], errs[i] = w.remove(ctx, p, object, live, policy)
+				return nil
+			})
+		}
+	}
+	_ = deletions.Wait()
+	for i, object := range objects {
+		if deleted[i] {
+			removed = append(removed, object)
 		}
 	}
 	return removed, errors.Join(errs...)
+}
+
+func (w *Writer) remove(ctx context.Context, p past, object kube.Object, live *unstructured.Unstructured, policy apply.DeletePolicy) (deleted bool, err error) {
+	taker, leaves := w.Moves.Out[object.Key()]
+	// Helm before 3.2 left no annotations, so an object of a good revision need only not be another's.
+	_, wasGood := p.good[object.Key()]
+	switch unowned := helm.OwnerOf(live.GetAnnotations()).Name == ""; {
+	case leaves:
+		return false, w.handOver(ctx, object, live, taker)
+	case w.Moves.Takes(object.Key()):
+		// An undo leaves it for the next try: it was there before the run, and the file still wants it.
+	case !helm.BelongsTo(w.ID, live) && (!wasGood || !unowned):
+		w.Log.Warn(fmt.Sprintf("left %s alone: it does not belong to this release", object.Key()))
+	case apply.Kept(object, live):
+		w.Log.Warn(fmt.Sprintf("kept %s, as its resource policy asks", object.Key()))
+	default:
+		return w.Objects.Delete(ctx, object, live, policy)
+	}
+	return false, nil
 }
 
 func skipNone(kube.Object, *unstructured.Unstructured) bool { return false }

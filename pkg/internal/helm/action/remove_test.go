@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -19,6 +20,7 @@ import (
 type fakeObjects struct {
 	Objects
 	owners  map[string]string
+	mu      sync.Mutex
 	deleted []string
 }
 
@@ -30,6 +32,8 @@ func (f *fakeObjects) GetAll(_ context.Context, objects []kube.Object) (live []*
 }
 
 func (f *fakeObjects) Delete(_ context.Context, object kube.Object, _ *unstructured.Unstructured, _ apply.DeletePolicy) (bool, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	f.deleted = append(f.deleted, object.Name)
 	return true, nil
 }

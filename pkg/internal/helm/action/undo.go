@@ -72,8 +72,7 @@ func (w *Writer) restore(ctx context.Context, history *storage.History) error {
 	if err != nil {
 		return err
 	}
-	description := fmt.Sprintf("Rollback to %d", history.LastGood().ID.Revision)
-	a, err := w.newAttempt(ctx, history, rollingBack, content, description)
+	a, err := w.prepareRollback(ctx, history, history.LastGood().ID.Revision, content)
 	if err != nil {
 		return err
 	}
@@ -83,7 +82,7 @@ func (w *Writer) restore(ctx context.Context, history *storage.History) error {
 	if err := w.Records.Begin(ctx, history, a.record); err != nil {
 		return err
 	}
-	return a.run(ctx, description)
+	return a.run(ctx, a.record.Info.Description)
 }
 
 // reinstall gets past an immutable field by uninstalling, with the history and the protected objects kept.

@@ -14,6 +14,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
+	"github.com/helmright/helmright/pkg/internal/kube/gate"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -38,6 +40,10 @@ type Config struct {
 	OwnerLabels storage.OwnerLabels
 	// Found is the release's state before the first write.
 	Found storage.Summary
+	Moves Moves
+	// DataLoss names the protected objects that the plan has said will go, or will be scaled down.
+	// A plain upgrade or uninstall deletes these, and no action deletes any other.
+	DataLoss map[manifest.Key]bool
 	// DryRun has the server check each write and store nothing.
 	DryRun bool
 	// Interrupt ends waits, and keeps further objects from being written.
@@ -61,15 +67,20 @@ type Writer struct {
 	Diagnosis []report.Trouble
 
 	client *helm.Client
+	// annotator hands objects over, whichever way the release is applied.
+	annotator *apply.Client
+	gate      *gate.Gate
 	// unchecked lists what a preflight had to pass over.
 	unchecked []string
 }
 
 // NewWriter returns a Writer for one release of the client's cluster.
 func NewWriter(client *helm.Client, config Config) *Writer {
+	deletions := &gate.Gate{Cluster: client.Cluster, Log: config.Log}
+	objects := &apply.Client{Reader: client.Reader, Cluster: client.Cluster, Log: config.Log, DryRun: config.DryRun, Gate: deletions}
 	return &Writer{
 		Config: config, Cluster: client.Cluster, client: client,
-		Objects: &apply.Client{Reader: client.Reader, Cluster: client.Cluster, Log: config.Log, DryRun: config.DryRun},
+		Objects: objects, annotator: objects, gate: deletions,
 		Records: &storage.Writer{
 			Store: client.Store, ID: config.ID, Options: config.Options, Holder: config.Holder,
 			OwnerLabels: config.OwnerLabels, Log: config.Log, DryRun: config.DryRun, Latest: config.Found,

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
@@ -17,6 +18,8 @@ import (
 type DeletePolicy struct {
 	// AllowDataLoss lets a protected object go although it existed before this Client.
 	AllowDataLoss bool
+	// Approved names the objects that may go all the same, as the plan has said that they destroy data.
+	Approved map[manifest.Key]bool
 	// Propagation is background unless set.
 	Propagation metav1.DeletionPropagation
 }
@@ -26,7 +29,7 @@ func Kept(object kube.Object, live *unstructured.Unstructured) bool {
 	return object.Kept() || manifest.Object{Body: live.Object}.Kept()
 }
 
-// Protected reports whether deleting the object may destroy data.
+// Protected reports whether the object itself shows that deleting it may destroy data. Delete also looks at what it owns.
 func Protected(object kube.Object, live *unstructured.Unstructured) bool {
 	// Kubernetes deletes the PersistentVolumeClaims of such a StatefulSet along with it.
 	whenDeleted, _, _ := unstructured.NestedString(live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
@@ -35,9 +38,20 @@ func Protected(object kube.Object, live *unstructured.Unstructured) bool {
 
 // Delete deletes exactly the live object that was read, unless the policy protects it. Then it warns, and deleted is false.
 func (c *Client) Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy DeletePolicy) (deleted bool, err error) {
-	if !policy.AllowDataLoss && Protected(object, live) && !c.Created(live) {
-		c.Log.Warn(KeptWarning(object))
-		return false, nil
+	if !policy.AllowDataLoss && !policy.Approved[object.Key()] {
+		loss, err := c.gate().Loss(ctx, gate.Deletion{
+			Object: object, Live: live, Orphan: policy.Propagation == metav1.DeletePropagationOrphan, New: c.Created(live),
+		})
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return false, err
+		case err != nil:
+			c.Log.Warn(fmt.Sprintf("kept %s, as it may hold data: %v", object.Key(), err))
+			return false, nil
+		case loss != "":
+			c.Log.Warn(KeptWarning(object))
+			return false, nil
+		}
 	}
 	err = c.Cluster.ClientFor(object).Delete(ctx, object.Name, metav1.DeleteOptions{
 		Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
@@ -54,4 +68,11 @@ func (c *Client) Delete(ctx context.Context, object kube.Object, live *unstructu
 // KeptWarning tells the user of a protected object that was not deleted.
 func KeptWarning(object kube.Object) string {
 	return fmt.Sprintf("kept %s, which may hold data; delete it yourself to have it removed or made anew", object.Key())
+}
+
+func (c *Client) gate() *gate.Gate {
+	if c.Gate == nil {
+		return &gate.Gate{Cluster: c.Cluster, Log: c.Log}
+	}
+	return c.Gate
 }

@@ -113,3 +113,8 @@ func holdsData(object manifest.Object) bool {
 	key := object.Key()
 	return object.Protected() || key.Group == "" && key.Kind == "PersistentVolume"
 }
+
+// IsPlainLoss reports whether the manifest alone shows that deleting the object destroys data.
+func IsPlainLoss(object manifest.Object) bool {
+	return !object.Kept() && (holdsData(object) || retention(object, "whenDeleted") == "Delete")
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
@@ -65,4 +66,16 @@ func ScalesClaimsAway(before *manifest.Object, wanted manifest.Object, live map[
 	count, _ := after(int64(1), "spec", "replicas").(int64)
 	start, _ := after(int64(0), "spec", "ordinals", "start").(int64)
 	return oldCount > 0 && (start > oldStart || start+count < oldStart+oldCount)
+}
+
+// MayScaleClaimsAway reports whether a change is worth asking ScalesClaimsAway about, which needs the live object.
+func MayScaleClaimsAway(before, wanted manifest.Object) bool {
+	return isStatefulSet(wanted) && (retention(wanted, "whenScaled") == "Delete" || ScalesClaimsAway(&before, wanted, withDeletePolicy(before)))
+}
+
+// withDeletePolicy is the object as it would be if somebody had set whenScaled: Delete on it.
+func withDeletePolicy(set manifest.Object) map[string]any {
+	body := runtime.DeepCopyJSON(set.Body)
+	_ = unstructured.SetNestedField(body, "Delete", "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled") // a spec that is no mapping scales nothing
+	return body
 }

@@ -1,0 +1,37 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
+)
+
+// Rollback writes a new revision with what an earlier one deployed. It deletes no protected object.
+// history must be as Observe gave it under the Lease. The error is ErrConflict only if nothing was written.
+func (w *Writer) Rollback(ctx context.Context, history *storage.History, revision int, content storage.Content) error {
+	a, err := w.prepareRollback(ctx, history, revision, content)
+	if err == nil {
+		err = cmp.Or(a.check(ctx), w.interrupted())
+	}
+	if err == nil {
+		err = w.Records.Begin(ctx, history, a.record)
+	}
+	if err != nil {
+		return err
+	}
+	err = a.run(ctx, a.record.Info.Description)
+	if ctx.Err() == nil && w.interrupted() == nil {
+		w.Records.Trim(ctx, history)
+	}
+	if errors.Is(err, storage.ErrConflict) {
+		return errors.New(err.Error())
+	}
+	return err
+}
+
+func (w *Writer) prepareRollback(ctx context.Context, history *storage.History, revision int, content storage.Content) (*attempt, error) {
+	return w.newAttempt(ctx, history, rollingBack, content, fmt.Sprintf("Rollback to %d", revision))
+}
