@@ -23,6 +23,9 @@ func (p *pipelineFlags) runAndReport(ctx context.Context, s *session, work func(
 	}
 	document := report.Report{Command: s.command.name, Releases: []report.Release{}}
 	err := work(ctx, &document)
+	if s.command.mode.cluster == writes && len(document.Releases) > 0 {
+		document.Run = s.deployer().Run().ID
+	}
 	if rest := deploy.Unreported(err); rest != nil {
 		document.Error = strings.TrimSpace(rest.Error())
 	}

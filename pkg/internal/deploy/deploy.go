@@ -6,6 +6,7 @@ package deploy
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/execute"
@@ -27,8 +28,17 @@ type Deployer struct {
 	Console  *ui.Console
 	Log      *slog.Logger
 	Masker   *redact.Masker
+	// run is made when it is first asked for.
+	run     lease.Holder
+	runOnce sync.Once
 	// Confirm, if set, asks the user a question before the cluster is changed.
 	Confirm func(ctx context.Context, question string) (bool, error)
+}
+
+// Run is this run, as its Leases, its revisions and its report name it.
+func (d *Deployer) Run() lease.Holder {
+	d.runOnce.Do(func() { d.run = lease.Self() })
+	return d.run
 }
 
 // Limits bound how releases are run.
@@ -51,7 +61,7 @@ func (d *Deployer) planner(policy plan.Policy, limits Limits) *plan.Planner {
 func (d *Deployer) runner(planner *plan.Planner, limits Limits) *execute.Runner {
 	return &execute.Runner{
 		Planner: planner, Clients: d.Clusters.client, Hooks: d.Hooks(),
-		Progress: d.Console, Log: d.Log, Holder: lease.Self(),
+		Progress: d.Console, Log: d.Log, Holder: d.Run(),
 		LockTimeout: limits.LockTimeout, Concurrency: limits.Concurrency, FailFast: limits.FailFast,
 	}
 }

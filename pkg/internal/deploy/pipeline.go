@@ -47,6 +47,8 @@ type pipeline struct {
 	planner *plan.Planner
 	// saved is set if the plan was reviewed earlier, and so must not change.
 	saved bool
+	// provenance is set for a saved plan, whose files are not at hand.
+	provenance func() spec.Provenance
 	// texts holds each release's diff as it was last printed.
 	texts    map[*spec.Release]stepText
 	outcomes []execute.Outcome
@@ -86,7 +88,10 @@ func (d *Deployer) Deploy(ctx context.Context, state *spec.State, options Option
 // carryOut takes a plan from showing to running. planErr is what went wrong in making it.
 func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr error) error {
 	runner := p.runner(p.planner, p.Limits)
-	runner.Review = p.review
+	runner.Review, runner.Provenance = p.review, p.provenance
+	if p.provenance == nil {
+		runner.Provenance = provenanceOf(ctx, p.Run(), planned.State)
+	}
 	if p.Execute || p.Preflight {
 		planned = p.planner.Protected(planned)
 	} else {

@@ -11,6 +11,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/deploy/planfile"
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -53,6 +54,9 @@ func (d *Deployer) DeploySaved(ctx context.Context, saved *SavedPlan, kubeContex
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", saved.path, err)
 	}
+	origin := provenanceOf(ctx, d.Run(), planned.State)()
+	origin.Commit, origin.Dirty = saved.file.Commit, saved.file.Dirty
+	p.provenance = func() spec.Provenance { return origin }
 	err = p.carryOut(ctx, planned.CheckFresh(ctx), nil)
 	return p.rows(), err
 }
@@ -69,6 +73,8 @@ func (p *pipeline) save(ctx context.Context, planned *plan.Plan) (err error) {
 	if file.Plan, err = p.planner.Save(ctx, planned); err != nil {
 		return err
 	}
+	origin := provenanceOf(ctx, p.Run(), planned.State)()
+	file.Commit, file.Dirty = origin.Commit, origin.Dirty
 	file.Secrets = p.Masker.Export()
 	if err := planfile.Write(p.Save.Path, file, p.Save.Recipients); err != nil {
 		return err

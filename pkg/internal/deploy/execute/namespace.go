@@ -168,7 +168,8 @@ func foreignContents(apis *kube.APIs, contents []kube.Content, removedReleases [
 	var foreign []string
 	for _, content := range contents {
 		kind := content.Resource.Kind
-		protected := asObject(content.Resource.GroupVersion().String(), kind, content.ObjectMeta).Protected()
+		object := asObject(content.Resource.GroupVersion().String(), kind, content.ObjectMeta)
+		protected := object.Protected() || object.KeptOnUninstall()
 		dependent := len(content.OwnerReferences) > 0 && !slices.ContainsFunc(content.OwnerReferences, ownedElsewhere)
 		expendable := !protected && (dependent || isDefault(content) || slices.ContainsFunc(removedReleases, func(name string) bool { return leftBy(content, name) }))
 		if !expendable && content.DeletionTimestamp == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -73,7 +74,11 @@ func (r *releaseRun) findContention(ctx context.Context) error {
 	if grace := policy.PendingGrace; decision.Wait > 0 || decision.Action == report.None || grace != nil && *grace == 0 {
 		return nil
 	}
-	pod, err := r.client.RunningHookPod(ctx, r.history)
+	var planned storage.Hooks
+	if r.step.Rendered != nil && !r.step.Release.Options.NoHooks {
+		planned = r.step.Rendered.Hooks
+	}
+	pod, err := r.client.RunningPodOfHooks(ctx, r.step.ID.Namespace, r.history, planned)
 	if apierrors.IsForbidden(err) {
 		r.log.Warn("cannot tell whether an earlier hook is still running: " + err.Error())
 	} else if err != nil {

@@ -70,6 +70,10 @@ func (r *releaseRun) carryOut(ctx context.Context, changedAt time.Time) Outcome 
 		r.changedAt = changedAt
 	}
 	r.state = state{stale: !r.changedAt.IsZero(), contended: r.step.Decision.Wait > 0}
+	if r.state.stale {
+		// Discovery overlaps with the Lease and the observation. replan asks again, and gets any error.
+		go func() { _, _ = r.client.APIsSince(r.run.starting, changedAt) }()
+	}
 	began := time.Now()
 	for op := next(r.goal(), r.state); op != finish; op = next(r.goal(), r.state) {
 		err := r.do(ctx, op)

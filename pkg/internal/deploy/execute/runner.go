@@ -48,6 +48,8 @@ type Runner struct {
 	// Review is shown each step that has come to differ from the approved one. An error fails the release.
 	Review func(ctx context.Context, step plan.Step) error
 
+	// Provenance, if set, says what goes on each new revision. It is called only when one is written.
+	Provenance  func() spec.Provenance
 	Holder      lease.Holder
 	LockTimeout time.Duration
 	Concurrency int

@@ -89,6 +89,9 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 	if r.step.Decision.Action == report.Rollback {
 		config.OwnerLabels = r.history.OwnerLabels // the release is still whose it was
 	}
+	if r.run.Provenance != nil {
+		config.Provenance = r.run.Provenance()
+	}
 	if r.held != nil {
 		config.Holder = r.holder.ID
 	}

@@ -25,9 +25,6 @@ import (
 	"github.com/helmright/helmright/pkg/report"
 )
 
-// lookedAtOnce bounds the objects of one release that are assessed together.
-const lookedAtOnce = 16
-
 // assessment works out the consequences of one step's changes, in a step of its own.
 type assessment struct {
 	Step
@@ -78,15 +75,7 @@ func (p *Planner) assess(ctx context.Context, step Step, holding objects.Holding
 
 // eachChange lets assess change each change, side by side.
 func (a *assessment) eachChange(assess func(*diff.Change)) {
-	var looks errgroup.Group
-	looks.SetLimit(lookedAtOnce)
-	for i := range a.Changes {
-		looks.Go(func() error {
-			assess(&a.Changes[i])
-			return nil
-		})
-	}
-	_ = looks.Wait() // none returns an error
+	kube.SideBySide(len(a.Changes), func(i int) { assess(&a.Changes[i]) })
 }
 
 // placed finds an object's resource. Its kind may be yet to come, and then nothing is found under it.

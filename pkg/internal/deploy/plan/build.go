@@ -71,7 +71,10 @@ func (b *stepBuilder) run(ctx context.Context) error {
 	case b.policy.Removes(b.Step):
 		return b.removal(ctx)
 	}
-	if err := b.gather(ctx); err != nil {
+	if err := b.gather(ctx); errors.Is(err, spec.ErrUnresolvedReference) && b.expect.mayChange {
+		b.postpone(err)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	err := b.deployment(ctx)
@@ -90,7 +93,7 @@ func (b *stepBuilder) gather(ctx context.Context) (err error) {
 	if b.Chart, err = b.charts(ctx, b.Release); err != nil {
 		return b.located(err)
 	}
-	if b.Inputs, err = b.Release.Inputs(ctx); err != nil {
+	if b.Inputs, err = b.Release.Inputs(spec.WithSecretsReadSince(ctx, b.expect.since)); err != nil {
 		return err
 	}
 	if b.served, err = b.cluster.APIsSince(ctx, b.expect.since); err != nil {
@@ -150,9 +153,8 @@ func (b *stepBuilder) removal(ctx context.Context) error {
 	if err != nil {
 		return storage.WithPurgeAdvice(err, b.ID)
 	}
-	// Helm's uninstall leaves an object with a resource policy, whatever its value.
 	stored = slices.DeleteFunc(kube.Distinct(stored), func(object kube.Object) bool {
-		kept := object.Annotation("helm.sh/resource-policy") != ""
+		kept := object.KeptOnUninstall()
 		if kept {
 			b.keptAtRemoval = append(b.keptAtRemoval, object.Key())
 		}
@@ -172,6 +174,7 @@ func (b *stepBuilder) deployment(ctx context.Context) error {
 		return err
 	}
 	b.Rendered = rendered
+	b.findSteadyHooks(ctx, rendered)
 	if err := b.validate(rendered); err != nil {
 		return err
 	}
@@ -184,9 +187,6 @@ func (b *stepBuilder) prepareAnew(ctx context.Context) (*render.Rendered, error)
 	rendered, err := b.render(ctx, b.Found.Revision+1)
 	if err != nil {
 		return nil, err
-	}
-	if b.Found.Status != spec.Absent {
-		b.findSteadyHooks(ctx, rendered)
 	}
 	return rendered, b.compare(ctx, rendered)
 }

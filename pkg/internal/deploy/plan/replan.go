@@ -87,7 +87,7 @@ func (p *Planner) reconsider(ctx context.Context, step Step, before upstreamChan
 	}
 	_, unserved := errors.AsType[*kube.UnservedError](step.Err)
 	_, missed := errors.AsType[render.LookupMissError](step.Err)
-	if len(next.pendingCRDs) == 0 && !unserved && !missed {
+	if len(next.pendingCRDs) == 0 && !unserved && !missed && !errors.Is(step.Err, spec.ErrUnresolvedReference) {
 		return step
 	}
 	history, err := step.cluster.Observe(ctx, step.ID)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"strings"
 
+	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
@@ -57,11 +57,11 @@ func (b *stepBuilder) nameUnstableFields(ctx context.Context, rendered *render.R
 	}
 }
 
-// findSteadyHooks tells a recovery which of the hook objects that it has to keep it may bring up to date.
+// findSteadyHooks notes which of the hook objects that may have to be kept can be brought up to date.
 func (b *stepBuilder) findSteadyHooks(ctx context.Context, rendered *render.Rendered) {
 	var kept []string
-	for _, hook := range rendered.Hooks.Manifests() {
-		if strings.Contains(hook, "helm.sh/resource-policy") {
+	for i, hook := range rendered.Hooks.Manifests() {
+		if helm.MayBePatched(rendered.Hooks[i]) {
 			kept = append(kept, hook)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
@@ -37,6 +38,8 @@ func (b *stepBuilder) checkKinds(rendered *render.Rendered) (kube.Parser, error)
 		switch {
 		case object.APIVersion == "" || object.Kind == "" || object.Name == "" && !generatesName(object.Object):
 			errs = append(errs, fmt.Errorf("%s renders an object without apiVersion, kind or metadata.name", object.Source))
+		case helm.CheckObject(object) != nil:
+			errs = append(errs, helm.CheckObject(object))
 		case !object.Served() && !lenient:
 			errs = append(errs, fmt.Errorf("%w; install its CRD first, or name the release that brings it under `needs`", &kube.UnservedError{Object: object}))
 		case !object.Served() || slices.Contains(b.expect.pendingCRDs, object.Resource):

@@ -42,7 +42,10 @@ type File struct {
 	Clusters map[string]kube.Identity `json:"clusters"`
 	// Secrets are what the run that applies the plan has to mask.
 	Secrets redact.Secrets `json:"secrets"`
-	Plan    *plan.Saved    `json:"plan"`
+	// Commit and Dirty are those of the files that the plan was made from.
+	Commit string      `json:"commit,omitempty"`
+	Dirty  *bool       `json:"dirty,omitempty"`
+	Plan   *plan.Saved `json:"plan"`
 }
 
 // Write saves a plan for its owner's eyes only, encrypted if there are recipients.

@@ -98,7 +98,7 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	if plain {
 		a.deletion.Approved = w.DataLoss
 	}
-	a.hooks = hookRunner{Writer: w, firstTry: plain, steady: rendered.SteadyHooks}
+	a.hooks = hookRunner{Writer: w, history: history, firstTry: plain, steady: rendered.SteadyHooks}
 	a.twoWay = history.Status == spec.Deployed && !w.Options.DetectDrift
 	return a, a.check(ctx)
 }

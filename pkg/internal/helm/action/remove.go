@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -15,9 +14,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
-
-// deletesAtOnce bounds the deletions of one release that are in flight.
-const deletesAtOnce = 32
 
 // removeAll deletes those of the objects that are still the release's, that nothing protects and that the run
 // does not want elsewhere. Neighbours of one kind go side by side.
@@ -29,20 +25,14 @@ func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, p
 		return nil, err
 	}
 	deleted, errs := make([]bool, len(objects)), make([]error, len(objects))
-	var deletions errgroup.Group
-	deletions.SetLimit(deletesAtOnce)
-	for i, object := range objects {
-		if i > 0 && object.Kind != objects[i-1].Kind {
-			_ = deletions.Wait() // none returns an error
-		}
-		if live := found[i]; live != nil && (w.Moves.Out[object.Key()].Name != "" || !skip(object, live)) {
-			deletions.Go(func() error {
+	for _, kind := range kube.RunsOfKinds(objects) {
+		kube.SideBySide(len(kind), func(n int) {
+			i := kind[n]
+			if object, live := objects[i], found[i]; live != nil && (w.Moves.Out[object.Key()].Name != "" || !skip(object, live)) {
 				deleted[i], errs[i] = w.remove(ctx, p, object, live, policy)
-				return nil
-			})
-		}
+			}
+		})
 	}
-	_ = deletions.Wait()
 	for i, object := range objects {
 		if deleted[i] {
 			removed = append(removed, object)

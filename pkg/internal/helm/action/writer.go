@@ -27,6 +27,7 @@ type Objects interface {
 	Create(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Update(ctx context.Context, object kube.Object, merge apply.Merge) error
 	Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy apply.DeletePolicy) (deleted bool, err error)
+	Protects(ctx context.Context, object kube.Object, live *unstructured.Unstructured) bool
 	Created(live *unstructured.Unstructured) bool
 }
 
@@ -38,6 +39,7 @@ type Config struct {
 	Holder string
 	// OwnerLabels go on each new revision, if they name an owner.
 	OwnerLabels storage.OwnerLabels
+	Provenance  spec.Provenance
 	// Found is the release's state before the first write.
 	Found storage.Summary
 	Moves Moves
@@ -72,6 +74,7 @@ type Writer struct {
 	gate      *gate.Gate
 	// unchecked lists what a preflight had to pass over.
 	unchecked []string
+	crds      crdProgress
 }
 
 // NewWriter returns a Writer for one release of the client's cluster.
@@ -83,7 +86,7 @@ func NewWriter(client *helm.Client, config Config) *Writer {
 		Objects: objects, annotator: objects, gate: deletions,
 		Records: &storage.Writer{
 			Store: client.Store, ID: config.ID, Options: config.Options, Holder: config.Holder,
-			OwnerLabels: config.OwnerLabels, Log: config.Log, DryRun: config.DryRun, Latest: config.Found,
+			OwnerLabels: config.OwnerLabels, Log: config.Log, DryRun: config.DryRun, Latest: config.Found, Provenance: config.Provenance,
 		},
 	}
 }

@@ -76,3 +76,9 @@ func (c *Client) gate() *gate.Gate {
 	}
 	return c.Gate
 }
+
+// Protects reports whether Delete would keep the object under the zero policy.
+func (c *Client) Protects(ctx context.Context, object kube.Object, live *unstructured.Unstructured) bool {
+	loss, err := c.gate().Loss(ctx, gate.Deletion{Object: object, Live: live, New: c.Created(live)})
+	return loss != "" || err != nil
+}
