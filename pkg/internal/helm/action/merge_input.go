@@ -14,10 +14,10 @@ import (
 )
 
 func (c *convergence) mergeOf(object kube.Object, live *unstructured.Unstructured) apply.Merge {
-	m := apply.Merge{Live: live.Object, Replace: c.Options.Force, TwoWay: c.twoWay && helm.BelongsTo(c.ID, live)}
+	m := apply.Merge{Live: live.Object, Complete: true, Replace: c.Options.Force, TwoWay: c.twoWay && helm.BelongsTo(c.ID, live)}
 	if good, ok := c.past.good[object.Key()]; ok {
 		// A field that any revision has set otherwise holds the chart's doing, not drift.
-		untouched := slices.DeleteFunc(slices.Clone(c.ignored), func(rule spec.DriftRule) bool {
+		untouched := slices.DeleteFunc(slices.Concat(c.ignored, c.Options.IgnoreChanges), func(rule spec.DriftRule) bool {
 			return slices.ContainsFunc(c.past.versions(object.Key()), func(earlier kube.Object) bool {
 				return !reflect.DeepEqual(drift.KeepIgnored(object.Object, earlier.Body, []spec.DriftRule{rule}).Body, object.Body) ||
 					!reflect.DeepEqual(drift.KeepIgnored(earlier.Object, object.Body, []spec.DriftRule{rule}).Body, earlier.Body)

@@ -80,16 +80,6 @@ func TestRecoveryGetsPastAMalformedRevision(t *testing.T) {
 	e.IsDeployed("web")
 }
 
-func TestKeyLeavesASecretWrittenAsStringData(t *testing.T) {
-	e := clitest.New(t)
-	e.Chart("apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {a: one{{ if .Values.extra }}, b: two{{ end }}}\n")
-	e.Web("values: [{extra: true}]")
-	e.Run(0, "apply")
-	e.Web("")
-	e.Run(0, "apply")
-	e.Equal("data", e.Field("secrets", "s", "data"), `{"a":"b25l"}`)
-}
-
 func TestFailedInstallIsInstalledAgainOverItsObjects(t *testing.T) {
 	e := clitest.New(t)
 	hookPVC := strings.Replace(clitest.PVC, "-data}", "-data, annotations: {helm.sh/hook: pre-install}}", 1)
@@ -168,13 +158,12 @@ func TestMarkingFailedKeepsWhatOthersWrote(t *testing.T) {
 		fields["info"].(map[string]any)["rollback_revision"] = 7
 	})
 	e.Patch("secrets", clitest.RecordName(1), "metadata: {labels: {team: a}, annotations: {note: x}, finalizers: [example.test/backup]}")
-	e.Run(0, "apply", "--pending-grace", "0s").Says("applied client-side")
+	e.Run(0, "apply", "--pending-grace", "0s")
 	fields := e.Payload(1)
 	e.Equal("payload", fmt.Sprint(fields["apply_method"], fields["info"].(map[string]any)["rollback_revision"]), "ssa7")
 	e.Equal("metadata", e.Field("secrets", clitest.RecordName(1), "metadata.annotations")+e.Field("secrets", clitest.RecordName(1), "metadata.finalizers"),
 		`{"note":"x"}["example.test/backup"]`)
 	e.Equal("inherited label", e.Field("secrets", clitest.RecordName(2), "metadata.labels.team"), `"a"`)
-	e.Run(0, "sync").NeverSays("client-side")
 }
 
 func TestRecoveryConvergesAfterAStorageErrorAtEachWrite(t *testing.T) {

@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"encoding/base64"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,46 +13,30 @@ import (
 func Body(object kube.Object) *unstructured.Unstructured {
 	body := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object.Body)}
 	body.SetNamespace(object.Namespace)
-	foldStringData(body.Object)
+	// A manifest that was exported from a cluster has these, and the server would take them for preconditions.
+	for _, field := range []string{"resourceVersion", "uid", "creationTimestamp", "generation", "managedFields"} {
+		unstructured.RemoveNestedField(body.Object, "metadata", field)
+	}
 	return body
 }
 
 // BodyWith is Body with more labels and annotations. Those of a wrong type stay, for the server to refuse.
+// One without a value becomes empty, since a patch would take null for a removal.
 func BodyWith(object kube.Object, labels, annotations map[string]any) *unstructured.Unstructured {
 	body := Body(object)
 	metadata, _ := body.Object["metadata"].(map[string]any)
 	for field, more := range map[string]map[string]any{"labels": labels, "annotations": annotations} {
-		if entries, ok := metadata[field].(map[string]any); ok {
+		entries, ok := metadata[field].(map[string]any)
+		for name, value := range entries {
+			if value == nil {
+				entries[name] = ""
+			}
+		}
+		if ok {
 			maps.Copy(entries, more)
 		} else if metadata != nil && metadata[field] == nil && more != nil {
 			metadata[field] = more
 		}
 	}
 	return body
-}
-
-// foldStringData moves a Secret's stringData into its data, as the server does.
-// A patch could not otherwise remove a key, nor tell that nothing changed.
-func foldStringData(body map[string]any) {
-	plain, ok := body["stringData"].(map[string]any)
-	data, isMap := body["data"].(map[string]any)
-	if !ok || body["kind"] != "Secret" || body["apiVersion"] != "v1" || !isMap && body["data"] != nil {
-		return
-	}
-	if data == nil {
-		data = map[string]any{}
-	}
-	for key, value := range plain {
-		// Any other type stays, for the server to refuse.
-		if text, isText := value.(string); isText || value == nil {
-			data[key] = base64.StdEncoding.EncodeToString([]byte(text))
-			delete(plain, key)
-		}
-	}
-	if len(data) > 0 {
-		body["data"] = data
-	}
-	if len(plain) == 0 {
-		delete(body, "stringData")
-	}
 }

@@ -4,16 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
-	"slices"
+	"reflect"
 
-	"k8s.io/apimachinery/pkg/api/resource"
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/client-go/kubernetes/scheme"
 )
 
 // Merge is all that goes into the update of one object.
@@ -23,167 +22,129 @@ type Merge struct {
 	Tried  []map[string]any
 	Wanted map[string]any
 	Live   map[string]any
+	// Complete is set if Wanted has every field that the caller manages. Only then can it be applied server-side.
+	Complete bool
 	// TwoWay leaves a custom resource's fields alone unless Wanted changes them.
 	TwoWay bool
 	// Replace sends Wanted whole, instead of a patch.
 	Replace bool
 
-	kind schema.GroupVersionKind
+	// goType is nil for a custom resource.
+	goType reflect.Type
 	// wholeLists replaces lists where a strategic patch would merge their items.
 	wholeLists bool
 }
 
-// patch returns nil if there is nothing to change.
+// patch returns the client-side patch, which is "{}" if there is nothing to change.
 func (m Merge) patch() (types.PatchType, []byte, error) {
-	typed, err := scheme.Scheme.New(m.kind)
-	builtIn := err == nil
-	base := m.base(typed)
-	live := m.Live
-	if !builtIn && m.TwoWay && m.Good != nil {
-		live = base
-	}
-	var documents [3][]byte
-	for i, body := range []map[string]any{base, m.Wanted, live} {
-		if documents[i], err = json.Marshal(body); err != nil {
-			return "", nil, err
-		}
-	}
-	kind := types.StrategicMergePatchType
-	var patch []byte
-	strategic := builtIn && !m.wholeLists && !repeatsAPort(m.Wanted) && !repeatsAPort(m.Live)
-	if strategic {
-		patch, err = strategicPatch(documents, typed)
-	}
-	// A failed revision may hold what the schema cannot describe, and must not block its own repair.
-	if !strategic || err != nil {
-		kind = types.MergePatchType
-		patch, err = jsonmergepatch.CreateThreeWayJSONMergePatch(documents[0], documents[1], documents[2])
-	}
-	if string(patch) == "{}" {
-		patch = nil
-	}
-	return kind, patch, err
-}
-
-// base holds every field that a revision has put on the live object, so that those
-// which are no longer wanted are removed.
-func (m Merge) base(typed runtime.Object) map[string]any {
+	m = m.withSecretData()
 	base := map[string]any{}
 	maps.Copy(base, m.Good)
-	for _, tried := range m.Tried {
-		arrived, _ := landed(tried, m.Live)
-		if fields, ok := arrived.(map[string]any); ok {
-			base = widen(base, fields, typed)
-		}
-	}
 	// The chart may have moved to another version of the API.
 	base["apiVersion"], base["kind"] = m.Wanted["apiVersion"], m.Wanted["kind"]
-	return base
-}
-
-// landed keeps what a failed revision really wrote. Removing a field that the server refused
-// or never saw would remove the server's own value, which may be immutable.
-func landed(tried, live any) (any, bool) {
-	switch tried := tried.(type) {
-	case map[string]any:
-		liveFields, ok := live.(map[string]any)
-		kept := map[string]any{}
-		for name, value := range tried {
-			if arrived, ok := landed(value, liveFields[name]); ok {
-				kept[name] = arrived
-			}
-		}
-		return kept, ok && (len(kept) > 0 || len(tried) == 0 && len(liveFields) == 0)
-	case []any:
-		liveItems, _ := live.([]any)
-		// Items stay whole, since their keys are needed to remove them.
-		kept := slices.DeleteFunc(slices.Clone(tried), func(item any) bool {
-			return !slices.ContainsFunc(liveItems, func(liveItem any) bool {
-				_, ok := landed(item, liveItem)
-				return ok
-			})
-		})
-		return kept, len(kept) > 0
-	case nil:
-		return nil, false
+	if m.goType == nil && m.TwoWay && m.Good != nil {
+		patch, err := difference(base, m.Wanted)
+		return types.MergePatchType, patch, err
 	}
-	return tried, live != nil && sameScalar(fmt.Sprint(tried), fmt.Sprint(live))
-}
-
-func sameScalar(a, b string) bool {
-	if a == b {
-		return true
+	var root layout
+	if m.goType != nil {
+		root.types = strategicpatch.PatchMetaFromStruct{T: m.goType}
 	}
-	// Parsing a long exponent takes very long, and no real quantity has one.
-	if !plainQuantity.MatchString(a) || !plainQuantity.MatchString(b) {
-		return false
-	}
-	first, firstErr := resource.ParseQuantity(a)
-	second, secondErr := resource.ParseQuantity(b)
-	return firstErr == nil && secondErr == nil && first.Equal(second)
-}
-
-var plainQuantity = regexp.MustCompile(`^[+-]?[0-9.]{1,30}([eE][+-]?[0-9]{1,2}|[a-zA-Z]{0,2})$`)
-
-// widen returns the fields of both. Lists of a built-in kind are joined by their keys.
-func widen(base, more map[string]any, typed runtime.Object) map[string]any {
-	if typed != nil {
-		var joined map[string]any
-		err := catchPanic(func() (err error) {
-			joined, err = strategicpatch.StrategicMergeMapPatch(runtime.DeepCopyJSON(base), runtime.DeepCopyJSON(more), typed)
-			return err
-		})
-		if err == nil {
-			return joined
+	cleaned := m.withoutLeftovers(root)
+	if m.goType != nil && !m.wholeLists {
+		// A revision may hold what the schema cannot describe, and must not block its own repair.
+		if kind, patch, err := m.strategicPatch(root, base, cleaned); err == nil {
+			return kind, patch, nil
 		}
 	}
-	joined := maps.Clone(base)
-	for name, value := range more {
-		inner, isMap := joined[name].(map[string]any)
-		if moreInner, ok := value.(map[string]any); ok && isMap {
-			joined[name] = widen(inner, moreInner, nil)
-		} else if !isMap {
-			joined[name] = value
-		}
-	}
-	return joined
+	patch, err := m.mergePatch(base, cleaned)
+	return types.MergePatchType, patch, err
 }
 
-func strategicPatch(documents [3][]byte, typed runtime.Object) (patch []byte, err error) {
-	metadata, err := strategicpatch.NewPatchMetaFromStruct(typed)
-	if err != nil {
-		return nil, err
-	}
-	err = catchPanic(func() (err error) {
-		patch, err = strategicpatch.CreateThreeWayMergePatch(documents[0], documents[1], documents[2], metadata, true)
-		return err
-	})
-	return patch, err
-}
-
-// repeatsAPort finds one port number with two protocols. A strategic patch tells ports by number alone, and would lose one.
-func repeatsAPort(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return slices.ContainsFunc(value, repeatsAPort)
-	case map[string]any:
-		ports, _ := value["ports"].([]any)
-		numbers := map[string]bool{}
-		for _, port := range ports {
-			fields, _ := port.(map[string]any)
-			numbers[fmt.Sprint(fields["port"], fields["containerPort"])] = true
-		}
-		return len(numbers) < len(ports) || slices.ContainsFunc(slices.Collect(maps.Values(value)), repeatsAPort)
-	}
-	return false
-}
-
-// catchPanic is for strategicpatch, which panics on a merge key that is itself a map or a list.
-func catchPanic(work func() error) (err error) {
+// strategicPatch is Helm's patch for a built-in kind wherever that can say what is to be done.
+// Elsewhere the same merge is carried out here, and its result is sent.
+func (m Merge) strategicPatch(root layout, base, cleaned map[string]any) (_ types.PatchType, _ []byte, err error) {
 	defer func() {
+		// The library panics on a merge key that is itself a map or a list.
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	return work()
+	base, wanted := asMap(root.within(base, cleaned)), m.Wanted
+	local := !reflect.DeepEqual(cleaned, m.Live) || root.repeatsAKey(wanted) || root.repeatsAKey(cleaned)
+	keys := map[string]any{}
+	if local {
+		for _, body := range []*map[string]any{&base, &wanted, &cleaned} {
+			*body = runtime.DeepCopyJSON(*body)
+			root.makeKeysUnique(*body, keys)
+		}
+	}
+	documents, err := encode(base, wanted, cleaned)
+	if err != nil {
+		return "", nil, err
+	}
+	patch, err := strategicpatch.CreateThreeWayMergePatch(documents[0], documents[1], documents[2], root.types, true)
+	if err != nil || !local {
+		return types.StrategicMergePatchType, patch, err
+	}
+	merged, err := strategicpatch.StrategicMergePatchUsingLookupPatchMeta(documents[2], patch, root.types)
+	if err != nil {
+		return "", nil, err
+	}
+	var result map[string]any
+	if err := kubejson.Unmarshal(merged, &result); err != nil {
+		return "", nil, err
+	}
+	root.restoreKeys(result, keys)
+	if patch, err = difference(m.Live, result); err != nil || string(patch) == "{}" {
+		return types.MergePatchType, patch, err
+	}
+	// This patch has whole lists, so it must fail if somebody has added to one meanwhile.
+	patch, err = unlessChanged(m.Live, patch)
+	return types.MergePatchType, patch, err
+}
+
+// mergePatch is a three-way JSON merge patch, which replaces lists whole.
+func (m Merge) mergePatch(base, cleaned map[string]any) ([]byte, error) {
+	documents, err := encode(base, m.Wanted, cleaned, m.Live)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(documents[0], documents[1], documents[2])
+	if err != nil || len(m.Tried) == 0 {
+		return patch, err
+	}
+	merged, err := jsonpatch.MergePatch(documents[2], patch)
+	if err != nil {
+		return nil, err
+	}
+	return jsonpatch.CreateMergePatch(documents[3], merged)
+}
+
+// difference is the JSON merge patch that leads from one object to another.
+func difference(from, to map[string]any) ([]byte, error) {
+	documents, err := encode(from, to)
+	if err != nil {
+		return nil, err
+	}
+	return jsonpatch.CreateMergePatch(documents[0], documents[1])
+}
+
+// unlessChanged makes a JSON merge patch end in a conflict if the live object has changed since it was read.
+func unlessChanged(live map[string]any, patch []byte) ([]byte, error) {
+	version := (&unstructured.Unstructured{Object: live}).GetResourceVersion()
+	if version == "" {
+		return patch, nil
+	}
+	return jsonpatch.MergeMergePatches(patch, fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q}}`, version))
+}
+
+func encode(bodies ...map[string]any) (documents [][]byte, err error) {
+	documents = make([][]byte, len(bodies))
+	for i, body := range bodies {
+		if documents[i], err = json.Marshal(body); err != nil {
+			return nil, err
+		}
+	}
+	return documents, nil
 }

@@ -4,29 +4,64 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
+	"slices"
 	"testing"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"sigs.k8s.io/yaml"
 )
 
+// some picks each of the choices, or not.
+func some(random *rand.Rand, choices ...any) []any {
+	return slices.DeleteFunc(choices, func(any) bool { return random.IntN(2) == 0 })
+}
+
+func filled(fields map[string]any) map[string]any {
+	for name, value := range fields {
+		if items, isList := value.([]any); isList && len(items) == 0 {
+			delete(fields, name)
+		}
+	}
+	return fields
+}
+
+// randomPod draws from so few names that revisions overlap. Its lists may repeat a key.
 func randomPod(random *rand.Rand) map[string]any {
-	labels, variables := map[string]any{"always": "1"}, []any{map[string]any{"name": "ALWAYS", "value": "1"}}
-	for _, name := range []string{"a", "b", "c", "d"} {
-		if random.IntN(2) == 0 {
-			labels[name] = fmt.Sprint(random.IntN(3))
+	variable := func(name string) any {
+		if random.IntN(3) == 0 {
+			return map[string]any{"name": name, "valueFrom": map[string]any{"fieldRef": map[string]any{"fieldPath": "metadata.name"}}}
 		}
-		if random.IntN(2) == 0 {
-			variables = append(variables, map[string]any{"name": name, "value": fmt.Sprint(random.IntN(3))})
-		}
+		return map[string]any{"name": name, "value": fmt.Sprint(random.IntN(2))}
+	}
+	port := func(number float64, protocol string) any {
+		return map[string]any{"containerPort": number, "protocol": protocol}
+	}
+	container := func(name string) any {
+		return filled(map[string]any{
+			"name": name, "args": some(random, "-a", "-b"),
+			"env":   some(random, variable("A"), variable("B"), variable("A")),
+			"ports": some(random, port(53, "TCP"), port(53, "UDP"), port(80, "TCP")),
+		})
+	}
+	volume := func(name string) any {
+		return map[string]any{"name": name, []string{"emptyDir", "downwardAPI"}[random.IntN(2)]: map[string]any{}}
+	}
+	labels := map[string]any{"always": "1"}
+	for _, name := range some(random, "a", "b", "c") {
+		labels[name.(string)] = fmt.Sprint(random.IntN(3))
 	}
 	return map[string]any{
 		"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{"name": "p", "labels": labels},
-		"spec": map[string]any{"containers": []any{map[string]any{"name": "main", "env": variables}}},
+		"spec": filled(map[string]any{
+			"containers": append(some(random, container("proxy"), container("logs")), container("main")),
+			"volumes":    some(random, volume("cache"), volume("conf")),
+		}),
 	}
 }
 
@@ -36,9 +71,6 @@ func patched(t *testing.T, m Merge) (result map[string]any) {
 	kind, patch, err := m.patch()
 	if err != nil {
 		t.Fatal(err)
-	}
-	if patch == nil {
-		return m.Live
 	}
 	document, _ := json.Marshal(m.Live)
 	if kind == types.MergePatchType {
@@ -55,14 +87,19 @@ func patched(t *testing.T, m Merge) (result map[string]any) {
 // However many revisions have failed, before or after reaching the object, the next one leaves
 // exactly its own fields and those that others have added.
 func TestMergeConverges(t *testing.T) {
-	withTheirs := func(pod map[string]any) map[string]any {
-		return widen(pod, map[string]any{"metadata": map[string]any{"labels": map[string]any{"theirs": "1"}}}, nil)
-	}
-	for seed := range uint64(400) {
+	for seed := range uint64(1000) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		m := Merge{kind: schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, Good: randomPod(random)}
-		if seed%2 == 0 {
-			m.kind.Group = "custom.example.test"
+		m := Merge{Good: randomPod(random)}
+		if seed%4 != 0 {
+			m.goType = reflect.TypeFor[corev1.Pod]()
+		}
+		withTheirs := func(pod map[string]any) map[string]any {
+			pod = runtime.DeepCopyJSON(pod)
+			asMap(asMap(pod["metadata"])["labels"])["theirs"] = "1"
+			if spec := asMap(pod["spec"]); m.goType != nil {
+				spec["containers"] = append(spec["containers"].([]any), map[string]any{"name": "injected"})
+			}
+			return pod
 		}
 		m.Live = withTheirs(m.Good)
 		for range random.IntN(4) {
@@ -75,5 +112,31 @@ func TestMergeConverges(t *testing.T) {
 		if difference := cmp.Diff(withTheirs(m.Wanted), patched(t, m)); difference != "" {
 			t.Fatalf("seed %d (-want +got):\n%s", seed, difference)
 		}
+	}
+}
+
+func TestRecoveryTakesDefaultsAlongAndLeavesWhatOthersAdded(t *testing.T) {
+	parse := func(text string) (body map[string]any) {
+		if err := yaml.Unmarshal([]byte(text), &body); err != nil {
+			t.Fatal(err)
+		}
+		return body
+	}
+	const managers = `managedFields: [{manager: other, operation: Update, fieldsV1: {"f:metadata": {"f:annotations": {"f:theirs": {}}},
+  "f:spec": {"f:containers": {'k:{"name":"main"}': {"f:env": {'k:{"name":"THEIRS"}': {".": {}}, 'k:{"name":"BOTH"}': {".": {}}}}}}}}]`
+	good := parse(`{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: main}]}}`)
+	m := Merge{
+		goType: reflect.TypeFor[corev1.Pod](), Good: good, Wanted: good,
+		Tried: []map[string]any{
+			parse(`{metadata: {annotations: {bad: x}}, spec: {containers: [{name: main, env: [{name: BAD}], livenessProbe: {httpGet: {port: 80}}}]}}`),
+			parse(`{spec: {schedulerName: refused, containers: [{name: main, env: [{name: BOTH, value: refused}]}]}}`),
+		},
+		Live: parse(`{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {bad: x, theirs: x}, ` + managers + `}, spec: {schedulerName: default,
+  containers: [{name: main, env: [{name: BAD}, {name: THEIRS}, {name: BOTH, value: x}], livenessProbe: {httpGet: {port: 80, scheme: HTTP}, periodSeconds: 10}}]}}`),
+	}
+	want := parse(`{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {theirs: x}, ` + managers + `}, spec: {schedulerName: default,
+  containers: [{name: main, env: [{name: THEIRS}, {name: BOTH, value: x}]}]}}`)
+	if difference := cmp.Diff(want, patched(t, m)); difference != "" {
+		t.Errorf("(-want +got):\n%s", difference)
 	}
 }

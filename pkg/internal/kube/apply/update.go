@@ -3,37 +3,36 @@ package apply
 import (
 	"context"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 )
 
-// Update brings a live object to what the merge wants.
+// rereading paces the tries of a write that holds only for the object as it was read. A controller may be writing its status.
+var rereading = wait.Backoff{Steps: 8, Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.5}
+
+// Update brings a live object to what the merge wants, client-side.
 func (c *Client) Update(ctx context.Context, object kube.Object, m Merge) error {
-	m.kind = object.GroupVersionKind()
 	var err error
-	if client := c.Cluster.ClientFor(object); m.Replace {
-		body := &unstructured.Unstructured{Object: m.Wanted}
-		err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			current, err := client.Get(ctx, object.Name, metav1.GetOptions{})
-			if err != nil {
-				return err
-			}
-			replacement := body.DeepCopy()
-			replacement.SetResourceVersion(current.GetResourceVersion())
-			_, err = client.Update(ctx, replacement, metav1.UpdateOptions{FieldManager: kube.FieldManager, DryRun: c.dryRun()})
-			return err
-		})
-	} else if err = c.patch(ctx, object, m); apierrors.IsInvalid(err) && !m.TwoWay {
-		// Somebody's edit can clash with the chart's fields, as valueFrom does with value, and has to go for a repair.
-		if m.wholeLists = true; c.patch(ctx, object, m) == nil {
-			err = nil
-		}
+	if m.Complete {
+		m.Live, err = c.handOver(ctx, object, m, metav1.ManagedFieldsOperationUpdate)
 	}
+	if err == nil && m.Replace {
+		err = c.replace(ctx, object, m.Wanted)
+	} else if err == nil {
+		m.Live, err = c.merge(ctx, object, m)
+	}
+	return c.refusal(ctx, object, m, err)
+}
+
+func (c *Client) refusal(ctx context.Context, object kube.Object, m Merge, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -44,14 +43,60 @@ func (c *Client) Update(ctx context.Context, object kube.Object, m Merge) error 
 	}
 }
 
-func (c *Client) patch(ctx context.Context, object kube.Object, m Merge) error {
-	kind, patch, err := m.patch()
-	if err != nil || patch == nil {
+func (c *Client) replace(ctx context.Context, object kube.Object, wanted map[string]any) error {
+	client := c.Cluster.ClientFor(object)
+	return retry.RetryOnConflict(rereading, func() error {
+		current, err := client.Get(ctx, object.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		replacement := (&unstructured.Unstructured{Object: wanted}).DeepCopy()
+		replacement.SetResourceVersion(current.GetResourceVersion())
+		_, err = client.Update(ctx, replacement, metav1.UpdateOptions{FieldManager: kube.FieldManager, DryRun: c.dryRun()})
 		return err
+	})
+}
+
+// merge sends the client-side patch, and returns the live object as it was last seen.
+func (c *Client) merge(ctx context.Context, object kube.Object, m Merge) (map[string]any, error) {
+	m.goType = object.BuiltInType()
+	live, err := c.patch(ctx, object, m, Merge.patch)
+	if apierrors.IsInvalid(err) && !m.TwoWay && m.goType != nil {
+		// Somebody's edit can clash with the chart's fields, as valueFrom does with value, and has to go for a repair.
+		m.wholeLists = true
+		if repaired, err := c.patch(ctx, object, m, Merge.patch); err == nil {
+			return repaired, nil
+		}
 	}
-	c.Log.Debug("patching " + object.Key().String())
-	_, err = c.Cluster.ClientFor(object).Patch(ctx, object.Name, kind, patch, metav1.PatchOptions{FieldManager: kube.FieldManager, DryRun: c.dryRun()})
-	return err
+	return live, err
+}
+
+// patch sends the patch that compute gives, and computes it again if the object has changed meanwhile.
+// It returns the live object as it was last seen, also with an error.
+func (c *Client) patch(ctx context.Context, object kube.Object, m Merge, compute func(Merge) (types.PatchType, []byte, error)) (map[string]any, error) {
+	client, stale := c.Cluster.ClientFor(object), false
+	err := retry.RetryOnConflict(rereading, func() error {
+		if stale {
+			current, err := client.Get(ctx, object.Name, metav1.GetOptions{})
+			if err != nil {
+				return err
+			}
+			c.NoteLive(current)
+			m.Live = current.Object
+		}
+		stale = true
+		kind, patch, err := compute(m)
+		if err != nil || len(patch) == 0 || string(patch) == "{}" {
+			return err
+		}
+		c.Log.Debug("patching " + object.Key().String())
+		patched, err := client.Patch(ctx, object.Name, kind, patch, metav1.PatchOptions{FieldManager: kube.FieldManager, DryRun: c.dryRun()})
+		if err == nil {
+			m.Live = patched.Object
+		}
+		return err
+	})
+	return m.Live, err
 }
 
 // validAnew asks whether the object could be created if it were not there. The wording of a

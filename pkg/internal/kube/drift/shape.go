@@ -6,13 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
@@ -41,16 +36,8 @@ type customResource struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 }
 
-var builtIn = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
-	// Helm adds to client-go's own scheme, so reading that one would be a race.
-	known := runtime.NewScheme()
-	utilruntime.Must(scheme.AddToScheme(known))
-	utilruntime.Must(apiextensions.AddToScheme(known))
-	return known.AllKnownTypes()
-})
-
 func shapeOf(object manifest.Object) shape {
-	if goType, ok := builtIn()[schema.FromAPIVersionAndKind(object.APIVersion, object.Kind)]; ok {
+	if goType := object.BuiltInType(); goType != nil {
 		return shape{goType: goType}
 	}
 	return shape{goType: reflect.TypeFor[customResource]()}

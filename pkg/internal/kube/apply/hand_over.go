@@ -1,0 +1,78 @@
+package apply
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/csaupgrade"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/managed"
+)
+
+// handOver has our field manager hold its fields by one operation, and returns the live object. To the server, one name with
+// two operations is two managers: they conflict, and an apply does not remove what the other one holds.
+func (c *Client) handOver(ctx context.Context, object kube.Object, m Merge, to metav1.ManagedFieldsOperationType) (map[string]any, error) {
+	if c.DryRun {
+		return m.Live, nil // the next request would not see it
+	}
+	return c.patch(ctx, object, m, func(m Merge) (types.PatchType, []byte, error) {
+		entries, err := m.managersFor(to)
+		if err != nil || reflect.DeepEqual(entries, managed.Entries(m.Live)) {
+			return "", nil, err
+		}
+		patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"managedFields": entries}})
+		if err == nil {
+			patch, err = unlessChanged(m.Live, patch)
+		}
+		return types.MergePatchType, patch, err
+	})
+}
+
+func isOurs(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager == kube.FieldManager && entry.Subresource == ""
+}
+
+// managersFor returns the live object's managedFields with ours in one entry.
+func (m Merge) managersFor(to metav1.ManagedFieldsOperationType) ([]metav1.ManagedFieldsEntry, error) {
+	entries := managed.Entries(m.Live)
+	for i, entry := range entries {
+		if isOurs(entry) && to == metav1.ManagedFieldsOperationApply && (entry.Operation != to || isSecret(m.Wanted)) {
+			if err := managed.Filter(&entries[i], func(path fieldpath.Path) bool { return m.applyMayRemove(entry, path) }); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if !slices.ContainsFunc(entries, func(entry metav1.ManagedFieldsEntry) bool { return isOurs(entry) && entry.Operation != to }) {
+		return entries, nil
+	}
+	holder := &unstructured.Unstructured{}
+	holder.SetManagedFields(entries)
+	if err := csaupgrade.UpgradeManagedFields(holder, sets.New(kube.FieldManager), kube.FieldManager); err != nil {
+		return nil, err
+	}
+	entries = holder.GetManagedFields()
+	entries[slices.IndexFunc(entries, isOurs)].Operation = to
+	return entries, nil
+}
+
+// applyMayRemove reports whether an apply should hold one of our fields, and so remove it once it is not wanted.
+func (m Merge) applyMayRemove(entry metav1.ManagedFieldsEntry, path fieldpath.Path) bool {
+	has := func(body map[string]any) bool {
+		_, found := managed.Lookup(body, path)
+		return found
+	}
+	if isSecret(m.Wanted) && path[0].FieldName != nil && *path[0].FieldName == "data" {
+		// With the last key that it holds, an apply would remove all that stringData has ever written.
+		return has(m.Wanted)
+	}
+	// A client-side write also holds the server's defaults, and whatever was written beside the manifests.
+	return entry.Operation == metav1.ManagedFieldsOperationApply || has(m.Wanted) || has(m.Good) || slices.ContainsFunc(m.Tried, has)
+}
