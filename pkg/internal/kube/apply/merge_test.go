@@ -87,6 +87,7 @@ func patched(t *testing.T, m Merge) (result map[string]any) {
 // However many revisions have failed, before or after reaching the object, the next one leaves
 // exactly its own fields and those that others have added.
 func TestMergeConverges(t *testing.T) {
+	rank := map[any]int{"injected": 1}
 	for seed := range uint64(1000) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		m := Merge{Good: randomPod(random)}
@@ -109,7 +110,10 @@ func TestMergeConverges(t *testing.T) {
 			m.Tried = append(m.Tried, m.Wanted)
 		}
 		m.Wanted = randomPod(random)
-		if difference := cmp.Diff(withTheirs(m.Wanted), patched(t, m)); difference != "" {
+		got := patched(t, m)
+		// A strategic patch keeps the order of our items, and may move theirs.
+		slices.SortStableFunc(asMap(got["spec"])["containers"].([]any), func(a, b any) int { return rank[asMap(a)["name"]] - rank[asMap(b)["name"]] })
+		if difference := cmp.Diff(withTheirs(m.Wanted), got); difference != "" {
 			t.Fatalf("seed %d (-want +got):\n%s", seed, difference)
 		}
 	}
