@@ -11,6 +11,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/drift"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
 )
 
@@ -37,6 +38,7 @@ func (b *stepBuilder) findDrift(ctx context.Context, rendered *render.Rendered) 
 	if err != nil {
 		return err
 	}
+	rules = slices.Concat(rules, b.Release.Options.IgnoreChanges)
 	stored = slices.DeleteFunc(kube.Distinct(stored), func(object kube.Object) bool {
 		return object.Name == "" || drift.Ignored(object.Object, rules)
 	})
@@ -44,20 +46,62 @@ func (b *stepBuilder) findDrift(ctx context.Context, rendered *render.Rendered) 
 	if err != nil {
 		return err
 	}
+	definitions := map[kube.Resource]map[string]any{}
 	var found, meant []manifest.Object
+	details := map[manifest.Key]string{}
 	for i, object := range stored {
-		written := object.Object
-		written.Body = helm.OwnedBy(b.ID, object).Object
 		if live[i] == nil {
 			if !deletesItself(object) {
-				meant = append(meant, object.Object)
+				meant, details[object.Key()] = append(meant, object.Object), drift.Deleted
 			}
-		} else if seen, drifted := drift.Compare(written, live[i].Object, rules); drifted {
+			continue
+		}
+		object.Body = helm.OwnedBy(b.ID, object).Object
+		if written, seen, drifted := b.compareLive(ctx, object, live[i].Object, rules, definitions); drifted {
 			found, meant = append(found, manifest.FromBody(seen.Body)), append(meant, manifest.FromBody(written.Body))
+			details[object.Key()] = drift.Authors(written, seen, live[i].Object)
 		}
 	}
 	b.Drift = diff.Compare(found, meant)
+	for i, change := range b.Drift {
+		b.Drift[i].Detail = details[change.After.Key()]
+	}
 	return nil
+}
+
+// compareLive returns an object as far as the server can store it, and the same with its drift.
+// definitions holds the CRDs that were asked for, with nil for one that could not be read.
+func (b *stepBuilder) compareLive(ctx context.Context, object kube.Object, live map[string]any, rules []spec.DriftRule,
+	definitions map[kube.Resource]map[string]any,
+) (written, seen manifest.Object, drifted bool) {
+	if object.BuiltInType() == nil {
+		// Only a custom resource that differs costs a request for its CRD.
+		if _, differs := drift.CompareStorable(object.Object, live, rules); !differs {
+			return object.Object, object.Object, false
+		}
+		if _, asked := definitions[object.Resource]; !asked {
+			definitions[object.Resource] = b.definitionOf(ctx, object.Resource)
+		}
+		if written, ok := drift.Storable(object.Object, definitions[object.Resource]); ok {
+			seen, drifted = drift.CompareStorable(written, live, rules)
+			return written, seen, drifted
+		}
+	}
+	seen, drifted = drift.Compare(object.Object, live, rules)
+	return object.Object, seen, drifted
+}
+
+// definitionOf reads a resource's CRD. It is nil for an aggregated API, and for a user who may not read CRDs.
+func (b *stepBuilder) definitionOf(ctx context.Context, resource kube.Resource) map[string]any {
+	definition := kube.Object{Object: manifest.Object{
+		APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: resource.GroupResource().String(),
+	}}
+	definition.Resource, _ = b.served.Resource(definition.GroupVersionKind())
+	found, err := b.cluster.GetAll(ctx, []kube.Object{definition})
+	if err != nil || found[0] == nil {
+		return nil
+	}
+	return found[0].Object
 }
 
 // deletesItself reports whether the object is a Job that Kubernetes removes once it has ended.

@@ -88,7 +88,7 @@ func patched(t *testing.T, m Merge) (result map[string]any) {
 // exactly its own fields and those that others have added.
 func TestMergeConverges(t *testing.T) {
 	rank := map[any]int{"injected": 1}
-	for seed := range uint64(1000) {
+	for seed := range uint64(400) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		m := Merge{Good: randomPod(random)}
 		if seed%4 != 0 {

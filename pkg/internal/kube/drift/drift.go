@@ -13,11 +13,22 @@ import (
 // Compare reports whether live has drifted from wanted. If so, seen is wanted with the live
 // value, or no value, in each field that has, so a diff of the two shows the drift alone.
 // The results share unchanged parts with the arguments.
+//
+// A field that the spec has lacked ever since Helm created it is taken for one that the server cannot store.
 func Compare(wanted manifest.Object, live map[string]any, rules []spec.DriftRule) (seen manifest.Object, drifted bool) {
+	return walker{purpose: showDrift, untouched: isUntouched(live)}.compare(wanted, live, rules)
+}
+
+// CompareStorable is Compare for an object whose fields the server can all store, such as one that Storable has returned.
+func CompareStorable(wanted manifest.Object, live map[string]any, rules []spec.DriftRule) (seen manifest.Object, drifted bool) {
+	return walker{purpose: showDrift}.compare(wanted, live, rules)
+}
+
+func (w walker) compare(wanted manifest.Object, live map[string]any, rules []spec.DriftRule) (seen manifest.Object, drifted bool) {
 	if Ignored(wanted, rules) {
 		return wanted, false
 	}
-	body, drifted := walkObject(showDrift, wanted, live, rules)
+	body, drifted := w.object(wanted, live, rules)
 	if !drifted {
 		return wanted, false
 	}
@@ -27,26 +38,26 @@ func Compare(wanted manifest.Object, live map[string]any, rules []spec.DriftRule
 // KeepIgnored returns wanted with the live value in each field that a rule
 // ignores. Applying the result repairs the drift and leaves those fields alone.
 func KeepIgnored(wanted manifest.Object, live map[string]any, rules []spec.DriftRule) manifest.Object {
-	if live == nil || !slices.ContainsFunc(rules, func(rule spec.DriftRule) bool { return applies(rule, wanted) }) {
+	if live == nil || !Covers(wanted, rules) {
 		return wanted
 	}
 	purpose := keepIgnored
 	if Ignored(wanted, rules) {
 		purpose, rules = showDrift, nil
 	}
-	body, _ := walkObject(purpose, wanted, live, rules)
+	body, _ := walker{purpose: purpose, untouched: isUntouched(live)}.object(wanted, live, rules)
 	if isSecret(wanted) {
 		encodeBinary(body)
 	}
 	return withBody(wanted, body)
 }
 
-func walkObject(purpose purpose, wanted manifest.Object, live map[string]any, rules []spec.DriftRule) (map[string]any, bool) {
+func (w walker) object(wanted manifest.Object, live map[string]any, rules []spec.DriftRule) (map[string]any, bool) {
 	root := place{shape: shapeOf(wanted), ignored: ignoredPaths(wanted, rules), unmanaged: unmanagedFields(wanted)}
 	if isSecret(wanted) {
 		live = withStringData(live, wanted.Body)
 	}
-	return walker{purpose: purpose, untouched: isUntouched(live)}.mapping(root, wanted.Body, live)
+	return w.mapping(root, wanted.Body, live)
 }
 
 func withBody(object manifest.Object, body map[string]any) manifest.Object {
