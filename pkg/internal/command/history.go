@@ -2,9 +2,7 @@ package command
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -12,9 +10,9 @@ import (
 )
 
 type historyOptions struct {
-	source sourceFlags
-	output string
-	max    int
+	source  sourceFlags
+	listing listingFlags
+	max     int
 }
 
 func (o *historyOptions) define() *cobra.Command {
@@ -30,27 +28,19 @@ A revision that plain Helm wrote has none of those.`,
 	flags := cmd.Flags()
 	o.source.addTo(flags)
 	flags.IntVar(&o.max, "max", 10, "most revisions to list for each release; 0 lists all")
-	flags.StringVar(&o.output, "output", "table", "`form` of the list: table or json")
-	completeWith(cmd, "output", []string{"table", "json"})
+	o.listing.addTo(cmd)
 	return cmd
 }
 
 func (o *historyOptions) run(ctx context.Context, s *session, _ []string) error {
-	if o.output != "table" && o.output != "json" {
-		return fmt.Errorf("--output %q is not a form of the list; use table or json", o.output)
+	if err := o.listing.check(); err != nil {
+		return err
 	}
 	if o.max < 0 {
 		return errors.New("--max takes a number of revisions, or 0 for all")
 	}
 	return o.source.withReleases(ctx, s, releaseFlags{}, func(state *spec.State) error {
 		rows, err := s.deployer().History(ctx, state, o.max)
-		switch {
-		case rows == nil:
-		case o.output == "json":
-			return errors.Join(err, json.NewEncoder(s.out).Encode(rows))
-		default:
-			s.deployer().PrintHistory(rows)
-		}
-		return err
+		return errors.Join(err, printListing(s, o.listing, rows, s.deployer().PrintHistory))
 	})
 }

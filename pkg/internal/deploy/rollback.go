@@ -1,0 +1,183 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/rollback"
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// RollbackOptions says where the selected releases go back to. By default, that is the last good revision before the present one.
+type RollbackOptions struct {
+	Options
+	// Revision, if not 0, is the target of the one selected release.
+	Revision int
+	// Before, if set, is the run to undo, or rollback.LastRun. It narrows the selection to the releases that the run wrote.
+	Before string
+	// All is set if nobody has picked the releases, so that those which are suspended or not installed are passed over.
+	All bool
+	// Hold suspends the releases before the first write.
+	Hold bool
+	// Unordered is set if the releases have no needs because there is no release file.
+	Unordered bool
+}
+
+// rollbackRun chooses the targets of one rollback.
+type rollbackRun struct {
+	*Deployer
+	RollbackOptions
+	// histories is read once, before planning.
+	histories map[spec.ID][]storage.Revision
+	// held has the releases that Hold has suspended. It is filled between planning and running.
+	held map[spec.ID]bool
+	// suspended has the IDs of the releases that were found suspended.
+	suspended sync.Map
+}
+
+// Rollback is Deploy with earlier revisions in place of the charts.
+func (d *Deployer) Rollback(ctx context.Context, state *spec.State, options RollbackOptions) ([]report.Release, error) {
+	located, _, err := d.locate(state, options.Limits)
+	if err != nil || len(located.Steps) == 0 {
+		return nil, err
+	}
+	if options.Revision > 0 && len(located.Steps) > 1 {
+		return nil, fmt.Errorf("--to-revision needs exactly one release, and %d are selected (%s); pick one, as with -l name=%s",
+			len(located.Steps), namesOf(located.Steps), located.Steps[0].ID.Name)
+	}
+	r := &rollbackRun{Deployer: d, RollbackOptions: options, held: map[spec.ID]bool{}}
+	if r.histories, err = d.revisions(ctx, located.Steps, 0); err != nil {
+		return nil, err
+	}
+	if r.Before != "" {
+		if state, err = r.narrow(located); err != nil {
+			return nil, err
+		}
+	}
+	r.Policy.Rollback, r.Policy.IncludeSuspended, r.RollbackTarget = true, !r.All || r.Hold, r.plan
+	if r.Hold {
+		r.BeforeWrite = r.hold
+	}
+	rows, err := d.Deploy(ctx, state, r.Options)
+	r.advise(rows)
+	return rows, err
+}
+
+func namesOf(steps []plan.Step) string {
+	const shown = 5
+	var names []string
+	for _, step := range steps[:min(len(steps), shown)] {
+		names = append(names, step.Name)
+	}
+	if len(steps) > shown {
+		names = append(names, "...")
+	}
+	return strings.Join(names, ", ")
+}
+
+// narrow finds the run to undo, and selects the releases that it wrote.
+func (r *rollbackRun) narrow(located *plan.Plan) (*spec.State, error) {
+	histories := make([]rollback.History, len(located.Steps))
+	for i, step := range located.Steps {
+		histories[i] = r.histories[step.ID]
+	}
+	found, err := rollback.FindRun(histories, r.Before)
+	if err != nil {
+		return nil, err
+	}
+	r.Before = found.Run
+	r.Log.Info(fmt.Sprintf("Going back to before run %s, which %s made at %s.", found.Run, found.User, found.Time.UTC().Format(time.RFC3339)))
+	state, firsts := *located.State, map[*spec.Release]storage.Revision{}
+	state.Selected = nil
+	for i, step := range located.Steps {
+		if first, wrote := histories[i].FirstOf(r.Before); wrote {
+			state.Selected, firsts[step.Release] = append(state.Selected, step.Release), first
+		}
+	}
+	if r.Unordered {
+		// A release was written after those that it needs, and nothing else tells which those are.
+		slices.SortStableFunc(state.Selected, func(a, b *spec.Release) int { return rollback.WriteOrder(firsts[a], firsts[b]) })
+		for i, release := range state.Selected[1:] {
+			release.Needs = []spec.ID{state.Selected[i].ID}
+		}
+	}
+	return &state, nil
+}
+
+// plan is the pipeline's RollbackTarget.
+func (r *rollbackRun) plan(ctx context.Context, step plan.Step, now *storage.History) (int, string, error) {
+	if now.Suspension.Holds(time.Now()) && !r.held[step.ID] {
+		if r.suspended.Store(step.ID, true); r.All {
+			return 0, "", nil
+		}
+	}
+	history := r.histories[step.ID]
+	if len(history) == 0 || history[0].Number != now.Revision || history[0].Status != now.Status {
+		again, err := r.revisions(ctx, []plan.Step{step}, 0)
+		if err != nil {
+			return 0, "", err
+		}
+		history = again[step.ID]
+	}
+	target, err := r.choose(history)
+	if r.All && errors.Is(err, rollback.ErrNotInstalled) {
+		return 0, "not installed", nil
+	}
+	if target.Warning && !slices.Contains(r.Console.Warnings(step.Name), target.Reason) {
+		r.Log.Warn(target.Reason, "release", step.Name)
+	}
+	return target.Revision, target.Reason, err
+}
+
+func (r *rollbackRun) choose(history rollback.History) (rollback.Target, error) {
+	switch {
+	case r.Revision > 0:
+		return history.To(r.Revision)
+	case r.Before != "":
+		return history.Before(r.Before)
+	}
+	return history.Previous()
+}
+
+// hold suspends the releases that go back, and those that are back already.
+func (r *rollbackRun) hold(ctx context.Context, planned *plan.Plan) error {
+	steps := slices.DeleteFunc(slices.Clone(planned.Steps), func(step plan.Step) bool {
+		target, err := r.choose(r.histories[step.ID])
+		back := step.Writes() || err == nil && !target.Warning
+		// Somebody else's suspension keeps its reason, unless it would run out.
+		suspension := step.Found.Suspension
+		return !back || suspension.Holds(time.Now()) && (suspension.Until.IsZero() || r.All)
+	})
+	runner := r.runner(r.planner(r.Policy, r.Limits), r.Limits)
+	wish := spec.Suspension{By: runner.Holder.String(), Since: time.Now().UTC(), Reason: "held by the rollback of run " + runner.Holder.ID}
+	var errs []error
+	for _, outcome := range runner.Suspend(ctx, planned.With(steps), wish) {
+		if r.held[outcome.Step.ID] = true; outcome.Err != nil {
+			errs = append(errs, fmt.Errorf("--hold: %s: %w", outcome.Step.Name, outcome.Err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// advise says what the next apply will make of the rollback.
+func (r *rollbackRun) advise(rows []report.Release) {
+	exposed := slices.ContainsFunc(rows, func(row report.Release) bool {
+		_, suspended := r.suspended.Load(spec.ID{Context: row.Context, Namespace: row.Namespace, Name: row.Name})
+		return row.Action == report.Rollback && (row.Result == report.Succeeded || row.Result == report.Planned) && !suspended
+	})
+	switch {
+	case len(r.held) > 0:
+		r.Log.Warn("The releases are suspended, so apply leaves them alone until `helmright resume`. " +
+			"`helmright diff --include-suspended` shows what that would let through.")
+	case exposed && !r.Hold:
+		r.Log.Warn("The next apply undoes this rollback, unless the release file is changed too. To prevent that, run this command with --hold.")
+	}
+}
