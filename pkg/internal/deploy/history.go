@@ -65,7 +65,7 @@ func (d *Deployer) History(ctx context.Context, state *spec.State, limit int) ([
 			rows = append(rows, HistoryRow{
 				Name: step.ID.Name, Namespace: step.ID.Namespace, Context: step.ID.Context, release: step.Name,
 				Revision: revision.Number, Status: revision.Status, Chart: revision.Chart, Version: revision.ChartVersion,
-				Time: revision.Time.UTC(), Description: d.Masker.Mask(revision.Description), Provenance: revision.Provenance,
+				Time: revision.Time.UTC(), Description: d.Masker.For(step.Name).Mask(revision.Description), Provenance: revision.Provenance,
 			})
 		}
 	}
@@ -121,6 +121,7 @@ func (d *Deployer) learnQuotedSecrets(ctx context.Context, steps []plan.Step, re
 				if err != nil {
 					return fmt.Errorf("%s: read revision %d: %w", step.Name, revision.Number, err)
 				}
+				client.LearnRecordSecrets(record, nil)
 				client.LearnSecrets(record.Manifest + "\n" + record.Hooks.Stream(storage.EveryHook))
 				return nil
 			})

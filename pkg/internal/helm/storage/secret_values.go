@@ -31,10 +31,6 @@ type secretField struct {
 	Length int      `json:"length"`
 }
 
-func (s *Store) extensionFor(values map[string]any) *extension {
-	return s.newExtension(Content{Values: values})
-}
-
 // newExtension notes where a revision has secrets.
 func (s *Store) newExtension(deployed Content) *extension {
 	noted := &extension{Version: 1}

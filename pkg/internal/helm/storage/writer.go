@@ -75,7 +75,7 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 		Own ownFields `json:"helmright"`
 		release.Release
 		ApplyMethod string `json:"apply_method,omitempty"`
-	}{ownFields{w.extensionFor(content.Config), w.Provenance}, content, w.applyMethod(history)})
+	}{ownFields{w.newExtension(deployed), w.Provenance}, content, w.applyMethod(history)})
 	if err != nil {
 		return nil, fmt.Errorf("encode the release's record: %w", err)
 	}
@@ -174,7 +174,7 @@ func (w *Writer) note(record *Record) {
 
 // SetStatus stores a status, and a description with its secrets masked.
 func (w *Writer) SetStatus(ctx context.Context, record *Record, status spec.Status, description string) error {
-	description = w.masker.Mask(description)
+	description = w.masker.For(w.ID.Name).Mask(description)
 	if len(description) > maxDescription {
 		description = strings.ToValidUTF8(description[:maxDescription], "") + "..."
 	}
