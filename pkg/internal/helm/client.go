@@ -56,7 +56,11 @@ func (c *Client) APIsSince(ctx context.Context, since time.Time) (*kube.APIs, er
 // Render renders a chart with the given APIs as its capabilities, and with `lookup` seeing the cluster.
 func (c *Client) Render(ctx context.Context, apis *kube.APIs, request render.Request) (*render.Rendered, error) {
 	request.Cluster = &render.Cluster{Connection: c.Cluster, Objects: c.Reader, APIs: apis}
-	return render.Render(ctx, request)
+	rendered, err := render.Render(ctx, request)
+	if err == nil {
+		c.NoteSecretOwner(request.ID.Name, rendered.Content())
+	}
+	return rendered, err
 }
 
 // LearnSecrets has the Secrets of a manifest masked. One that cannot be parsed is an error where it is applied.

@@ -107,6 +107,7 @@ func (a *assessment) assessAddition(ctx context.Context, c *diff.Change) {
 	// The diff starts from the live object, in the fields that the chart sets.
 	wanted := object.Object
 	wanted.Body = apply.Body(object).Object
+	apply.FoldStringData(wanted.Body)
 	seen, differs := drift.Compare(wanted, live.Object, nil)
 	if !differs {
 		seen = wanted

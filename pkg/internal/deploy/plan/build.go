@@ -178,6 +178,9 @@ func (b *stepBuilder) deployment(ctx context.Context) error {
 	if err := b.validate(rendered); err != nil {
 		return err
 	}
+	if err := b.noteApplyMethod(); err != nil {
+		return err
+	}
 	b.explain()
 	return b.cluster.CheckRecord(rendered.Content(), b.Release.Options)
 }
@@ -217,10 +220,14 @@ func (b *stepBuilder) prepareUpgrade(ctx context.Context) (*render.Rendered, err
 }
 
 func (b *stepBuilder) render(ctx context.Context, revision int) (*render.Rendered, error) {
-	return b.cluster.Render(ctx, b.expected, render.Request{
+	rendered, err := b.cluster.Render(ctx, b.expected, render.Request{
 		ID: b.ID, Options: b.Release.Options, Chart: b.Chart, Inputs: b.Inputs,
 		History: b.history, Install: b.Decision.AsInstall, Revision: revision,
 	})
+	if err != nil {
+		return nil, err
+	}
+	return rendered, b.ignoreChanges(ctx, rendered)
 }
 
 func (b *stepBuilder) chartDiffers() bool {
@@ -239,9 +246,6 @@ func (b *stepBuilder) explain() {
 		b.cause = "chart version changed"
 	case len(b.Drift) == 0:
 		b.cause = "sync"
-	}
-	if b.Found.ServerSide {
-		b.noticef("Helm 4 applied revision %d server-side; from this upgrade on, the release is applied client-side", b.Found.Revision)
 	}
 	if b.Decision.Action == report.Recover && !b.Decision.AsInstall && b.history.LastGood() == nil {
 		if hooks := b.Rendered.Hooks.InstallOnly(); len(hooks) > 0 && !b.Release.Options.NoHooks {

@@ -73,6 +73,9 @@ func (w *Writer) Deploy(ctx context.Context, history *storage.History, rendered 
 
 // prepare writes the chart's crds/, and does all that can fail before there is a new revision.
 func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered *render.Rendered) (*attempt, error) {
+	if err := w.chooseMethod(history); err != nil {
+		return nil, err
+	}
 	op := upgrading
 	if rendered.Install {
 		op = installing
@@ -115,6 +118,9 @@ func (a *attempt) check(ctx context.Context) (err error) {
 }
 
 func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op operation, content storage.Content, description string) (*attempt, error) {
+	if err := w.chooseMethod(history); err != nil {
+		return nil, err
+	}
 	a := &attempt{convergence: convergence{Writer: w}, operation: op, history: history, hooks: hookRunner{Writer: w}}
 	var err error
 	if a.record, err = w.Records.Draft(history, content, op.pending, description); err != nil {

@@ -38,7 +38,10 @@ func (c *convergence) inspect(ctx context.Context) (err error) {
 			c.past.good[key] = before
 		}
 	}
-	return errors.Join(errs...)
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	return c.checkConflicts(ctx)
 }
 
 // namespacesToRemember lists where an undo would have to tell the run's PersistentVolumeClaims from older ones.
@@ -67,6 +70,9 @@ func (w *Writer) inspectBeforeCRDs(ctx context.Context, history *storage.History
 		return err
 	}
 	if c.past, err = readPast(w.parser(apis), history); err != nil {
+		return err
+	}
+	if c.ignored, err = w.client.DriftRules(ctx, w.Options, c.wanted); err != nil {
 		return err
 	}
 	if err := c.inspect(ctx); err != nil || w.hooksMayClearTheWay(rendered.Hooks, op) {
