@@ -1,10 +1,12 @@
 package importer
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +36,7 @@ func spell(stored map[string]any) ([]values, error) {
 	if len(stored) == 0 {
 		return []values{{typed: map[string]any{}}}, nil
 	}
-	text, err := yaml.Marshal(stored)
+	text, err := valuesFile(stored)
 	if err != nil {
 		return nil, errors.New("its values cannot be written as YAML")
 	}
@@ -54,6 +56,16 @@ func spell(stored map[string]any) ([]values, error) {
 		}
 	}
 	return spellings, nil
+}
+
+// valuesFile falls back on JSON, which is YAML too, for what the encoder does not write faithfully, such as the key "<<".
+func valuesFile(stored map[string]any) ([]byte, error) {
+	var reread map[string]any
+	if text, err := yaml.Marshal(stored); err == nil && yaml.Unmarshal(text, &reread) == nil && reflect.DeepEqual(stored, reread) {
+		return text, nil
+	}
+	text, err := json.MarshalIndent(stored, "", "  ")
+	return append(text, '\n'), err
 }
 
 var setEscaper = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "[", `\[`, "=", `\=`)
