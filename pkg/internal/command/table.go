@@ -10,6 +10,8 @@ func commandTable() []command {
 		{name: "sync", group: deploying, options: &syncOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsToConfirm}},
 		{name: "destroy", alias: "delete", group: deploying, options: &destroyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, uninstalls: true}},
 		{name: "status", group: deploying, options: &statusOptions{}, mode: mode{cluster: reads}},
+		{name: "history", group: deploying, options: &historyOptions{}, mode: mode{cluster: reads}},
+		{name: "rollback", group: deploying, options: &rollbackOptions{}, mode: mode{cluster: writes, asks: true, syncArgs: true, diffs: deploy.AllDiffs}},
 		{name: "test", group: deploying, options: &testOptions{}, mode: mode{cluster: writes, prepares: true}},
 		{name: "suspend", group: deploying, options: &suspendOptions{}, mode: mode{cluster: writes, asks: true}},
 		{name: "resume", group: deploying, options: &resumeOptions{}, mode: mode{cluster: writes, asks: true}},
@@ -30,6 +32,7 @@ func commandTable() []command {
 		{name: "cache info", options: &cacheInfoOptions{}},
 		{name: "cache cleanup", options: &cacheCleanupOptions{}},
 
+		{name: "import", group: others, options: &importOptions{}, mode: mode{cluster: reads}},
 		{name: "completion", group: others, options: &completionOptions{}},
 		{name: "init", group: others, options: &initOptions{}},
 		{name: "version", alias: "ver", group: others, options: &versionOptions{}},

@@ -13,8 +13,14 @@ import (
 )
 
 func (p *pipeline) confirm(ctx context.Context, steps []plan.Step) error {
-	return p.ask(ctx, slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return !step.Writes() }),
-		func(step plan.Step) string { return string(step.Decision.Action) })
+	return p.ask(ctx, slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return !step.ChangesCluster() }), verbOf)
+}
+
+func verbOf(step plan.Step) string {
+	if !step.Writes() {
+		return "label the namespace of"
+	}
+	return string(step.Decision.Action)
 }
 
 // ask has the user confirm, if d.Confirm is set, what is to be done to the steps and where.

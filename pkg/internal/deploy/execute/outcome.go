@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
@@ -31,6 +32,8 @@ func unwritten(step plan.Step, ifItWouldWrite report.Result, reason string) Outc
 		outcome.Result, outcome.Reason, outcome.Err = report.Failed, "", step.Err
 	case step.Decision.Suspended:
 		outcome.Result = report.Suspended
+	case !step.Writes() && step.UpdatesNamespace():
+		outcome.Result, outcome.Reason = ifItWouldWrite, cmp.Or(reason, namespaceReason)
 	case !step.Writes():
 		outcome.Result = report.Unchanged
 	default:

@@ -25,8 +25,7 @@ func (r *releaseRun) keepWithOwnerLabels(ctx context.Context) error {
 	if err := r.setOwnerLabels(r.writer(ctx)); err != nil {
 		return err
 	}
-	r.settle()
-	return nil
+	return r.settle()
 }
 
 func (r *releaseRun) setOwnerLabels(writer *action.Writer) error {

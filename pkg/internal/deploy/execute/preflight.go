@@ -22,14 +22,9 @@ import (
 func (r *Runner) Preflight(ctx context.Context, p *plan.Plan) *plan.Plan {
 	started, end := r.start(ctx)
 	defer end()
-	whole := action.Preflight{Released: map[manifest.Key]bool{}}
+	var whole action.Preflight
 	for _, step := range p.Steps {
 		whole.Redefined = append(whole.Redefined, step.Defines...)
-		for _, change := range step.Changes {
-			if change.After == nil {
-				whole.Released[change.Before.Key()] = true
-			}
-		}
 	}
 	steps := slices.Clone(p.Steps)
 	var checks errgroup.Group
@@ -37,7 +32,7 @@ func (r *Runner) Preflight(ctx context.Context, p *plan.Plan) *plan.Plan {
 	for i, step := range steps {
 		if step.Refusal != "" {
 			steps[i].Err = errors.New("preflight: " + step.Refusal)
-		} else if step.Writes() {
+		} else if step.ChangesCluster() {
 			checks.Go(func() error {
 				if err := started.preflight(ctx, step, whole); err != nil {
 					steps[i].Err = fmt.Errorf("preflight: %w", err)
@@ -53,6 +48,9 @@ func (r *Runner) Preflight(ctx context.Context, p *plan.Plan) *plan.Plan {
 func (r *run) preflight(ctx context.Context, step plan.Step, check action.Preflight) error {
 	release, err := r.newReleaseRun(step)
 	if err != nil {
+		return err
+	}
+	if err := release.tryNamespaceUpdate(ctx); err != nil || !step.Writes() {
 		return err
 	}
 	if step.Rendered == nil && step.Decision.Action != report.Uninstall {

@@ -136,8 +136,7 @@ func (r *releaseRun) do(ctx context.Context, op operation) error {
 		r.state.postHooksRan = true
 		return r.runPostHooks(ctx)
 	case settle:
-		r.settle()
-		return nil
+		return r.settle()
 	}
 	// Hooks and prompts end with the Lease too.
 	ctx, stop := context.WithCancelCause(ctx)
@@ -164,9 +163,11 @@ func (r *releaseRun) do(ctx context.Context, op operation) error {
 	return r.write(ctx)
 }
 
-func (r *releaseRun) settle() {
-	settled := unwritten(r.step, "", "")
+// settle ends the run of a release that gets no new revision.
+func (r *releaseRun) settle() error {
+	settled := unwritten(r.step, report.Succeeded, "")
 	r.outcome.Result, r.outcome.Reason, r.state.ended = settled.Result, settled.Reason, true
+	return r.updateNamespace()
 }
 
 // replan plans the release again, since the cluster or the release has changed.

@@ -32,6 +32,9 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	if r.task != nil {
 		return r.task(ctx)
 	}
+	if err := r.updateNamespace(); err != nil {
+		return err
+	}
 	step, writer := r.step, r.writer(ctx)
 	r.warnOfNewOwner()
 	r.activity(doing[step.Decision.Action])

@@ -260,8 +260,8 @@ func TestObjectMayMoveToADependentRelease(t *testing.T) {
 	e.Releases(clitest.Release("a", "values: [{has: true}]"))
 	e.Run(0, "apply")
 	e.Releases(clitest.Release("a", ""), clitest.Release("b", "values: [{has: true}], needs: [a]"))
-	e.RunWithoutWrites(0, "diff").Says("belongs to release NS/a")
-	e.Run(0, "apply", "--preflight").Says("has yet to give up")
+	e.RunWithoutWrites(0, "diff").Says("moves", "from release NS/a")
+	e.Run(0, "apply", "--preflight").NeverSays("could not check")
 	e.Equal("owner", e.Get("configmaps", "shared").GetAnnotations()["meta.helm.sh/release-name"], "b")
 }
 

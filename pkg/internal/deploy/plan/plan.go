@@ -185,6 +185,7 @@ func (p *Planner) Plan(ctx context.Context, state *spec.State) (*Plan, error) {
 	if p.Policy.Owner != "" && !p.Policy.Destroy {
 		err = p.findUndeclared(ctx, plan)
 	}
+	err = errors.Join(err, p.planNamespaces(ctx, plan))
 	if plan.Writes() {
 		plan = plan.With(p.assessAll(ctx, plan.Steps))
 	}

@@ -139,11 +139,12 @@ func (s savedStep) restore(saved *Saved, state *spec.State) (Step, error) {
 	step.Inputs.Patches.Dir = usableDir(s.Patches.Dir)
 	step.Release.Options, step.Release.Hooks = s.Options, restoreHooks(s.Hooks)
 	step.Release.Inputs = func(context.Context) (spec.Inputs, error) { return step.Inputs, nil }
-	var changesErr, driftErr error
+	var changesErr, driftErr, namespaceErr error
+	step.NamespaceChanges, namespaceErr = restoreChanges(s.NamespaceChanges)
 	step.Changes, changesErr = restoreChanges(s.Changes)
 	step.Drift, driftErr = restoreChanges(s.Drift)
 	step.Defines = defined(step.Changes)
-	return step, errors.Join(changesErr, driftErr)
+	return step, errors.Join(changesErr, driftErr, namespaceErr)
 }
 
 func restoreChanges(saved []savedChange) ([]diff.Change, error) {

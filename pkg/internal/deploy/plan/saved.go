@@ -58,13 +58,14 @@ type savedStep struct {
 	Cause       string        `json:"cause,omitempty"`
 	Refusal     string        `json:"refusal,omitempty"`
 	// Cluster is what the table calls the release's cluster.
-	Cluster  string           `json:"cluster,omitempty"`
-	Images   []report.Image   `json:"images,omitempty"`
-	Values   typedValues      `json:"values,omitempty"`
-	Patches  spec.Patches     `json:"patches,omitzero"`
-	Rendered *render.Rendered `json:"rendered,omitempty"`
-	Changes  []savedChange    `json:"changes,omitempty"`
-	Drift    []savedChange    `json:"drift,omitempty"`
+	Cluster          string           `json:"cluster,omitempty"`
+	Images           []report.Image   `json:"images,omitempty"`
+	Values           typedValues      `json:"values,omitempty"`
+	Patches          spec.Patches     `json:"patches,omitzero"`
+	Rendered         *render.Rendered `json:"rendered,omitempty"`
+	Changes          []savedChange    `json:"changes,omitempty"`
+	Drift            []savedChange    `json:"drift,omitempty"`
+	NamespaceChanges []savedChange    `json:"namespaceChanges,omitempty"`
 }
 
 type savedChange struct {
@@ -138,7 +139,7 @@ func saveStep(ctx context.Context, step Step) (savedStep, error) {
 		Action: step.Decision.Action, Suspended: step.Decision.Suspended, AsInstall: step.Decision.AsInstall,
 		Provisional: step.Provisional, Reason: step.Reason, Values: step.Inputs.Values, Patches: step.Inputs.Patches,
 		Cause: step.cause, Refusal: step.Refusal, Cluster: step.cluster.Server(), Images: step.Images,
-		Rendered: step.Rendered, Changes: saveChanges(step.Changes), Drift: saveChanges(step.Drift),
+		Rendered: step.Rendered, Changes: saveChanges(step.Changes), Drift: saveChanges(step.Drift), NamespaceChanges: saveChanges(step.NamespaceChanges),
 	}, err
 }
 

@@ -37,6 +37,8 @@ type Step struct {
 	Changes  []diff.Change
 	// Drift leads from the live objects to the release as it is stored.
 	Drift []diff.Change
+	// NamespaceChanges leads from the live namespace to namespaceMetadata.
+	NamespaceChanges []diff.Change
 	// Images lists the containers whose image changes.
 	Images []report.Image
 	// Defines lists the resources whose CRDs this step writes.
@@ -75,7 +77,10 @@ func (s Step) HasHook(events ...spec.Event) bool {
 
 // blank is the step before anything was found out.
 func (s Step) blank() Step {
-	return Step{Release: s.Release, ID: s.ID, Name: s.Name, OwnerLabels: s.OwnerLabels, Undeclared: s.Undeclared, cluster: s.cluster, table: s.table}
+	return Step{
+		Release: s.Release, ID: s.ID, Name: s.Name, OwnerLabels: s.OwnerLabels, Undeclared: s.Undeclared,
+		NamespaceChanges: s.NamespaceChanges, cluster: s.cluster, table: s.table,
+	}
 }
 
 // noticef is for whoever is still making the step.

@@ -26,8 +26,6 @@ type Preflight struct {
 	Rendered *render.Rendered
 	// Redefined are the resources whose CRDs change earlier in the run, so that today's verdict on them means little.
 	Redefined []kube.Resource
-	// Released are the objects that other releases give up in the run.
-	Released map[manifest.Key]bool
 	// Deletion is the policy of an uninstall.
 	Deletion apply.DeletePolicy
 }
@@ -96,9 +94,6 @@ func (w *Writer) withoutUnserved(objects []kube.Object) []kube.Object {
 
 // undecided says why an error of a dry run does not mean that the real write would fail, or gives "".
 func (w *Writer) undecided(err error, p Preflight) string {
-	if foreign, ok := errors.AsType[*helm.ForeignError](err); ok && p.Released[foreign.Key] {
-		return fmt.Sprintf("%s, which release %s has yet to give up", foreign.Key, foreign.Owner)
-	}
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsNotFound(err) {
 		if details := status.ErrStatus.Details; details != nil && details.Kind == "namespaces" {
 			return fmt.Sprintf("the objects in namespace %s, which is not there yet", details.Name)

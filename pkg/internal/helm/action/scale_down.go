@@ -12,9 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	kubewait "k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/kube"
-	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
@@ -48,7 +46,7 @@ func (c *convergence) retainWhileScaling() (restore func(context.Context) error)
 }
 
 func (c *convergence) restoreRetention(ctx context.Context, i int, object kube.Object) error {
-	retained, live := c.wanted[i], c.live[i]
+	live := c.live[i]
 	err := c.wait(ctx, c.Options.Timeout, func(ctx context.Context, _ wait.Waiter) error {
 		c.Activity("waiting for " + object.Key().String() + " to scale down")
 		err := kubewait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (_ bool, err error) {
@@ -60,7 +58,7 @@ func (c *convergence) restoreRetention(ctx context.Context, i int, object kube.O
 	if c.wanted[i] = object; err != nil || live == nil {
 		return err
 	}
-	return c.Objects.Update(ctx, object, apply.Merge{Good: helm.OwnedBy(c.ID, retained).Object, Wanted: helm.OwnedBy(c.ID, object).Object, Live: live.Object})
+	return c.Objects.Update(ctx, object, c.mergeOf(object, live))
 }
 
 func scaledDown(set *unstructured.Unstructured) bool {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic/fake"
+	metadatafake "k8s.io/client-go/metadata/fake"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
@@ -36,7 +37,7 @@ func TestZeroDeletePolicyProtects(t *testing.T) {
 		object := kube.Object{Object: parsed[0], Resource: kube.Resource{GroupVersionResource: schema.GroupVersionResource{Resource: "things"}}}
 		for _, policy := range []DeletePolicy{{}, {AllowDataLoss: true}} {
 			server := fake.NewSimpleDynamicClient(runtime.NewScheme())
-			client := &Client{Cluster: &kube.Cluster{Dynamic: server}, Log: slog.New(slog.DiscardHandler)}
+			client := &Client{Cluster: &kube.Cluster{Dynamic: server, Metadata: metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme())}, Log: slog.New(slog.DiscardHandler)}
 			deleted, err := client.Delete(t.Context(), object, &unstructured.Unstructured{Object: object.Body}, policy)
 			if want := policy.AllowDataLoss || !protected; err != nil || deleted != want || (len(server.Actions()) > 0) != want {
 				t.Errorf("%s under %+v: deleted %t with %d requests: %v", object.Kind, policy, deleted, len(server.Actions()), err)
