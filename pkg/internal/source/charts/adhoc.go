@@ -7,14 +7,20 @@ import (
 	"slices"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"sigs.k8s.io/yaml"
 
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // addDependencies adds the state file's own dependencies. Each can be switched off by the value <name>.enabled.
 func (r *Resolver) addDependencies(ctx context.Context, parent *chart.Chart, ref spec.ChartRef) (*chart.Chart, error) {
-	metadata := *parent.Metadata
+	deps := slices.Clone(parent.Metadata.Dependencies)
+	// The chart's own dependencies keep the subcharts that they have without the added ones.
+	chosen, present := make([]*chart.Chart, len(deps)), subcharts(parent)
+	for i, dep := range deps {
+		if first := slices.IndexFunc(present, func(sub *chart.Chart) bool { return fits(sub, dep) }); first >= 0 {
+			chosen[i] = present[first]
+		}
+	}
 	var added []*chart.Chart
 	for _, dep := range ref.Dependencies {
 		subRef := ref
@@ -25,18 +31,19 @@ func (r *Resolver) addDependencies(ctx context.Context, parent *chart.Chart, ref
 			return nil, fmt.Errorf("dependencies: %w", err)
 		}
 		sub := resolved.parsed
-		metadata.Dependencies = append(slices.Clip(metadata.Dependencies), &chart.Dependency{
+		chosen, deps = append(chosen, sub), append(deps, &chart.Dependency{
 			Name: sub.Name(), Version: sub.Metadata.Version, Alias: dep.Alias, Condition: cmp.Or(dep.Alias, sub.Name()) + ".enabled",
 		})
-		if !slices.ContainsFunc(slices.Concat(added, parent.Dependencies()), func(c *chart.Chart) bool { return sameChart(c, sub) }) {
+		if !containsChart(slices.Concat(added, present), sub) {
 			added = append(added, sub)
 		}
 	}
-	description, err := yaml.Marshal(metadata)
+	files, err := withDependencyList(parent, deps)
+	if err == nil {
+		parent, err = r.loadFiles(ctx, withSubcharts(files, added))
+	}
 	if err != nil {
 		return nil, err
 	}
-	// The new Chart.yaml has what requirements.yaml had, which would override it.
-	files := slices.DeleteFunc(filesOf(parent), func(f File) bool { return f.Name == "Chart.yaml" || f.Name == "requirements.yaml" })
-	return parseFiles(withSubcharts(append(files, File{Name: "Chart.yaml", Data: description}), added))
+	return r.bindDependencies(ctx, parent, chosen)
 }

@@ -18,16 +18,16 @@ import (
 
 // completeFolder gives a chart the subcharts that `helm dependency build` would leave it with.
 func (r *Resolver) completeFolder(ctx context.Context, parent *chart.Chart, ref spec.ChartRef, parents []os.FileInfo) (*chart.Chart, error) {
-	vendored, err := vendoredIn(parent)
+	vendored := vendoredIn(parent)
+	wanted, err := eachDependency(parent, func(i int, dep *chart.Dependency) (chart.Dependency, error) {
+		version, err := r.lockedDependency(ref, parent, i)
+		return chart.Dependency{Name: dep.Name, Repository: dep.Repository, Version: version}, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := eachDependency(parent, func(i int, dep *chart.Dependency) (*chart.Chart, error) {
-		version, err := r.lockedDependency(ref, parent, i)
-		if err != nil {
-			return nil, err
-		}
-		return r.chooseSubchart(ctx, ref, chart.Dependency{Name: dep.Name, Repository: dep.Repository, Version: version}, vendored, parents)
+	chosen, err := eachDependency(parent, func(i int, _ *chart.Dependency) (*chart.Chart, error) {
+		return r.chooseSubchart(ctx, ref, wanted[i], r.unambiguous(ref, vendored, wanted[i], wanted), parents)
 	})
 	if err != nil {
 		return nil, err
@@ -35,19 +35,20 @@ func (r *Resolver) completeFolder(ctx context.Context, parent *chart.Chart, ref 
 	dropped := r.outdated(ref, vendored, chosen)
 	var added []*chart.Chart
 	for _, sub := range chosen {
-		isVendored := slices.ContainsFunc(vendored, func(v subchart) bool { return v.chart == sub })
-		if !isVendored && !slices.ContainsFunc(added, func(other *chart.Chart) bool { return sameChart(other, sub) }) {
+		if !slices.Contains(parent.Dependencies(), sub) && !containsChart(added, sub) {
 			added = append(added, sub)
 		}
 	}
-	if len(added)+len(dropped) == 0 {
-		return parent, nil
+	if len(added)+len(dropped) > 0 {
+		files := slices.DeleteFunc(filesOf(parent), func(file File) bool {
+			entry, _ := entryOf(file.Name)
+			return dropped[entry]
+		})
+		if parent, err = r.loadFiles(ctx, withSubcharts(files, added)); err != nil {
+			return nil, err
+		}
 	}
-	files := slices.DeleteFunc(filesOf(parent), func(file File) bool {
-		entry, _ := entryOf(file.Name)
-		return dropped[entry]
-	})
-	return parseFiles(withSubcharts(files, added))
+	return r.bindDependencies(ctx, parent, chosen)
 }
 
 // eachDependency works on all of a chart's dependencies at once, and reports every failure.
@@ -130,7 +131,7 @@ func (r *Resolver) chooseSubchart(ctx context.Context, ref spec.ChartRef, dep ch
 	if err != nil {
 		return nil, err
 	}
-	return r.parse(ctx, archive)
+	return r.loadArchive(ctx, archive)
 }
 
 func newestVendored(vendored []subchart, dep chart.Dependency) *chart.Chart {

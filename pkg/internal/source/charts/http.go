@@ -56,12 +56,19 @@ func (r *Resolver) downloadOnce(ctx context.Context, key fetchKey, digest string
 	}
 	return r.byDigest(ctx, key, digest, func() ([]byte, error) {
 		data, _, err := r.get(ctx, key, archiveKind, cache.Record{})
-		if err == nil && cache.Digest(data) != digest {
-			return nil, fmt.Errorf("%s has the digest %s, and the repository's index says %s; if the archive was replaced on purpose, the index must be rebuilt",
-				key.address, cache.Digest(data), digest)
+		if err == nil {
+			err = checkDigest(key.address, data, digest)
 		}
 		return data, err
 	})
+}
+
+func checkDigest(address string, archive []byte, digest string) error {
+	if actual := cache.Digest(archive); actual != digest {
+		return fmt.Errorf("%s has the digest %s, and the repository's index says %s; if the archive was replaced on purpose, the index must be rebuilt",
+			address, actual, digest)
+	}
+	return nil
 }
 
 // byDigest returns cached content, or else what fetch gives.
@@ -69,7 +76,7 @@ func (r *Resolver) byDigest(ctx context.Context, key fetchKey, digest string, fe
 	if key.freshness == askIfMissing {
 		key.freshness = alwaysAsk
 	}
-	return r.downloads.Do(ctx, fetchKey{key.access, "sha256:" + digest, key.freshness}, func() ([]byte, error) {
+	return r.downloads.Do(ctx, fetchKey{key.access, key.address + "@" + digest, key.freshness}, func() ([]byte, error) {
 		if data, ok := r.Cache.Get(digest); ok {
 			return data, nil
 		}
@@ -148,7 +155,7 @@ func (r *Resolver) get(ctx context.Context, key fetchKey, kind contentKind, know
 }
 
 func (r *Resolver) client(ctx context.Context, settings download.TLS) (*http.Client, error) {
-	return r.clients.Do(ctx, settings, func() (*http.Client, error) { return download.NewClient(settings, r.Log) })
+	return r.clients.Do(ctx, settings, func() (*http.Client, error) { return download.NewClient(settings, r.Retries, r.Log) })
 }
 
 func newRequest(ctx context.Context, key fetchKey, kind contentKind, known cache.Record) (*http.Request, error) {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -34,7 +33,7 @@ func (r *Resolver) loadLocal(ctx context.Context, ref spec.ChartRef, parents []o
 	if slices.ContainsFunc(parents, func(parent os.FileInfo) bool { return os.SameFile(parent, info) }) {
 		return nil, fmt.Errorf("%s depends on itself", ref.Path)
 	}
-	parsed, err := loader.LoadDir(ref.Path)
+	parsed, err := r.loadFolder(ctx, ref.Path)
 	if err != nil || len(parsed.Metadata.Dependencies) == 0 {
 		return parsed, err
 	}
@@ -60,53 +59,7 @@ func (r *Resolver) loadArchiveFile(ctx context.Context, ref spec.ChartRef) (*cha
 			return nil, err
 		}
 	}
-	return r.parse(ctx, archive)
-}
-
-// subchart is a chart within another, and the name of its archive or folder under charts/.
-type subchart struct {
-	entry string
-	chart *chart.Chart
-}
-
-func (s subchart) isArchive() bool { return strings.HasSuffix(s.entry, ".tgz") }
-
-// vendoredIn returns what a chart has under charts/. Helm's loader does not say which subchart came from where.
-func vendoredIn(parent *chart.Chart) ([]subchart, error) {
-	var subs []subchart
-	files := map[string][]File{}
-	for _, file := range parent.Raw {
-		entry, inside := entryOf(file.Name)
-		if entry == "" {
-			continue
-		}
-		if files[entry] == nil {
-			subs = append(subs, subchart{entry: entry})
-		}
-		files[entry] = append(files[entry], File{Name: inside, Data: file.Data})
-	}
-	for i, sub := range subs {
-		var err error
-		if sub.isArchive() {
-			subs[i].chart, err = parseArchive(files[sub.entry][0].Data)
-		} else {
-			subs[i].chart, err = parseFiles(files[sub.entry])
-		}
-		if err != nil {
-			return nil, fmt.Errorf("charts/%s: %w", sub.entry, err)
-		}
-	}
-	return subs, nil
-}
-
-// entryOf splits charts/entry/inside. The entry is empty for a file that is no part of a subchart.
-func entryOf(name string) (entry, inside string) {
-	rest, ok := strings.CutPrefix(name, "charts/")
-	if !ok || strings.HasSuffix(name, ".prov") || strings.IndexAny(rest, "_.") == 0 {
-		return "", ""
-	}
-	entry, inside, _ = strings.Cut(rest, "/")
-	return entry, inside
+	return r.loadArchive(ctx, archive)
 }
 
 // withSubcharts returns files with more subcharts, each in a folder of its own.
@@ -128,10 +81,6 @@ func withSubcharts(files []File, added []*chart.Chart) []File {
 		}
 	}
 	return files
-}
-
-func sameChart(a, b *chart.Chart) bool {
-	return a.Name() == b.Name() && a.Metadata.Version == b.Metadata.Version
 }
 
 func archiveName(c *chart.Chart) string { return c.Name() + "-" + c.Metadata.Version + ".tgz" }

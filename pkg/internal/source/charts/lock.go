@@ -107,10 +107,38 @@ func (r *Resolver) lockedPin(ctx context.Context, ref spec.ChartRef, wanted Pin)
 
 func (p Pin) address() string { return strings.TrimSuffix(p.Repository, "/") + "/" + p.Name }
 
+// hidden stands in a lock file for a part of a URL that holds a secret.
+const hidden = "***"
+
+// withoutSecrets hides the credentials in a URL, and each part of it that comes from a secret source.
+func (r *Resolver) withoutSecrets(address string) string {
+	if r.HoldsSecret == nil || !r.HoldsSecret(address) {
+		return download.Redact(address)
+	}
+	parts := strings.Split(download.Redact(address), "/")
+	for i, part := range parts {
+		if r.HoldsSecret(part) {
+			parts[i] = hidden
+		}
+	}
+	// A secret that spans several parts, such as the whole URL, leaves only the scheme.
+	if r.HoldsSecret(strings.Join(parts, "/")) {
+		for i := 2; i < len(parts); i++ {
+			parts[i] = hidden
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+// standsFor tells whether an address in a lock file is the actual one, but for its hidden parts.
+func standsFor(locked, actual string) bool {
+	return slices.EqualFunc(strings.Split(locked, "/"), strings.Split(actual, "/"), func(a, b string) bool { return a == b || a == hidden })
+}
+
 // isOfAnother is true if p pins a namesake of wanted in a declared repository, which is thus no mirror of wanted's.
 func (p Pin) isOfAnother(wanted Pin, declared []spec.Repository) bool {
-	return p.address() != wanted.address() && slices.ContainsFunc(declared, func(repository spec.Repository) bool {
-		return strings.TrimSuffix(download.Redact(publicURL(repository)), "/") == strings.TrimSuffix(p.Repository, "/")
+	return !standsFor(p.address(), wanted.address()) && slices.ContainsFunc(declared, func(repository spec.Repository) bool {
+		return standsFor(strings.TrimSuffix(p.Repository, "/"), strings.TrimSuffix(download.Redact(publicURL(repository)), "/"))
 	})
 }
 
@@ -124,12 +152,14 @@ func isWithin(version string, ref spec.ChartRef) bool {
 // pinsFor keeps the file's order, as helmfile takes the first that matches. The repository
 // only tells charts of one name apart, since its URL may be a mirror's on another machine.
 func (l *lockFile) pinsFor(wanted Pin, declared []spec.Repository) []Pin {
-	var own, mirrored, foreign []Pin
+	var own, ownHidden, mirrored, foreign []Pin
 	for _, pin := range l.Dependencies {
 		switch {
 		case path.Base(pin.Name) != path.Base(wanted.Name):
 		case pin.address() == wanted.address():
 			own = append(own, pin)
+		case standsFor(pin.address(), wanted.address()):
+			ownHidden = append(ownHidden, pin)
 		case pin.isOfAnother(wanted, declared):
 			foreign = append(foreign, pin)
 		default:
@@ -138,6 +168,9 @@ func (l *lockFile) pinsFor(wanted Pin, declared []spec.Repository) []Pin {
 	}
 	if len(own) > 0 {
 		return own
+	}
+	if len(ownHidden) > 0 {
+		return ownHidden
 	}
 	return append(mirrored, foreign...)
 }
@@ -150,14 +183,15 @@ func (r *Resolver) Pin(ctx context.Context, ref spec.ChartRef, keep bool) (Pin, 
 		return pin, false, nil
 	}
 	if keep {
-		if pin.Version = r.versionToKeep(ctx, ref, pin); pin.Version != "" {
-			return pin, true, nil
+		pin.Version = r.versionToKeep(ctx, ref, pin)
+	}
+	if pin.Version == "" {
+		var err error
+		if pin.Version, err = r.newestVersion(ctx, ref); err != nil {
+			return pin, false, describe(ref, err)
 		}
 	}
-	var err error
-	if pin.Version, err = r.newestVersion(ctx, ref); err != nil {
-		return pin, false, describe(ref, err)
-	}
+	pin.Repository = r.withoutSecrets(pin.Repository)
 	return pin, true, nil
 }
 
@@ -167,7 +201,7 @@ func (r *Resolver) versionToKeep(ctx context.Context, ref spec.ChartRef, wanted 
 	if err != nil || locked == nil || locked.isOfAnother(wanted, ref.Repositories) {
 		return ""
 	}
-	if locked.address() != wanted.address() {
+	if !standsFor(locked.address(), wanted.address()) {
 		ref.Version = locked.Version
 		if _, err := r.newestVersion(ctx, ref); err != nil {
 			return ""

@@ -7,13 +7,32 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
 	"oras.land/oras-go/v2/registry/remote/errcode"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
+
+// withLoginOfHost gives a the login of another repository on its host and port. Helm keeps one login
+// for each registry, so in helmfile the last repository that logs in does so for all.
+func (r *Resolver) withLoginOfHost(ctx context.Context, a access, ref spec.ChartRef) (access, error) {
+	for _, other := range slices.Backward(slices.Concat(r.Declared(), ref.Repositories)) {
+		if address := publicURL(other); !strings.HasPrefix(address, ociScheme) || !strings.EqualFold(registryHost(address), registryHost(a.URL)) {
+			continue
+		}
+		lender, err := r.accessTo(ctx, other, ref)
+		if err != nil || lender.Username != "" && lender.Password != "" {
+			a.Username, a.Password = lender.Username, lender.Password
+			return a, err
+		}
+	}
+	return a, nil
+}
 
 // registryClient logs in to a registry on demand, and in memory only.
 func (r *Resolver) registryClient(ctx context.Context, a access) (*auth.Client, error) {

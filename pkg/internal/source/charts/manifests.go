@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"helm.sh/helm/v3/pkg/chart/loader"
 
 	"github.com/helmright/helmright/pkg/internal/source/patch"
@@ -96,7 +101,14 @@ func (r *Resolver) readManifests(ctx context.Context, folder manifestFolder, rel
 func readManifest(ctx context.Context, file string, ref spec.ChartRef) (string, error) {
 	if !isTemplate(file) {
 		data, err := os.ReadFile(file)
-		return string(data), err
+		if err != nil {
+			return "", err
+		}
+		data, _, err = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+		if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+			return "", fmt.Errorf("%s is not text; save it as UTF-8", file)
+		}
+		return string(data), nil
 	}
 	if ref.RenderFile == nil {
 		return "", fmt.Errorf("%s is a template, which cannot be rendered here; make the folder a chart, with a Chart.yaml and templates/", file)

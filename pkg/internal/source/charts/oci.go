@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func (r *Resolver) pullArtifact(ctx context.Context, a artifact) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := r.parse(ctx, archive)
+	parsed, err := r.loadArchive(ctx, archive)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +130,7 @@ func (r *Resolver) manifest(ctx context.Context, a artifact) ([]byte, error) {
 	tag := strings.ReplaceAll(version, "+", "_")
 	key := a.key(":" + tag)
 	text, err := r.downloads.Do(ctx, key, func() ([]byte, error) {
-		return r.remembered(key, func() ([]byte, error) { return fetchManifest(ctx, a, tag) })
+		return r.remembered(key, func(known []byte) ([]byte, error) { return currentManifest(ctx, a, tag, known) })
 	})
 	if errors.Is(err, errdef.ErrNotFound) {
 		if versions, listErr := r.versionsOf(ctx, a); listErr == nil && len(versions.sorted()) > 0 {
@@ -137,6 +138,21 @@ func (r *Resolver) manifest(ctx context.Context, a artifact) ([]byte, error) {
 		}
 	}
 	return text, err
+}
+
+// currentManifest returns known if the tag still points to it. Registries count a GET of a manifest
+// against their rate limits, and a HEAD not. Where HEAD fails, the GET says why.
+func currentManifest(ctx context.Context, a artifact, tag string, known []byte) ([]byte, error) {
+	if known != nil {
+		descriptor, err := a.Resolve(ctx, tag)
+		if err == nil && descriptor.Digest.Encoded() == cache.Digest(known) {
+			return known, nil
+		}
+		if _, unreachable := errors.AsType[*url.Error](err); unreachable {
+			return nil, err
+		}
+	}
+	return fetchManifest(ctx, a, tag)
 }
 
 func fetchManifest(ctx context.Context, a artifact, reference string) ([]byte, error) {
@@ -176,7 +192,7 @@ func (r *Resolver) pickTag(ctx context.Context, a artifact) (string, error) {
 func (r *Resolver) versionsOf(ctx context.Context, a artifact) (*versionList, error) {
 	key := a.key("/tags")
 	return r.tags.Do(ctx, key, func() (*versionList, error) {
-		text, err := r.remembered(key, func() ([]byte, error) {
+		text, err := r.remembered(key, func([]byte) ([]byte, error) {
 			tags, err := registry.Tags(ctx, a.Repository)
 			// Tags such as 1, 1.2 or a build number are aliases, not versions.
 			tags = slices.DeleteFunc(tags, func(tag string) bool { return strings.Count(tag, ".") < 2 })
@@ -186,8 +202,8 @@ func (r *Resolver) versionsOf(ctx context.Context, a artifact) (*versionList, er
 	})
 }
 
-// remembered keeps a registry's answer for the runs that are told not to ask again.
-func (r *Resolver) remembered(key fetchKey, fetch func() ([]byte, error)) ([]byte, error) {
+// remembered keeps a registry's answer for the runs that are told not to ask again. fetch is given the last one, if any.
+func (r *Resolver) remembered(key fetchKey, fetch func(known []byte) ([]byte, error)) ([]byte, error) {
 	record, known, cached := r.lookup(key.access, key.address)
 	if cached && key.freshness != alwaysAsk {
 		return known, nil
@@ -195,7 +211,7 @@ func (r *Resolver) remembered(key fetchKey, fetch func() ([]byte, error)) ([]byt
 	if key.freshness == neverAsk {
 		return nil, errNotCached
 	}
-	data, err := fetch()
+	data, err := fetch(known)
 	if err == nil && cache.Digest(data) != record.Content {
 		r.remember(key.access, key.address, cache.Record{}, data)
 	}

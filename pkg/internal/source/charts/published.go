@@ -13,7 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/repo"
 
-	"github.com/helmright/helmright/pkg/internal/source/cache"
+	"github.com/helmright/helmright/pkg/internal/source/download"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -39,6 +39,8 @@ type request struct {
 	freshness freshness
 	// keyring is set if the chart's signature must be checked.
 	keyring string
+	// ref has the repositories and settings for a registry that an index points to.
+	ref spec.ChartRef
 }
 
 func (r *Resolver) loadPublished(ctx context.Context, ref spec.ChartRef) (*chart.Chart, error) {
@@ -50,12 +52,7 @@ func (r *Resolver) loadPublished(ctx context.Context, ref spec.ChartRef) (*chart
 	if err != nil {
 		return nil, err
 	}
-	return r.parse(ctx, archive)
-}
-
-// parse shares the work between references that lead to one archive. The result is read-only.
-func (r *Resolver) parse(ctx context.Context, archive []byte) (*chart.Chart, error) {
-	return r.parsed.Do(ctx, cache.Digest(archive), func() (*chart.Chart, error) { return parseArchive(archive) })
+	return r.loadArchive(ctx, archive)
 }
 
 // requestFor reads repository/chart, oci://host/chart or the URL of an archive.
@@ -81,7 +78,11 @@ func (r *Resolver) requestFor(ctx context.Context, ref spec.ChartRef) (request, 
 
 func (r *Resolver) newRequest(ctx context.Context, ref spec.ChartRef, repository spec.Repository, chartName string) (request, error) {
 	a, err := r.accessTo(ctx, repository, ref)
-	q := request{access: a, chart: chartName, version: ref.Version, devel: ref.Devel}
+	if err == nil && a.isOCI() && a.Username+a.Password+a.RegistryConfig == "" {
+		a, err = r.withLoginOfHost(ctx, a, ref)
+	}
+	ref.PlainHTTP = ref.PlainHTTP || repository.PlainHTTP
+	q := request{access: a, chart: chartName, version: ref.Version, devel: ref.Devel, ref: ref}
 	if ref.SkipRefresh {
 		q.freshness = askIfMissing
 	}
@@ -103,11 +104,14 @@ func (r *Resolver) archive(ctx context.Context, q request) ([]byte, error) {
 			return nil, err
 		}
 	}
+	if strings.HasPrefix(found.URL, ociScheme) {
+		return r.pullListed(ctx, q, found)
+	}
 	address, err := repo.ResolveReferenceURL(q.access.URL, found.URL)
 	if err != nil {
 		return nil, err
 	}
-	archive, err := r.download(ctx, fetchKey{q.access, address, q.freshness}, found.Digest)
+	archive, err := r.downloadListed(ctx, fetchKey{q.access, address, q.freshness}, found)
 	if err != nil || q.keyring == "" {
 		return archive, err
 	}
@@ -122,6 +126,57 @@ func (r *Resolver) archive(ctx context.Context, q request) ([]byte, error) {
 		return nil, fmt.Errorf("verify is on, and the chart's provenance file is not to be had: %w", err)
 	}
 	return archive, verify(path.Base(parsed.Path), archive, signature, q.keyring)
+}
+
+// pullListed pulls a chart that an index lists by its place in a registry. As in Helm, the registry's
+// digests vouch for it, and not the index's, which repositories fill in different ways.
+func (r *Resolver) pullListed(ctx context.Context, listed request, found entry) ([]byte, error) {
+	ref := listed.ref
+	if ref.Name, ref.Version = found.URL, found.Version; strings.ContainsAny(path.Base(found.URL), ":@") {
+		ref.Version = ""
+	}
+	q, err := r.requestFor(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	q.freshness, q.keyring = listed.freshness, cmp.Or(listed.keyring, q.keyring)
+	from, to := listed.access, &q.access
+	to.TLS.CAFile, to.TLS.SkipVerify = cmp.Or(to.TLS.CAFile, from.TLS.CAFile), to.TLS.SkipVerify || from.TLS.SkipVerify
+	if from.PassCredentials && to.Username+to.Password == "" {
+		to.Username, to.Password = from.Username, from.Password
+	}
+	return r.pull(ctx, q)
+}
+
+// downloadListed downloads the archive of an index's entry. The entry's digest finds it in the cache,
+// unless the index is wrong and what is cached under that digest is another chart.
+func (r *Resolver) downloadListed(ctx context.Context, key fetchKey, found entry) ([]byte, error) {
+	if found.Digest == "" {
+		return r.download(ctx, key, "")
+	}
+	scheme, _, _ := strings.Cut(key.address, "://")
+	// A plugin may package the chart anew at each call, so its archive need not match the digest.
+	byDigest := key
+	if !isWeb(scheme) {
+		byDigest.freshness = neverAsk
+	}
+	archive, err := r.download(ctx, byDigest, found.Digest)
+	if err == nil && r.holds(ctx, archive, found) || err != nil && isWeb(scheme) {
+		return archive, err
+	}
+	if archive, err = r.download(ctx, key, ""); err == nil && isWeb(scheme) {
+		err = checkDigest(key.address, archive, found.Digest)
+	}
+	if err == nil && !r.holds(ctx, archive, found) {
+		r.Log.Warn(download.Redact(fmt.Sprintf("The index lists %s as %s %s, but its Chart.yaml says otherwise.", key.address, found.Chart, found.Version)))
+	}
+	return archive, err
+}
+
+// holds is false if an archive is a chart, and not the one that an entry lists.
+func (r *Resolver) holds(ctx context.Context, archive []byte, listed entry) bool {
+	c, err := r.loadArchive(ctx, archive)
+	return err != nil || c.Name() == path.Base(listed.Chart) && satisfies(c.Metadata.Version, listed.Version)
 }
 
 func (r *Resolver) findInIndex(ctx context.Context, q request) (entry, error) {

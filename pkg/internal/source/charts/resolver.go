@@ -2,6 +2,7 @@ package charts
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,7 +42,8 @@ type Resolver struct {
 	declared []spec.Repository
 
 	charts     once.Map[string, *Chart]
-	parsed     once.Map[string, *chart.Chart]
+	archives   once.Map[[sha256.Size]byte, *chart.Chart]
+	parsed     once.Map[[sha256.Size]byte, *chart.Chart]
 	locks      once.Map[string, *lockFile]
 	catalogs   once.Map[fetchKey, catalog]
 	downloads  once.Map[fetchKey, []byte]

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"sigs.k8s.io/yaml"
 
@@ -23,8 +22,9 @@ type update struct {
 	// declared is the dependency as Helm hashes it, with a repository's alias replaced by its URL.
 	declared chart.Dependency
 	version  string
-	// archive is nil for a dependency that is kept in charts/ by hand.
+	// archive and chart are nil for a dependency that is kept in charts/ by hand.
 	archive []byte
+	chart   *chart.Chart
 }
 
 // UpdateDependencies does for a chart's folder what `helm dependency update` does: it saves the newest
@@ -33,7 +33,7 @@ func (r *Resolver) UpdateDependencies(ctx context.Context, ref spec.ChartRef) (b
 	if _, err := os.Stat(filepath.Join(ref.Path, "Chart.yaml")); ref.Path == "" || err != nil {
 		return false, nil
 	}
-	parent, err := loader.LoadDir(ref.Path)
+	parent, err := r.loadFolder(ctx, ref.Path)
 	if err == nil && len(parent.Metadata.Dependencies) == 0 {
 		return false, nil
 	}
@@ -48,10 +48,7 @@ func (r *Resolver) UpdateDependencies(ctx context.Context, ref spec.ChartRef) (b
 }
 
 func (r *Resolver) updateFolder(ctx context.Context, parent *chart.Chart, ref spec.ChartRef) error {
-	vendored, err := vendoredIn(parent)
-	if err != nil {
-		return err
-	}
+	vendored := vendoredIn(parent)
 	updates, err := eachDependency(parent, func(_ int, dep *chart.Dependency) (update, error) {
 		if dep.Repository != "" {
 			return r.newest(ctx, ref, *dep)
@@ -62,10 +59,28 @@ func (r *Resolver) updateFolder(ctx context.Context, parent *chart.Chart, ref sp
 	if err != nil {
 		return err
 	}
+	if err := checkNamesakes(updates); err != nil {
+		return err
+	}
 	if err := saveArchives(filepath.Join(ref.Path, "charts"), updates, vendored); err != nil {
 		return err
 	}
 	return saveChartLock(ref.Path, parent, updates)
+}
+
+// checkNamesakes refuses two different charts that would be saved as one file.
+func checkNamesakes(updates []update) error {
+	byFile := map[string]*chart.Chart{}
+	for _, u := range updates {
+		if u.chart == nil {
+			continue
+		}
+		if other := byFile[archiveName(u.chart)]; other != nil && !sameChart(other, u.chart) {
+			return namesakeError(&u.declared, u.version)
+		}
+		byFile[archiveName(u.chart)] = u.chart
+	}
+	return nil
 }
 
 func (r *Resolver) newest(ctx context.Context, ref spec.ChartRef, dep chart.Dependency) (update, error) {
@@ -77,15 +92,18 @@ func (r *Resolver) newest(ctx context.Context, ref spec.ChartRef, dep chart.Depe
 			u.archive, err = pack(sub)
 		}
 	} else if u.archive, err = r.dependencyArchive(ctx, ref, dep); err == nil {
-		sub, err = r.parse(ctx, u.archive)
+		sub, err = r.loadArchive(ctx, u.archive)
 	}
 	if err != nil {
 		return u, err
 	}
-	u.version = sub.Metadata.Version
+	u.chart, u.version = sub, sub.Metadata.Version
 	if name, ok := repositoryAlias(dep.Repository); ok {
 		repository, err := r.repositoryNamed(ref, name)
-		u.declared.Repository = publicURL(repository)
+		// A URL that holds a secret stays out of the lock, which keeps the repository's name instead.
+		if address := publicURL(repository); r.withoutSecrets(address) == address {
+			u.declared.Repository = address
+		}
 		return u, err
 	}
 	return u, nil

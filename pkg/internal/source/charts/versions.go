@@ -49,7 +49,7 @@ func (l *versionList) pick(wanted string, devel bool) (string, error) {
 		return "", fmt.Errorf("%q is neither a version nor a range (newest: %s)", wanted, l.nearest(""))
 	}
 	for _, version := range l.sorted() {
-		if within.Check(version) {
+		if within.Check(version) && isWantedBuild(version, wanted) {
 			return version.Original(), nil
 		}
 	}
@@ -74,7 +74,16 @@ func satisfies(version, wanted string) bool {
 	}
 	parsed, versionErr := semver.NewVersion(version)
 	within, rangeErr := semver.NewConstraint(wanted)
-	return versionErr == nil && rangeErr == nil && within.Check(parsed)
+	return versionErr == nil && rangeErr == nil && within.Check(parsed) && isWantedBuild(parsed, wanted)
+}
+
+// isWantedBuild is false if wanted is a version with +build, and version is another build. Ranges take no notice of builds.
+func isWantedBuild(version *semver.Version, wanted string) bool {
+	if !strings.Contains(wanted, "+") {
+		return true
+	}
+	exact, err := semver.NewVersion(strings.Trim(wanted, "= "))
+	return err != nil || exact.Metadata() == version.Metadata()
 }
 
 var firstNumbers = regexp.MustCompile(`\d+(\.\d+){0,2}`)

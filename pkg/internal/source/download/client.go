@@ -3,6 +3,7 @@
 package download
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -14,8 +15,6 @@ import (
 	"os"
 	"strings"
 	"time"
-
-	"oras.land/oras-go/v2/registry/remote/retry"
 )
 
 const (
@@ -24,19 +23,6 @@ const (
 	connectionsPerHost = 8
 	maxRedirects       = 10
 )
-
-// retryPolicy tries again after 408, 429 and 5xx: three seconds in all, unless Retry-After asks for more.
-var retryPolicy = &retry.GenericPolicy{
-	Retryable: func(response *http.Response, err error) (bool, error) {
-		if err != nil {
-			return false, err
-		}
-		return retry.DefaultPredicate(response, nil)
-	},
-	Backoff:  retry.ExponentialBackoff(200*time.Millisecond, 2, 0.1),
-	MaxWait:  30 * time.Second,
-	MaxRetry: 4,
-}
 
 // TLS says whom a client trusts and how it proves who it is.
 type TLS struct {
@@ -49,7 +35,8 @@ type TLS struct {
 }
 
 // NewClient returns a client whose long downloads are announced on log.
-func NewClient(settings TLS, log *slog.Logger) (*http.Client, error) {
+// retries is how often a request that fails is sent again, or nil for the default.
+func NewClient(settings TLS, retries *int, log *slog.Logger) (*http.Client, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: settings.SkipVerify}
 	if settings.CAFile != "" {
 		pem, err := os.ReadFile(settings.CAFile)
@@ -74,7 +61,7 @@ func NewClient(settings TLS, log *slog.Logger) (*http.Client, error) {
 		identified.Certificates = []tls.Certificate{certificate}
 		routes.identified, routes.certHost = newTransport(identified), settings.CertHost
 	}
-	return &http.Client{Transport: routes, CheckRedirect: checkRedirect}, nil
+	return &http.Client{Transport: &retrier{next: routes, retries: retries, log: log}, CheckRedirect: checkRedirect}, nil
 }
 
 func newTransport(config *tls.Config) *http.Transport {
@@ -104,12 +91,14 @@ func (r *router) RoundTrip(request *http.Request) (*http.Response, error) {
 	if r.identified != nil && strings.EqualFold(request.URL.Host, r.certHost) {
 		transport = r.identified
 	}
-	retrying := retry.Transport{Base: transport, Policy: func() retry.Policy { return retryPolicy }}
-	response, err := retrying.RoundTrip(request)
+	// Closing a body does not end a Read that is waiting for the server; cancelling the request does.
+	ctx, abort := context.WithCancel(request.Context())
+	response, err := transport.RoundTrip(request.WithContext(ctx))
 	if err != nil {
+		abort()
 		return nil, err
 	}
-	response.Body = watch(response.Body, Redact(request.URL.String()), response.ContentLength, r.log)
+	response.Body = watch(response.Body, abort, Redact(request.URL.String()), response.ContentLength, r.log)
 	return response, nil
 }
 

@@ -53,7 +53,7 @@ func TestSlowDownloadShowsProgressAndAStalledOneEnds(t *testing.T) {
 			_, _ = writer.Write(make([]byte, 500))
 		}()
 		var log bytes.Buffer
-		body := watch(reader, "big.tgz", 4e6, slog.New(slog.NewTextHandler(&log, nil)))
+		body := watch(reader, func() { _ = reader.Close() }, "big.tgz", 4e6, slog.New(slog.NewTextHandler(&log, nil)))
 		defer body.Close()
 		if _, err := io.ReadAll(body); err == nil || !strings.Contains(err.Error(), "sent nothing for 1m0s") {
 			t.Errorf("the stall gives %v", err)

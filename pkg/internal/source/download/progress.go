@@ -10,9 +10,12 @@ import (
 
 const progressEvery = 2 * time.Second
 
+var errStalled = fmt.Errorf("the server sent nothing for %s", stallTimeout)
+
 // watchedBody reports how far a slow download is, and ends one that has stalled.
 type watchedBody struct {
 	body     io.ReadCloser
+	abort    func()
 	name     string
 	total    int64
 	log      *slog.Logger
@@ -22,11 +25,12 @@ type watchedBody struct {
 	stalled  atomic.Bool
 }
 
-func watch(body io.ReadCloser, name string, total int64, log *slog.Logger) *watchedBody {
-	w := &watchedBody{body: body, name: name, total: total, log: log, reported: time.Now()}
+// watch calls abort, which must end a waiting Read, at a stall and on Close.
+func watch(body io.ReadCloser, abort func(), name string, total int64, log *slog.Logger) *watchedBody {
+	w := &watchedBody{body: body, abort: abort, name: name, total: total, log: log, reported: time.Now()}
 	w.stall = time.AfterFunc(stallTimeout, func() {
 		w.stalled.Store(true)
-		_ = body.Close()
+		abort()
 	})
 	return w
 }
@@ -34,7 +38,7 @@ func watch(body io.ReadCloser, name string, total int64, log *slog.Logger) *watc
 func (w *watchedBody) Read(buffer []byte) (int, error) {
 	n, err := w.body.Read(buffer)
 	if err != nil && w.stalled.Load() {
-		return n, fmt.Errorf("the server sent nothing for %s", stallTimeout)
+		return n, errStalled
 	}
 	w.stall.Reset(stallTimeout)
 	w.received += int64(n)
@@ -51,6 +55,7 @@ func (w *watchedBody) Read(buffer []byte) (int, error) {
 
 func (w *watchedBody) Close() error {
 	w.stall.Stop()
+	defer w.abort()
 	return w.body.Close()
 }
 

@@ -83,7 +83,7 @@ func (f *Fetcher) fetch(ctx context.Context, s source) (string, error) {
 }
 
 func (f *Fetcher) get(ctx context.Context, d Download, dst string) error {
-	client, err := download.NewClient(download.TLS{}, f.Log)
+	client, err := download.NewClient(download.TLS{}, f.Retries, f.Log)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package secrets
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,31 +15,51 @@ import (
 	"github.com/helmright/helmright/pkg/internal/source/cache"
 )
 
-// Decrypt returns the content of a sops file as YAML. A file is decrypted again only if it has changed.
+// Decrypt returns the content of a sops file as YAML, or the text of one that was encrypted as a whole. A file is decrypted again only if it has changed.
 func (s *Store) Decrypt(ctx context.Context, path string) ([]byte, error) {
 	encrypted, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	encrypted = bytes.TrimPrefix(encrypted, []byte("\uFEFF"))
-	format := "yaml"
-	if filepath.Ext(path) == ".json" {
-		format = "json"
-	}
-	plain, err := s.files.Do(ctx, format+cache.Digest(encrypted), func() ([]byte, error) {
-		if s.Backend == nil {
-			return nil, errNoBackend
-		}
-		plain, err := interruptible(ctx, func() ([]byte, error) { return s.Backend.Decrypt(encrypted, format) })
-		if err != nil {
-			return nil, err
-		}
-		return plain, s.maskEncrypted(encrypted, plain)
-	})
+	namedJSON := filepath.Ext(path) == ".json"
+	plain, err := s.files.Do(ctx, fileKey{cache.Digest(encrypted), namedJSON}, func() ([]byte, error) { return s.decrypt(ctx, encrypted, namedJSON) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot decrypt %s: %w", path, err)
 	}
 	return bytes.Clone(plain), nil
+}
+
+// fileKey names the result of decrypting a file.
+type fileKey struct {
+	digest    string
+	namedJSON bool
+}
+
+func (s *Store) decrypt(ctx context.Context, encrypted []byte, namedJSON bool) ([]byte, error) {
+	if s.Backend == nil {
+		return nil, errNoBackend
+	}
+	format, err := formatOf(encrypted)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := interruptible(ctx, func() ([]byte, error) { return s.Backend.Decrypt(encrypted, format) })
+	if err != nil {
+		return nil, err
+	}
+	if format != binaryFormat || isMap(plain) && !bytes.Contains(plain, []byte("{{")) {
+		return plain, s.maskEncrypted(encrypted, plain)
+	}
+	if namedJSON && !isMap(plain) {
+		// A JSON file whose only key is data looks just like a file that was encrypted as a whole.
+		s.Masker.AddValues(string(plain))
+		return json.Marshal(map[string]string{"data": string(plain)})
+	}
+	s.maskLines(plain)
+	// A template need not be YAML yet, and the caller reports any other text that is not.
+	_ = s.maskEncrypted(encrypted, plain)
+	return plain, nil
 }
 
 // maskEncrypted masks the values that sops had encrypted. Those that the file shows anyway are no secrets.

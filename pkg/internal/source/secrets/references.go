@@ -13,6 +13,7 @@ import (
 	"github.com/mitchellh/copystructure"
 
 	"github.com/helmright/helmright/pkg/internal/source/download"
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // Expand returns values with each reference resolved, and leaves its argument as it is.
@@ -55,7 +56,7 @@ func (s *Store) expander(ctx context.Context, dir string, failure *error) *expan
 }
 
 func (s *Store) lookup(ctx context.Context, ref string) (any, error) {
-	return s.references.Do(ctx, ref, func() (any, error) {
+	return s.roundSince(spec.SecretsReadSince(ctx)).references.Do(ctx, ref, func() (any, error) {
 		if s.Backend == nil {
 			return nil, errNoBackend
 		}
@@ -77,8 +78,16 @@ func explain(failure, err error) error {
 	if err != nil && quotedContent.MatchString(err.Error()) {
 		err = errors.New(quotedContent.ReplaceAllString(err.Error(), "$1$2$3"))
 	}
-	return download.RedactError(err)
+	if err = download.RedactError(err); failure != nil && !errors.Is(failure, errNoBackend) {
+		return unresolvedError{err}
+	}
+	return err
 }
+
+// unresolvedError is the failure of a lookup.
+type unresolvedError struct{ error }
+
+func (e unresolvedError) Unwrap() []error { return []error{e.error, spec.ErrUnresolvedReference} }
 
 // anchor makes the path of a reference to a local file absolute, as vals would start at the working directory.
 func anchor(ref, dir string) string {

@@ -1,17 +1,20 @@
-// Package secrets decrypts sops files and resolves ref+ references, in memory and once a run.
+// Package secrets decrypts sops files and resolves ref+ references, in memory.
+// Each is read once a run, unless the caller asks for a newer read.
 package secrets
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
+	"time"
 
 	"github.com/helmright/helmright/pkg/internal/once"
 )
 
 // Backend reaches the places where secrets are kept. It is safe for concurrent use.
 type Backend interface {
-	// Decrypt returns the plain form of a sops document, whose format is "yaml" or "json".
+	// Decrypt returns the plain form of a sops document, whose format is "yaml", "json" or "binary".
 	Decrypt(encrypted []byte, format string) ([]byte, error)
 	// Lookup returns the value of one reference, given without its "ref+".
 	Lookup(ref string) (any, error)
@@ -28,8 +31,38 @@ type Store struct {
 	Backend Backend
 	Masker  Masker
 
-	files      once.Map[string, []byte]
+	files once.Map[fileKey, []byte]
+	mu    sync.Mutex
+	// rounds is in the order of time.
+	rounds []*round
+}
+
+// CachingBackend is a Backend that remembers what it has read.
+type CachingBackend interface {
+	// Forget makes later lookups read from the stores again.
+	Forget()
+}
+
+// round holds references that were all read after it began.
+type round struct {
+	began      time.Time
 	references once.Map[string, any]
+}
+
+// roundSince returns the first round that began no earlier than since.
+func (s *Store) roundSince(since time.Time) *round {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.rounds {
+		if !r.began.Before(since) {
+			return r
+		}
+	}
+	s.rounds = append(s.rounds, &round{began: time.Now()})
+	if backend, ok := s.Backend.(CachingBackend); ok && len(s.rounds) > 1 {
+		backend.Forget()
+	}
+	return s.rounds[len(s.rounds)-1]
 }
 
 var errNoBackend = errors.New("this build has no support for secrets")

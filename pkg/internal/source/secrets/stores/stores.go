@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/getsops/sops/v3"
 	"github.com/getsops/sops/v3/decrypt"
@@ -31,18 +32,25 @@ var silenceSops = sync.OnceFunc(func() {
 
 // Backend is the secrets.Backend of one run.
 type Backend struct {
-	runtime func() (*vals.Runtime, error)
+	runtime atomic.Pointer[func() (*vals.Runtime, error)]
 	turns   sync.Map // of *sync.Mutex, by the result of turn
 }
 
 // New returns a backend that reaches nothing until it is used.
 func New() *Backend {
-	return &Backend{runtime: sync.OnceValues(func() (*vals.Runtime, error) {
+	b := &Backend{}
+	b.Forget()
+	return b
+}
+
+// Forget drops the documents that vals has read. It has no other way than to start anew.
+func (b *Backend) Forget() {
+	b.runtime.Store(new(sync.OnceValues(func() (*vals.Runtime, error) {
 		return vals.New(vals.Options{
 			LogOutput: io.Discard, AWSLogLevel: "off", CacheSize: documents,
 			FailOnMissingKeyInMap: os.Getenv(missingKeyVariable) != "false",
 		})
-	})}
+	})))
 }
 
 // Decrypt returns the plain form of a sops document.
@@ -58,7 +66,7 @@ func (b *Backend) Decrypt(encrypted []byte, format string) ([]byte, error) {
 // Lookup returns the value of one reference.
 func (b *Backend) Lookup(ref string) (any, error) {
 	silenceSops()
-	runtime, err := b.runtime()
+	runtime, err := (*b.runtime.Load())()
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,164 @@
+package charts
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/yaml"
+)
+
+// pluginManifest is what a plugin.yaml of either Helm says about downloads. Helm 3's own reader
+// refuses Helm 4's form and prints warnings to the process's standard output, and Helm 4's is not public.
+type pluginManifest struct {
+	Name string `json:"name"`
+	// Downloaders is Helm 3's form.
+	Downloaders []struct {
+		Command   string   `json:"command"`
+		Protocols []string `json:"protocols"`
+	} `json:"downloaders"`
+
+	Type   string `json:"type"`
+	Config struct {
+		Protocols []string `json:"protocols"`
+	} `json:"config"`
+	RuntimeConfig struct {
+		ProtocolCommands []struct {
+			Protocols       []string          `json:"protocols"`
+			PlatformCommand []platformCommand `json:"platformCommand"`
+		} `json:"protocolCommands"`
+	} `json:"runtimeConfig"`
+}
+
+type platformCommand struct {
+	OS      string   `json:"os"`
+	Arch    string   `json:"arch"`
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+}
+
+// downloader is a plugin's command for a scheme such as s3 or git+https.
+type downloader struct {
+	name, dir string
+	// command is empty if the plugin has no program for this machine.
+	command []string
+}
+
+// findDownloaders returns the first plugin for each scheme. A plugin that cannot be read hides no other.
+func findDownloaders(folders string) (map[string]downloader, error) {
+	found := map[string]downloader{}
+	var errs []error
+	for _, folder := range filepath.SplitList(folders) {
+		// Most users have no such folder.
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			dir := filepath.Join(folder, entry.Name())
+			text, err := os.ReadFile(filepath.Join(dir, "plugin.yaml"))
+			if err != nil {
+				continue
+			}
+			var manifest pluginManifest
+			if err := yaml.Unmarshal(text, &manifest); err != nil {
+				errs = append(errs, fmt.Errorf("the plugin in %s cannot be read: %w", dir, err))
+				continue
+			}
+			manifest.addTo(found, dir)
+		}
+	}
+	return found, errors.Join(errs...)
+}
+
+func (m pluginManifest) addTo(found map[string]downloader, dir string) {
+	add := func(schemes, command []string) {
+		for _, scheme := range schemes {
+			if len(found[scheme].command) == 0 {
+				found[scheme] = downloader{name: m.Name, dir: dir, command: command}
+			}
+		}
+	}
+	for _, d := range m.Downloaders {
+		add(d.Protocols, strings.Fields(d.Command))
+	}
+	if m.Type != "getter/v1" {
+		return
+	}
+	for _, d := range m.RuntimeConfig.ProtocolCommands {
+		add(d.Protocols, commandForThisMachine(d.PlatformCommand))
+	}
+	add(m.Config.Protocols, nil)
+}
+
+// commandForThisMachine prefers, as Helm does, a match of system and architecture, then of the system, then the default.
+func commandForThisMachine(commands []platformCommand) []string {
+	for _, wanted := range [][2]string{{runtime.GOOS, runtime.GOARCH}, {runtime.GOOS, ""}, {"", ""}} {
+		for _, c := range commands {
+			if strings.EqualFold(c.OS, wanted[0]) && strings.EqualFold(c.Arch, wanted[1]) {
+				return append(strings.Fields(c.Command), c.Args...)
+			}
+		}
+	}
+	return nil
+}
+
+func (h *helmConfig) downloader(scheme string) (downloader, bool) {
+	if isWeb(scheme) {
+		return downloader{}, false
+	}
+	d, ok := h.load().downloaders[scheme]
+	return d, ok
+}
+
+// downloadByPlugin follows Helm's protocol. Helm's own runner would change the process's environment.
+func (h *helmConfig) downloadByPlugin(ctx context.Context, a access, address string) ([]byte, error) {
+	scheme, _, _ := strings.Cut(address, "://")
+	d, ok := h.downloader(scheme)
+	if !ok {
+		return nil, errors.Join(fmt.Errorf("%s:// needs a Helm downloader plugin, and %s has none for it",
+			scheme, h.settings.PluginsDirectory), h.pluginsErr)
+	}
+	if len(d.command) == 0 {
+		return nil, fmt.Errorf("plugin %s names no program for %s:// on %s/%s; WebAssembly downloaders are not supported", d.name, scheme, runtime.GOOS, runtime.GOARCH)
+	}
+	env := h.pluginEnvironment(d, a)
+	program := os.Expand(d.command[0], func(name string) string { return env[name] })
+	if !strings.HasPrefix(program, d.dir+"/") {
+		program = filepath.Join(d.dir, program)
+	}
+	command := exec.CommandContext(ctx, program, append(slices.Clone(d.command[1:]), a.TLS.CertFile, a.TLS.KeyFile, a.TLS.CAFile, address)...)
+	for name, value := range env {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	var complaint bytes.Buffer
+	command.Stderr, command.WaitDelay = &complaint, time.Second
+	data, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("plugin %s cannot fetch %s: %w%s", d.name, address, err, strings.TrimRight("\n"+complaint.String(), "\n"))
+	}
+	return data, nil
+}
+
+func (h *helmConfig) pluginEnvironment(d downloader, a access) map[string]string {
+	env := h.settings.EnvVars()
+	// Helm's library would name this program, which a plugin cannot use as Helm.
+	env["HELM_BIN"] = cmp.Or(os.Getenv("HELM_BIN"), "helm")
+	for _, setting := range os.Environ() {
+		name, value, _ := strings.Cut(setting, "=")
+		if _, isHelms := env[name]; !isHelms {
+			env[name] = value
+		}
+	}
+	env["HELM_PLUGIN_NAME"], env["HELM_PLUGIN_DIR"] = d.name, d.dir
+	env["HELM_PLUGIN_USERNAME"], env["HELM_PLUGIN_PASSWORD"] = a.Username, a.Password
+	env["HELM_PLUGIN_PASS_CREDENTIALS_ALL"] = strconv.FormatBool(a.PassCredentials)
+	return env
+}
