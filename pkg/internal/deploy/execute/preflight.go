@@ -13,7 +13,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/action"
 	"github.com/helmright/helmright/pkg/internal/kube"
-	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )

@@ -16,7 +16,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
-	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
