@@ -14,8 +14,6 @@ files:
   secret.yaml.gotmpl: |
     repositories:
       - password: {{ env "PASSWORD" }}
-  hcl.yaml: 'environments: {default: {values: [values.hcl]}}'
-  values.hcl: 'values {}'
   a.yaml: 'helmfiles: [b.yaml]'
   b.yaml: 'helmfiles: [a.yaml]'
   deep.yaml.gotmpl: 'helmfiles: [{path: deep.yaml.gotmpl, values: [{depth: {{ get "depth" 0 .Values | add1 }} }]}]'
@@ -32,10 +30,6 @@ runs:
     exit: 1
     stderr: ['secret.yaml.gotmpl:2: not valid YAML', 'password: ***']
     never: [hunter2]
-  - args: -f hcl.yaml list
-    exit: 1
-    stderr: [HCL values files are not supported]
-    helmfile: reads HCL
   - args: -f a.yaml list
     exit: 1
     stderr: [a.yaml -> b.yaml -> a.yaml]

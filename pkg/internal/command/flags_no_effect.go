@@ -62,9 +62,12 @@ func addNoEffectFlags(flags *pflag.FlagSet, list ...noEffectFlag) {
 		} else {
 			flags.BoolP(f.name, f.shorthand, false, "")
 		}
-		flag := flags.Lookup(f.name)
-		flag.Hidden, flag.Annotations = true, map[string][]string{noEffectReason: {f.reason}}
+		markNoEffect(flags.Lookup(f.name), f.reason)
 	}
+}
+
+func markNoEffect(flag *pflag.Flag, reason string) {
+	flag.Hidden, flag.Annotations = true, map[string][]string{noEffectReason: {reason}}
 }
 
 func (s *session) warnOfNoEffect() {

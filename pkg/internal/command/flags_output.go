@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -26,21 +27,26 @@ func addShowSecretsFlag(flags *pflag.FlagSet) {
 	flags.Bool(showSecretsFlag, false, "print secret values instead of masking them")
 }
 
+const diffOutputFlag = "diff-output"
+
 // diffFlags say how diffs look.
 type diffFlags struct {
 	options         diff.Options
 	suppressSecrets bool
+	// formatFlag is set by a command whose --output means something else.
+	formatFlag string
 }
 
 func (d *diffFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	formatFlag := cmp.Or(d.formatFlag, "output")
 	flags.IntVar(&d.options.Context, "context", 3, "unchanged lines to show around a change; -1 shows all")
-	flags.StringVar((*string)(&d.options.Format), "output", string(diff.Lines), "format of the diff: "+strings.Join(diff.Formats(), ", "))
+	flags.StringVar((*string)(&d.options.Format), formatFlag, string(diff.Lines), "format of the diff: "+strings.Join(diff.Formats(), ", "))
 	flags.StringArrayVar(&d.options.SuppressKinds, "suppress", nil, "name changed objects of this `kind`, but leave their content out (repeatable)")
 	flags.BoolVar(&d.suppressSecrets, "suppress-secrets", false, "same as --suppress Secret")
 	flags.Bool(showSecretsFlag, false, "mask nothing, in diffs, errors or reports")
 	flags.BoolVar(&d.options.StripTrailingCR, "strip-trailing-cr", false, "leave carriage returns at the ends of lines out of the diff")
-	completeWith(cmd, "output", diff.Formats())
+	completeWith(cmd, formatFlag, diff.Formats())
 }
 
 func (d *diffFlags) printer(masker *redact.Masker) (*diff.Printer, error) {

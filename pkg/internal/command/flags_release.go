@@ -74,6 +74,8 @@ func (r *releaseFlags) addUpgrade(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.overrides.IgnoreHooks, "no-hooks", false, "leave the charts' hooks out of the diff; an upgrade still runs them")
 	flags.StringArrayVar(&r.overrides.SuppressLines, "suppress-output-line-regex", nil, "hide the lines of the diff that match this `pattern` (repeatable)")
 	flags.StringVar(&r.overrides.DiffArgs, "diff-args", "", "helm-diff `flags` to translate, instead of helmDefaults.diffArgs")
+	flags.StringVar(&r.overrides.TemplateArgs, "template-args", "", "`flags` of helm template to translate, as those of --diff-args are; lookup works without them")
+	flags.BoolVar(&r.overrides.DisableValidationOnInstall, "skip-diff-validation-on-install", false, "as disableValidationOnInstall, for every release")
 	flags.StringVar(&r.overrides.SyncArgs, "sync-args", "", "`flags` of helm upgrade to translate, instead of helmDefaults.syncArgs")
 }
 

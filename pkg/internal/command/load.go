@@ -30,7 +30,10 @@ func (s *session) request(flags *pflag.FlagSet, own releaseFlags, mode helmfile.
 }
 
 func (s *session) loader() helmfile.Loader {
-	return helmfile.Loader{Log: s.log, Secrets: s.sources().secrets, Remote: s.sources().remote, Mask: s.masker.Add, Stdin: s.streams.In}
+	return helmfile.Loader{
+		Log: s.log, Secrets: s.sources().secrets, Remote: s.sources().remote, Files: &s.files, Stdin: s.streams.In,
+		Mask: s.masker.Add, SecretSpans: s.masker.SourcedSpans,
+	}
 }
 
 // load reads and checks the release files in the command's mode, and selects releases, which may be none.
@@ -66,6 +69,9 @@ func (s *session) forwardFlags(forwards []helmflags.Forward) error {
 	var errs []error
 	for _, forward := range forwards {
 		flag := s.cmd.Flags().Lookup(forward.Name)
+		if forward.Name == "output" {
+			flag = cmp.Or(s.cmd.Flags().Lookup(diffOutputFlag), flag)
+		}
 		switch {
 		case flag == nil:
 			s.log.Warn(fmt.Sprintf("--%s in %s has no effect on %s.", forward.Name, forward.Origin.Name, s.command.name))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/deploy"
 	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/inspect"
 	"github.com/helmright/helmright/pkg/internal/source/cache"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
@@ -28,6 +29,7 @@ type session struct {
 	backends Backends
 	global   globalFlags
 	masker   *redact.Masker
+	files    textfile.Reader
 	// sources touches neither the disk nor the network until it is used.
 	sources func() *sources
 	// deployer is first called after loading, since a release file may name the kubeconfig.
@@ -75,7 +77,7 @@ func (s *session) start(c command, cmd *cobra.Command) error {
 }
 
 func (s *session) revealIfAsked() {
-	if show, _ := s.cmd.Flags().GetBool(showSecretsFlag); show {
+	if show, _ := s.cmd.Flags().GetBool(showSecretsFlag); show && s.cmd.Flags().Lookup(showSecretsFlag).Annotations[noEffectReason] == nil {
 		s.masker.Reveal()
 	}
 }

@@ -172,7 +172,9 @@ func (c *choice) collectSelected(result *Result) {
 func (r *Result) NoMatch(selectors []string) error {
 	const start = "no releases found"
 	defined := environmentNames(r.files)
-	switch {
+	switch advice := adviseOnEnvironment(r.Environment, defined); {
+	case advice != "" && (len(r.Releases) == 0 || len(selectors) == 0):
+		return fmt.Errorf("%s in the environment %s; %s", start, r.Environment, advice)
 	case len(r.Releases) > 0 && len(selectors) > 0:
 		return fmt.Errorf("%s that match the selector %s in the environment %s; `helmright list` shows their labels", start, strings.Join(selectors, " or "), r.Environment)
 	case len(r.Releases) > 0:

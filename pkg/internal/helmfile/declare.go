@@ -28,6 +28,9 @@ func (f *file) declare(ctx context.Context) error {
 	if err := f.applyOverrides(); err != nil {
 		return err
 	}
+	if err := f.refuseModel(); err != nil {
+		return err
+	}
 	f.declareRepositories()
 	var err error
 	if f.Hooks, err = f.hooks(f.doc.Hooks, nil); err != nil {
@@ -36,9 +39,7 @@ func (f *file) declare(ctx context.Context) error {
 	if f.flags, err = f.translateFlags(); err != nil {
 		return err
 	}
-	if lost := f.scope.kubeContext; lost != "" && f.environmentContext() == "" {
-		f.notes.warn("%s: the kubeContext %s of the environment is ignored. As in helmfile, a later part that defines the environment again drops it: repeat it there.", f.name(), lost)
-	}
+	f.warnOfLostContext()
 	templates := newTemplateSet(&f.notes, f.doc.Templates)
 	var errs []error
 	for _, written := range f.doc.Releases {
@@ -53,6 +54,22 @@ func (f *file) declare(ctx context.Context) error {
 }
 
 func (f *file) environmentContext() string { return f.doc.Environments[f.run.Environment].KubeContext }
+
+// warnOfLostContext tells of a context that templates see in .Environment, but that picks no cluster.
+func (f *file) warnOfLostContext() {
+	lost := f.scope.kubeContext
+	if lost == "" || f.environmentContext() != "" {
+		return
+	}
+	reason := "a later part that defines the environment again drops it: repeat it there"
+	if slices.Contains(f.inherits, "environments") && f.parent.scope.kubeContext == lost {
+		if cmp.Or(f.doc.KubeContext, f.doc.HelmDefaults.KubeContext) != "" {
+			return
+		}
+		reason = "`inherits` hands it only to templates: set helmDefaults.kubeContext"
+	}
+	f.notes.warn("%s: the kubeContext %s of the environment is ignored. As in helmfile, %s.", f.name(), lost, reason)
+}
 
 // applyOverrides puts -n, --kube-context and --chart in place of the top-level keys.
 func (f *file) applyOverrides() error {
@@ -69,6 +86,7 @@ func (f *file) applyOverrides() error {
 		}
 		*o.written = cmp.Or(o.given, *o.written)
 	}
+	f.doc.HelmDefaults.KubeContext = cmp.Or(f.run.KubeContext, f.doc.HelmDefaults.KubeContext)
 	return nil
 }
 
@@ -153,10 +171,12 @@ func (f *file) addBuiltInLabels(r *release) {
 	}
 }
 
+var errNoConditionMap = errors.New("needs a map")
+
 // isEnabled looks a condition up in the state values.
 func isEnabled(condition string, table map[string]any) (bool, error) {
-	if condition == "" || condition == "true" || condition == "false" {
-		return condition != "false", nil
+	if word := strings.ToLower(condition); word == "" || word == "true" || word == "false" {
+		return word != "false", nil
 	}
 	keys := strings.Split(condition, ".")
 	ok := keys[len(keys)-1] == "enabled"
@@ -165,7 +185,7 @@ func isEnabled(condition string, table map[string]any) (bool, error) {
 	}
 	for _, name := range keys[:len(keys)-1] {
 		if table, ok = table[name].(map[string]any); !ok {
-			return false, fmt.Errorf("the condition %s needs a map %q in the state values; set %[1]s to true or false in this environment", condition, name)
+			return false, fmt.Errorf("the condition %s %w %q in the state values; set %[1]s to true or false in this environment", condition, errNoConditionMap, name)
 		}
 	}
 	return table["enabled"] == true, nil

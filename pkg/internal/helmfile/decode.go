@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,7 +27,7 @@ var noEffectReasons = map[string]string{
 	"retries":       "a wait retries until its timeout",
 	"kubedog":       helmflags.NoClientRate,
 	"noHelmProcess": helmflags.NoHelmProcess,
-	"unittest":      "helmright has no unittest command. Run `helm unittest` on the chart",
+	"built":         "it is a note in the output of `build`",
 }
 
 // key is one key of a map in the format.
@@ -259,7 +260,7 @@ func adviseOnKey(name string, keys map[string]key) string {
 	if _, topLevel := keys["templates"]; topLevel && (strings.HasPrefix(name, "x-") || strings.HasPrefix(name, ".")) {
 		return "put anchors under `templates`"
 	}
-	return didYouMean(name, slices.Sorted(maps.Keys(keys)))
+	return cmp.Or(formerKeys[name], didYouMean(name, slices.Sorted(maps.Keys(keys))))
 }
 
 // didYouMean names the nearest of choices.

@@ -19,6 +19,11 @@ import (
 // WrittenChart returns a release's chart as its file names it, whatever --chart says.
 func (r *Result) WrittenChart(release *spec.Release) string { return r.declared[release].written.Chart }
 
+// UnitTests returns a release's `unitTests`.
+func (r *Result) UnitTests(release *spec.Release) []string {
+	return r.declared[release].written.UnitTests
+}
+
 // Stack returns the layers of a release's values, each with where it came from.
 func (r *Result) Stack(ctx context.Context, release *spec.Release) (values.Stack, error) {
 	d := r.declared[release]
@@ -36,7 +41,7 @@ func (r *Result) ValuesFile(ctx context.Context, release *spec.Release) (map[str
 	if err != nil {
 		return nil, err
 	}
-	stack := values.Stack{Layers: layers}
+	stack := values.Stack{Layers: layers, Files: d.file.run.Files}
 	if err := d.addFlagValues(ctx, &stack, d.file.flags.late, lenientTyping); err != nil {
 		return nil, err
 	}
@@ -97,12 +102,6 @@ type Built struct {
 	Document any
 }
 
-type builtDocument struct {
-	FilePath       string `yaml:"filepath"`
-	document       `yaml:",inline"`
-	RenderedValues map[string]any `yaml:"renderedvalues"`
-}
-
 // Build returns each file that takes part in the environment, with its matched releases.
 // With embed, the content of values and secrets files takes the place of their paths.
 func (r *Result) Build(ctx context.Context, embed bool) ([]Built, error) {
@@ -118,8 +117,8 @@ func (r *Result) Build(ctx context.Context, embed bool) ([]Built, error) {
 	var all []Built
 	for _, f := range r.files {
 		if f.values != nil {
-			doc := builtDocument{FilePath: textfile.Display(f.Path), document: f.doc, RenderedValues: f.values}
-			doc.Releases = releases[f]
+			doc := f.doc
+			doc.FilePath, doc.Releases, doc.RenderedValues = textfile.Display(f.Path), releases[f], f.values
 			all = append(all, Built{Path: f.Path, Document: doc})
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -66,9 +65,6 @@ func folderFiles(folder location) ([]location, error) {
 		if !entry.IsDir() && stateFileName.MatchString(entry.Name()) {
 			files = append(files, folder.beside(folder.path, filepath.Join(folder.path, entry.Name())))
 		}
-	}
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("the folder %s holds no .yaml or .yaml.gotmpl file", textfile.Display(folder.path))
 	}
 	return files, err
 }

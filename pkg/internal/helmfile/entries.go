@@ -1,6 +1,8 @@
 package helmfile
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -38,13 +40,8 @@ type reading struct {
 // readEntry returns a layer for an inline map, or for each file that a path matches.
 func (f *file) readEntry(ctx context.Context, item entry, how reading) ([]values.Layer, error) {
 	if item.inline != nil {
-		if _, encrypted := item.inline["sops"]; encrypted && how.secret {
-			return nil, fmt.Errorf("%s: encrypted values cannot be inline; put them in a file and list its path", item.at)
-		}
-		if how.secret {
-			f.run.maskLeaves(item.inline)
-		}
-		return []values.Layer{how.convert(values.Layer{Table: item.inline, Node: item.node, Secret: how.secret})}, nil
+		layer, err := f.inlineLayer(item, how)
+		return []values.Layer{layer}, err
 	}
 	texts, err := f.readFiles(ctx, item, how)
 	layers := make([]values.Layer, len(texts))
@@ -54,6 +51,16 @@ func (f *file) readEntry(ctx context.Context, item entry, how reading) ([]values
 		}
 	}
 	return layers, err
+}
+
+func (f *file) inlineLayer(item entry, how reading) (values.Layer, error) {
+	if _, encrypted := item.inline["sops"]; encrypted && how.secret {
+		return values.Layer{}, fmt.Errorf("%s: encrypted values cannot be inline; put them in a file and list its path", item.at)
+	}
+	if how.secret {
+		f.run.maskLeaves(item.inline)
+	}
+	return how.convert(values.Layer{Table: item.inline, Node: item.node, Secret: how.secret}), nil
 }
 
 func (r *run) maskLeaves(table map[string]any) {
@@ -75,6 +82,20 @@ func (how reading) convert(layer values.Layer) values.Layer {
 
 // readFiles returns the text of each file that an entry names, decrypted and rendered.
 func (f *file) readFiles(ctx context.Context, item entry, how reading) ([]*textfile.Text, error) {
+	places, err := f.findFiles(ctx, item, how)
+	if err != nil {
+		return nil, err
+	}
+	texts := make([]*textfile.Text, len(places))
+	for i, place := range places {
+		if texts[i], err = f.readYAML(ctx, item, place, how); err != nil {
+			return nil, err
+		}
+	}
+	return texts, nil
+}
+
+func (f *file) findFiles(ctx context.Context, item entry, how reading) ([]location, error) {
 	if item.problem != nil {
 		return nil, item.problem
 	}
@@ -82,34 +103,37 @@ func (f *file) readFiles(ctx context.Context, item entry, how reading) ([]*textf
 	if how.secret {
 		what = "secrets file"
 	}
-	places, err := f.find(ctx, word{item.placed, how.prefix + item.path}, what, how.policy)
+	return f.find(ctx, word{item.placed, how.prefix + item.path}, what, how.policy)
+}
+
+func (f *file) readYAML(ctx context.Context, item entry, place location, how reading) (*textfile.Text, error) {
+	if place.isHCL() {
+		return nil, fmt.Errorf("%s: %s is HCL, which serves only for state values; list it under an environment, and pass its values on with a .gotmpl file",
+			item.at, textfile.Display(place.path))
+	}
+	text, err := f.readFile(ctx, place, how.secret)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", item.at, err)
 	}
-	texts := make([]*textfile.Text, len(places))
-	for i, place := range places {
-		if texts[i], err = f.readFile(ctx, place, how.secret); err != nil {
-			return nil, fmt.Errorf("%s: %w", item.at, err)
-		}
-		if place.isTemplate() && how.data != nil {
-			if texts[i], err = f.run.templates.Render(ctx, texts[i], filepath.Dir(place.path), how.data); err != nil {
-				return nil, err
-			}
-		}
+	if place.isTemplate() && how.data != nil {
+		return f.run.templates.Render(ctx, text, filepath.Dir(place.path), how.data)
 	}
-	return texts, nil
+	return text, nil
 }
 
 func (f *file) readFile(ctx context.Context, place location, secret bool) (*textfile.Text, error) {
-	name := textfile.Display(place.path)
-	if strings.HasSuffix(place.path, ".hcl") {
-		return nil, fmt.Errorf("%s: HCL values files are not supported; convert it to YAML, for which `helmfile print-env` shows the values", name)
-	}
 	if !secret {
-		return place.read()
+		return place.read(f.run.Files)
 	}
 	content, err := f.run.Secrets.Decrypt(ctx, place.path)
-	return &textfile.Text{Name: name, Body: string(content), Secret: true}, err
+	if err != nil {
+		return nil, err
+	}
+	text, err := textfile.ReadStream(textfile.Display(place.path), bytes.NewReader(content))
+	if err == nil {
+		text.Secret = true
+	}
+	return text, err
 }
 
 type tableKey struct {
@@ -131,7 +155,15 @@ func (f *file) parseLayer(text *textfile.Text, how reading) (values.Layer, error
 		return values.Layer{}, err
 	}
 	if err != nil || slices.ContainsFunc(documents[1:], func(node values.Node) bool { return !node.IsNull() }) {
-		f.notes.warn("%s has several YAML documents, and as in helmfile only the first is read. Remove the `---` between them.", text.Name)
+		advice := "Remove the `---` between them"
+		if how.typing == helmTyping && !hasReference(text.Body) {
+			if f.run.Helm4 {
+				layer, mergeErr := values.MergeDocuments(documents)
+				return layer, cmp.Or(err, mergeErr)
+			}
+			advice += ", or give --helm 4 to merge them"
+		}
+		f.notes.warn("%s has several YAML documents, and as in helmfile only the first is read. %s.", text.Name, advice)
 	}
 	layer := values.Layer{Node: documents[0], Secret: text.Secret}
 	switch {

@@ -16,7 +16,7 @@ import (
 
 // evaluate renders and merges the parts of the file, each seeing the values of those before it.
 func (f *file) evaluate(ctx context.Context) error {
-	parts, err := f.readParts(f.place)
+	parts, err := f.readParts(ctx, f.place)
 	if err != nil {
 		return err
 	}
@@ -74,19 +74,22 @@ func (f *file) takesPart() bool {
 
 func (f *file) isTemplate(place location) bool { return place.isTemplate() || f.run.renderYAML }
 
-func (f *file) readParts(place location) ([]*textfile.Text, error) {
+func (f *file) readParts(ctx context.Context, place location) ([]*textfile.Text, error) {
 	var text *textfile.Text
 	var err error
 	if place.path == standardInput {
 		text, err = textfile.ReadStream("standard input", f.run.Stdin)
 	} else {
-		text, err = place.read()
+		text, err = place.read(f.run.Files)
 	}
 	if err != nil {
 		return nil, err
 	}
 	parts := splitParts(text)
-	return parts, checkOrder(parts)
+	if err := checkOrder(parts); err != nil || f.isTemplate(place) {
+		return parts, err
+	}
+	return parts, f.run.refuseUnrenderedActions(ctx, parts)
 }
 
 // evaluatePart returns a part merged over its bases.
@@ -96,6 +99,9 @@ func (f *file) evaluatePart(ctx context.Context, part *textfile.Text, isTemplate
 		seen = f.lookAhead(ctx, part, before)
 	}
 	own, err := f.decodePart(ctx, part, isTemplate, seen)
+	if own.isBuilt() {
+		own.Bases, own.DefaultInherit = nil, nil
+	}
 	if err != nil || len(own.Bases) == 0 {
 		return own, err
 	}
@@ -137,7 +143,7 @@ func (f *file) evaluateBase(ctx context.Context, name word, seen scope) (documen
 	if err != nil {
 		return merged, fmt.Errorf("%s: base %s: %w", name.at, withoutCredentials(name.text), err)
 	}
-	parts, err := f.readParts(places[0])
+	parts, err := f.readParts(ctx, places[0])
 	if err != nil {
 		return merged, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -38,6 +39,14 @@ func (l *fieldList) add(name, text string, live bool, store func(string) error) 
 func (l *fieldList) addString(name string, target *string) {
 	l.add(name, *target, true, func(text string) error {
 		*target = text
+		return nil
+	})
+}
+
+func (l *fieldList) addTrimmed(name string, target *string) {
+	*target = strings.TrimSpace(*target)
+	l.add(name, *target, true, func(text string) error {
+		*target = strings.TrimSpace(text)
 		return nil
 	})
 }
@@ -85,10 +94,14 @@ func (f *file) renderRound(ctx context.Context, r *release, fields []field) (cha
 // templatedFields finds the fields that hold a template action. It gives r lists of its own, to be changed in place.
 func templatedFields(r *release) (fieldList, error) {
 	var fields fieldList
-	fields.addString("name", &r.Name)
-	fields.addString("namespace", &r.Namespace)
-	fields.addString("chart", &r.Chart)
-	fields.addString("version", &r.Version)
+	fields.addTrimmed("name", &r.Name)
+	fields.addTrimmed("namespace", &r.Namespace)
+	fields.addTrimmed("chart", &r.Chart)
+	fields.addTrimmed("version", &r.Version)
+	r.PostRendererArgs = slices.Clone(r.PostRendererArgs)
+	for i := range r.PostRendererArgs {
+		fields.addString("postRendererArgs", &r.PostRendererArgs[i])
+	}
 	for _, key := range templateKeys(r) {
 		if *key.text != nil {
 			*key.text = new(**key.text)
@@ -157,34 +170,31 @@ func (l *fieldList) addInline(item *entry) error {
 
 // templateKey is a key whose rendered text stands for another key.
 type templateKey struct {
-	name string
-	text **string
-	// target is nil for conditionTemplate, whose result is no boolean.
-	target **bool
+	name  string
+	text  **string
+	store func(bool)
 }
 
 func templateKeys(r *release) []templateKey {
 	return []templateKey{
-		{"installedTemplate", &r.InstalledTemplate, &r.Installed},
-		{"waitTemplate", &r.WaitTemplate, &r.Wait},
-		{"verifyTemplate", &r.VerifyTemplate, &r.Verify},
-		{"conditionTemplate", &r.ConditionTemplate, nil},
+		{"installedTemplate", &r.InstalledTemplate, func(on bool) { r.Installed = &on }},
+		{"waitTemplate", &r.WaitTemplate, func(on bool) { r.Wait = &on }},
+		{"verifyTemplate", &r.VerifyTemplate, func(on bool) { r.Verify = &on }},
+		{"conditionTemplate", &r.ConditionTemplate, func(on bool) { r.Condition = strconv.FormatBool(on) }},
 	}
 }
 
 func foldTemplateKeys(r *release) error {
 	var errs []error
 	for _, key := range templateKeys(r) {
-		switch text := *key.text; {
-		case text == nil:
-		case key.target == nil:
-			r.Condition = strings.TrimSpace(*text)
-		default:
-			*key.target = new(bool)
-			if yaml.Unmarshal([]byte(*text), *key.target) != nil {
-				errs = append(errs, fmt.Errorf("%s must give true or false, but it gives %q", key.name, *text))
-			}
+		if *key.text == nil {
+			continue
 		}
+		var on bool
+		if text := **key.text; yaml.Unmarshal([]byte(text), &on) != nil {
+			errs = append(errs, fmt.Errorf("%s must give true or false, but it gives %q", key.name, text))
+		}
+		key.store(on)
 		*key.text = nil
 	}
 	r.Values, r.ValuesTemplate = slices.Concat(r.ValuesTemplate, r.Values), nil

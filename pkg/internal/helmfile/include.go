@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -63,7 +64,7 @@ func (f *file) name() string { return textfile.Display(f.Path) }
 // load evaluates the file and then, side by side, those that it includes.
 func (f *file) load(ctx context.Context) error {
 	if err := f.loadOwn(ctx); err != nil {
-		return err
+		return f.withEnvironmentAdvice(err)
 	}
 	errs := make([]error, len(f.children))
 	var group sync.WaitGroup
@@ -110,8 +111,30 @@ func (f *file) loadOwn(ctx context.Context) error {
 	return nil
 }
 
+// withEnvironmentAdvice adds to the error of a missing state value that -e may have been forgotten.
+func (f *file) withEnvironmentAdvice(err error) error {
+	if !errors.Is(err, gotmpl.ErrMissingKey) && !errors.Is(err, errNoConditionMap) {
+		return err
+	}
+	if advice := adviseOnEnvironment(f.run.Environment, environmentNames([]*file{f})); advice != "" {
+		return fmt.Errorf("%w\nThis is the environment %s; %s", err, DefaultEnvironment, advice)
+	}
+	return err
+}
+
+// adviseOnEnvironment is empty unless the run has the default environment and the files define only others.
+func adviseOnEnvironment(chosen string, defined []string) string {
+	if chosen != DefaultEnvironment || len(defined) == 0 || slices.Contains(defined, DefaultEnvironment) {
+		return ""
+	}
+	return "choose one that is defined with -e: " + strings.Join(defined, ", ")
+}
+
 func (f *file) listFolder() error {
 	places, err := folderFiles(f.place)
+	if err == nil && len(places) == 0 {
+		f.notes.warn("The folder %s holds no .yaml or .yaml.gotmpl file.", f.name())
+	}
 	for _, place := range places {
 		child := &file{
 			run: f.run, parent: f.parent, includedAt: f.includedAt, inherits: f.inherits,

@@ -53,7 +53,9 @@ func detached(r release) release {
 func withDefaultInherit(r release, defaults []string) release {
 	var first []inheritance
 	for _, name := range defaults {
-		if !slices.ContainsFunc(r.Inherit, func(own inheritance) bool { return own.Template == name }) {
+		name = strings.TrimSpace(name)
+		named := func(other inheritance) bool { return other.Template == name }
+		if name != "" && !slices.ContainsFunc(r.Inherit, named) && !slices.ContainsFunc(first, named) {
 			first = append(first, inheritance{placed: r.placed, Template: name})
 		}
 	}

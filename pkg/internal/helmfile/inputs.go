@@ -11,7 +11,6 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
-	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -20,7 +19,7 @@ func (d *declared) inputs(ctx context.Context) (spec.Inputs, error) {
 	data := d.file.releaseData(&d.written)
 	stack, err := d.stack(ctx, data)
 	if err != nil {
-		return spec.Inputs{}, err
+		return spec.Inputs{}, d.file.withEnvironmentAdvice(err)
 	}
 	merged, mergeErr := stack.Merge()
 	patches, err := d.patches(ctx, data)
@@ -33,7 +32,7 @@ func (d *declared) reading(typing typing, data gotmpl.Data) reading {
 
 // stack reads everything that makes up the release's values.
 func (d *declared) stack(ctx context.Context, data gotmpl.Data) (values.Stack, error) {
-	var stack values.Stack
+	stack := values.Stack{Files: d.file.run.Files}
 	if err := d.addFlagValues(ctx, &stack, d.file.flags.early, helmTyping); err != nil {
 		return stack, err
 	}
@@ -174,7 +173,7 @@ func (f *file) setValues(ctx context.Context, written ...string) (string, error)
 
 // renderFile renders a template among plain manifests, which sees what a values template does.
 func (d *declared) renderFile(ctx context.Context, path string) (string, error) {
-	text, err := textfile.Read(path)
+	text, err := d.file.run.Files.Read(path)
 	if err == nil {
 		text, err = d.file.run.templates.Render(ctx, text, filepath.Dir(path), d.file.releaseData(&d.written))
 	}

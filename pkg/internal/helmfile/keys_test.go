@@ -16,7 +16,7 @@ var keyPlaces = []struct{ file, samples string }{
 environments: {default: {values: [{a: 1}]}}; repositories: [{name: r}]; helmDefaults: {wait: true}; helmfiles: [sub.yaml]; bases: [sub.yaml]
 defaultInherit: t, templates: {t: {wait: true}}; templates: {t: {wait: true}}, defaultInherit: t; hooks: [{events: [prepare], command: x}]
 commonLabels: {a: b}; missingFileHandler: Warn, helmfiles: [absent]; kubeVersion: 1.30.0; namespace: x; values: [{a: 1}]; apiVersions: [x/v1]
-helmBinary: x; kustomizeBinary: x; llm: {model: x}; kubeContext: x; chart: x; lockFilePath: x
+helmBinary: x; kustomizeBinary: x; llm: {model: x}; kubeContext: x; chart: x; lockFilePath: x; filepath: x; renderedvalues: {a: 1}
 missingFileHandlerConfig: {ignoreMissingGitBranch: true}, missingFileHandler: Warn, helmfiles: ["git::x@y?ref=gone"]`},
 	{"{templates: {t: {wait: true}}, releases: [{name: b, chart: ./b}, {<<: {name: a, chart: ./a}, %s}]}", sharedSamples + `
 chart: ./c; name: c; values: [{a: 1}]; namespace: x; version: 1; needs: [b]; installed: false; labels: {a: b}; set: [{name: a, value: b}]
@@ -96,7 +96,7 @@ func (p *project) outcome(t *testing.T, text string) string {
 			addHooks(file.Hooks)
 		}
 		for _, r := range result.Selected {
-			facts = append(facts, r.ID, r.Labels, r.Installed, r.Needs, r.Chart, r.Options, inputsOf(t, r), strings.Count(p.log.String(), "missing"))
+			facts = append(facts, r.ID, r.Labels, r.Installed, r.Needs, r.Chart, r.Options, result.UnitTests(r), inputsOf(t, r), strings.Count(p.log.String(), "missing"))
 			addHooks(r.Hooks)
 		}
 	}

@@ -14,12 +14,14 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
+	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 	"github.com/helmright/helmright/pkg/internal/once"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -31,7 +33,9 @@ const DefaultEnvironment = "default"
 // Request says what to load, and what the command line changes about it.
 type Request struct {
 	// Path is a file, a folder, a remote source or "-". If empty, the working directory is searched.
-	Path        string
+	Path string
+	// Dir stands in for the working directory, if it is set.
+	Dir         string
 	Environment string
 	Mode        Mode
 	// Namespace, KubeContext and Chart override those of every release.
@@ -64,6 +68,10 @@ type Overrides struct {
 	DeleteTimeout                     int
 
 	SkipDeps, SkipRefresh, SuppressDiff, IgnoreHooks bool
+	DisableValidationOnInstall                       bool
+
+	// Model is set by a command for which helmfile would ask a language model.
+	Model *Model
 }
 
 // Secrets reads secret values, and keeps them from being printed.
@@ -83,7 +91,11 @@ type Loader struct {
 	Secrets Secrets
 	Remote  Remote
 	// Mask is told of each secret that a file spells out itself.
-	Mask  func(secret string)
+	Mask func(secret string)
+	// SecretSpans finds the known secrets in a text, so that what templates make of them can be masked too.
+	SecretSpans func(text string) [][2]int
+	// Files is shared by all the loads of one run.
+	Files *textfile.Reader
 	Stdin io.Reader
 }
 
@@ -138,17 +150,18 @@ func (l Loader) start(request Request) (*run, error) {
 	r := &run{
 		Loader:            l,
 		Request:           request,
-		templates:         newEngine(l.Secrets),
+		templates:         l.newEngine(),
 		renderYAML:        os.Getenv("HELMFILE_RENDER_YAML") == "true",
 		explicitSelectors: experimental == "true" || strings.Contains(experimental, "explicit-selector-inheritance"),
 		// A file may wait for a program, a download or another file's password, so there are more than CPUs.
 		busy: make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
 	}
-	if r.templates.DisabledBy != "" && !r.templates.StubDisabled {
-		r.Remote = disabledRemote{r.templates.DisabledBy}
+	if isOn(disableFeatures) {
+		r.Remote = disabledRemote{disableFeatures}
 	}
 	var dirErr, selectorErr error
 	r.workDir, dirErr = os.Getwd()
+	r.workDir = cmp.Or(request.Dir, r.workDir)
 	r.selector, selectorErr = selector.Parse(request.Selectors)
 	return r, errors.Join(dirErr, selectorErr, r.parseStateSets(), request.Overrides.check())
 }
@@ -163,13 +176,23 @@ func (d disabledRemote) Fetch(context.Context, string) (string, error) {
 	return "", fmt.Errorf("remote sources are turned off by %s", d.by)
 }
 
-func newEngine(secrets Secrets) *gotmpl.Engine {
-	engine := &gotmpl.Engine{Secrets: secrets}
-	switch {
-	case os.Getenv("HELMFILE_DISABLE_INSECURE_FEATURES") == "true":
-		engine.DisabledBy = "HELMFILE_DISABLE_INSECURE_FEATURES"
-	case os.Getenv("HELMFILE_SKIP_INSECURE_TEMPLATE_FUNCTIONS") == "true":
-		engine.DisabledBy, engine.StubDisabled = "HELMFILE_SKIP_INSECURE_TEMPLATE_FUNCTIONS", true
+// The environment variables that turn off what could run a program or read a file.
+const (
+	disableFeatures  = "HELMFILE_DISABLE_INSECURE_FEATURES"
+	disableFunctions = "HELMFILE_DISABLE_INSECURE_TEMPLATE_FUNCTIONS"
+	skipFunctions    = "HELMFILE_SKIP_INSECURE_TEMPLATE_FUNCTIONS"
+)
+
+func isOn(variable string) bool {
+	on, _ := strconv.ParseBool(os.Getenv(variable))
+	return on
+}
+
+func (l Loader) newEngine() *gotmpl.Engine {
+	engine := &gotmpl.Engine{Secrets: l.Secrets, Files: l.Files, Mask: l.Mask, SecretSpans: l.SecretSpans}
+	variables := []string{disableFeatures, disableFunctions, skipFunctions}
+	if at := slices.IndexFunc(variables, isOn); at >= 0 {
+		engine.DisabledBy, engine.StubDisabled = variables[at], variables[at] == skipFunctions
 	}
 	return engine
 }
@@ -213,6 +236,9 @@ func (r *run) collect(root *file, files []*file) *Result {
 	leftOut := map[string]bool{}
 	for _, f := range files {
 		leftOut[f.Key] = leftOut[f.Key] || f.leftOut
+		if f.folder && len(f.children) == 0 && f.parent != nil {
+			f.parent.Incomplete = true
+		}
 	}
 	for _, f := range files {
 		if f.folder {

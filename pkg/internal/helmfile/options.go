@@ -74,6 +74,7 @@ func (d *declared) resolveOptions() error {
 	s, given := d.settings(), &d.file.run.Overrides
 	d.Chart, d.Options = d.chartRef(&s), d.options(&s)
 	d.Options.SuppressDiff = d.Options.SuppressDiff || given.SuppressDiff
+	d.Options.DisableValidationOnInstall = d.Options.DisableValidationOnInstall || given.DisableValidationOnInstall
 	d.Options.IgnoreHooks = given.IgnoreHooks
 	if isTrue(s.SyncReleaseLabels) || given.SyncReleaseLabels {
 		d.Options.RecordLabels = recordLabels(d.Labels)

@@ -96,6 +96,9 @@ func layBase(notes *notes, lower, upper *document) {
 	for name, later := range upper.Environments {
 		if merged, ok := earlier[name]; ok {
 			lay(o, &merged, &later)
+			if merged.firstWins() {
+				merged.Values = slices.Concat(later.Values, earlier[name].Values)
+			}
 			lower.Environments[name] = merged
 		}
 	}

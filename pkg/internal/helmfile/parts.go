@@ -2,7 +2,6 @@ package helmfile
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
@@ -67,27 +66,4 @@ func checkOrder(parts []*textfile.Text) error {
 		releasesSeen = releasesSeen || lines["releases"] > 0
 	}
 	return nil
-}
-
-// isOldStyle tells a part in the style of helmfile 0.x. helmfile 1.x refuses these, so no file changes its meaning by what is made of them.
-func isOldStyle(part *textfile.Text) bool {
-	lines := keyLines(part)
-	return lines["environments"] > 0 && lines["releases"] > 0
-}
-
-// valuesOnly blanks every top-level block of a part but those that declare state values.
-// What comes before the first key stays, since it may set template variables.
-func valuesOnly(part *textfile.Text) *textfile.Text {
-	var body strings.Builder
-	keep := true
-	for line := range strings.Lines(part.Body) {
-		if name := keyOfLine(line); name != "" {
-			keep = slices.Contains([]string{"bases", "environments", "values"}, name)
-		}
-		if !keep {
-			line = "\n"
-		}
-		body.WriteString(line)
-	}
-	return &textfile.Text{Name: part.Name, Body: body.String(), Offset: part.Offset}
 }

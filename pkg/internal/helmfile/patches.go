@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
@@ -14,14 +16,23 @@ import (
 func (d *declared) patches(ctx context.Context, data gotmpl.Data) (spec.Patches, error) {
 	s := d.settings()
 	patches := spec.Patches{ForceNamespace: d.written.ForceNamespace, PostRenderer: textOf(s.PostRenderer), PostRendererArgs: s.PostRendererArgs}
+	var errs [5]error
+	if len(d.written.PostRendererArgs)+len(d.file.run.Overrides.PostRendererArgs) == 0 {
+		patches.PostRendererArgs, errs[3] = d.renderDefaultArgs(ctx, s.PostRendererArgs, data)
+	}
+	patches.PostRendererArgs = slices.DeleteFunc(slices.Clone(patches.PostRendererArgs), func(arg string) bool { return arg == "" })
 	for _, flags := range d.file.flags.all() {
 		patches.PostRenderer = cmp.Or(flags.PostRenderer, patches.PostRenderer)
 		if flags.PostRendererArgs != nil {
 			patches.PostRendererArgs = flags.PostRendererArgs
 		}
 	}
-	var errs [3]error
-	how := d.reading(lenientTyping, data)
+	// Only a template needs the values, and few patches are one.
+	patchData := sync.OnceValue(func() (merged gotmpl.Data) {
+		merged, errs[4] = d.patchData(ctx)
+		return merged
+	})
+	how := d.reading(lenientTyping, func(use gotmpl.Use) any { return patchData()(use) })
 	how.prefix = ""
 	patches.StrategicMerge, errs[0] = d.documents(ctx, d.written.StrategicMergePatches, how)
 	patches.JSON, errs[1] = d.documents(ctx, d.written.JSONPatches, how)
@@ -31,6 +42,34 @@ func (d *declared) patches(ctx context.Context, data gotmpl.Data) (spec.Patches,
 		patches.Dir = d.file.dir
 	}
 	return patches, errors.Join(errs[:]...)
+}
+
+// renderDefaultArgs renders the postRendererArgs of helmDefaults. A release's own are rendered with its other fields.
+func (d *declared) renderDefaultArgs(ctx context.Context, written []string, data gotmpl.Data) ([]string, error) {
+	args := slices.Clone(written)
+	for i, arg := range args {
+		var err error
+		if args[i], err = d.file.run.templates.RenderField(ctx, arg, d.file.dir, data); err != nil {
+			return nil, fmt.Errorf("%s: postRendererArgs: %w", d.file.doc.HelmDefaults.at, err)
+		}
+	}
+	return args, nil
+}
+
+// patchData is the dot of a patch, whose .Values has the release's `values` over the state values. It is not nil even after an error.
+func (d *declared) patchData(ctx context.Context) (gotmpl.Data, error) {
+	f, own := d.file, map[string]any{}
+	how := d.reading(lenientTyping, f.releaseData(&d.written))
+	for _, item := range d.written.Values {
+		layers, err := d.readLayers(ctx, item, how)
+		if err != nil {
+			return how.data, err
+		}
+		for _, layer := range layers {
+			own = values.Sparse.Merge(own, layer.Table)
+		}
+	}
+	return f.releaseDataWith(&d.written, values.Sparse.Merge(f.values, own)), nil
 }
 
 // documents reads a list of patches as YAML text, rendered and with references resolved.

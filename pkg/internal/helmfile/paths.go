@@ -104,8 +104,8 @@ func (f *file) search(ctx context.Context, name string, policy missingFiles) ([]
 	return found, err
 }
 
-func (l location) read() (*textfile.Text, error) {
-	text, err := textfile.Read(l.path)
+func (l location) read(files *textfile.Reader) (*textfile.Text, error) {
+	text, err := files.Read(l.path)
 	if err == nil && l.remote != "" {
 		text.Name = l.remote
 	}
@@ -113,6 +113,8 @@ func (l location) read() (*textfile.Text, error) {
 }
 
 func (l location) isTemplate() bool { return strings.HasSuffix(l.path, ".gotmpl") }
+
+func (l location) isHCL() bool { return strings.HasSuffix(l.path, ".hcl") }
 
 // LocalChart returns the absolute path of a chart if its name means a local one, and otherwise "".
 // A name such as charts/app does if it exists, so ask again after hooks that may make it.

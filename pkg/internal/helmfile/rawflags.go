@@ -50,6 +50,7 @@ func (f *file) translateFlags() (rawFlags, error) {
 		words, origin := f.rawWords("diffArgs", written.DiffArgs, "--diff-args", given.DiffArgs)
 		origin.DiffOnly = true
 		add(&result.early, words, origin)
+		add(&result.early, helmflags.Split(given.TemplateArgs), helmflags.Origin{Name: "--template-args", Dir: f.dir, DiffOnly: true})
 	}
 	if mode.SyncArgs {
 		words, origin := f.rawWords("syncArgs", written.SyncArgs, "--sync-args", given.SyncArgs)

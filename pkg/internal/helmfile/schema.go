@@ -21,6 +21,7 @@ func (p *placed) position() spec.Position { return p.at }
 
 type document struct {
 	placed          `yaml:"-"`
+	FilePath        string `yaml:"filepath,omitempty" noeffect:"built"`
 	HelmBinary      string `yaml:"helmBinary,omitempty" noeffect:"builtIn"`
 	KustomizeBinary string `yaml:"kustomizeBinary,omitempty" noeffect:"builtIn"`
 	LLM             any    `yaml:"llm,omitempty" noeffect:"noModel"`
@@ -44,7 +45,11 @@ type document struct {
 	DefaultInherit oneOrMore[string]  `yaml:"defaultInherit,omitempty"`
 	LockFilePath   string             `yaml:"lockFilePath,omitempty"`
 	missingFiles   `yaml:",inline"`
+	RenderedValues any `yaml:"renderedvalues,omitempty" noeffect:"built"`
 }
+
+// isBuilt tells what `build` has printed, whose bases and templates are already worked in.
+func (d *document) isBuilt() bool { return d.FilePath != "" && d.RenderedValues != nil }
 
 // missingFiles says what to do about a file that is named but not there.
 type missingFiles struct {
@@ -64,6 +69,8 @@ type environment struct {
 	MergeStrategy string  `yaml:"mergeStrategy,omitempty" enum:"override,fallback"`
 	missingFiles  `yaml:",inline"`
 }
+
+func (e *environment) firstWins() bool { return e.MergeStrategy == "fallback" }
 
 type subHelmfile struct {
 	placed `yaml:"-"`
@@ -240,7 +247,7 @@ type release struct {
 	Transformers          []entry      `yaml:"transformers,omitempty"`
 	ForceNamespace        string       `yaml:"forceNamespace,omitempty"`
 	Adopt                 []string     `yaml:"adopt,omitempty"`
-	UnitTests             []string     `yaml:"unitTests,omitempty" noeffect:"unittest"`
+	UnitTests             []string     `yaml:"unitTests,omitempty"`
 
 	missingFiles `yaml:",inline"`
 	settings     `yaml:",inline"`
@@ -252,7 +259,7 @@ type release struct {
 type inheritance struct {
 	placed   `yaml:"-"`
 	Template string   `yaml:"template"`
-	Except   []string `yaml:"except,omitempty" enum:"labels,values,valuesTemplate,set,setTemplate,secrets,hooks"`
+	Except   []string `yaml:"except,omitempty" enum:"labels,values,valuesTemplate,set,setString,setTemplate,secrets,hooks"`
 }
 
 type setItem struct {

@@ -39,8 +39,7 @@ func (f *file) firstScope(ctx context.Context) (scope, error) {
 		first.sets = f.run.stateSets
 	}
 	if slices.Contains(f.inherits, "environments") {
-		parent := f.parent.scope
-		first.defaults, first.values = parent.defaults, values.ByIndex.Merge(parent.values, parent.sets)
+		first = f.parent.scope
 	}
 	return f.withGiven(first), nil
 }
@@ -75,52 +74,19 @@ func (f *file) extend(ctx context.Context, before scope, doc *document) (scope, 
 	if err != nil {
 		return before, err
 	}
-	plain, err := f.readStateValues(ctx, stateList{entries: env.Values, policy: env.missingFiles, firstWins: env.MergeStrategy == "fallback"}, before)
-	if err != nil {
+	secret := &stateReader{file: f, list: stateList{entries: env.Secrets, policy: env.or(doc.missingFiles), secret: true}, seen: before}
+	if err := secret.read(ctx); err != nil {
 		return before, err
 	}
-	secret, err := f.readStateValues(ctx, stateList{entries: env.Secrets, policy: env.missingFiles, secret: true}, before)
+	plain, err := f.readStateValues(ctx, stateList{entries: env.Values, policy: env.missingFiles, firstWins: env.firstWins(), hcl: secret.list.hcl}, before)
 	if err != nil {
 		return before, err
 	}
 	after := before
-	after.kubeContext = cmp.Or(env.KubeContext, before.kubeContext)
+	after.kubeContext = cmp.Or(before.kubeContext, env.KubeContext)
 	after.defaults = values.Sparse.Merge(before.defaults, defaults)
-	after.values = values.Sparse.Merge(before.values, values.Replace.Merge(plain, secret))
+	after.values = values.Sparse.Merge(before.values, values.Replace.Merge(plain, secret.merged))
 	return after, nil
-}
-
-// stateList is a list of state values, and how to read it.
-type stateList struct {
-	entries []entry
-	policy  missingFiles
-	secret  bool
-	// firstWins reverses the order, and lets each file see those before it.
-	firstWins bool
-}
-
-// readStateValues merges one list. The table is not nil.
-func (f *file) readStateValues(ctx context.Context, list stateList, seen scope) (map[string]any, error) {
-	merged, before := map[string]any{}, seen.values
-	for _, item := range list.entries {
-		if list.firstWins {
-			seen.values = values.Sparse.Merge(before, merged)
-		}
-		layers, err := f.readEntry(ctx, item, reading{policy: list.policy, secret: list.secret, data: f.stateData(seen)})
-		if err != nil {
-			return nil, err
-		}
-		// The missing values may have declared releases.
-		f.Incomplete = f.Incomplete || len(layers) == 0
-		for _, layer := range layers {
-			if list.firstWins {
-				merged = values.Replace.Merge(layer.Table, merged)
-			} else {
-				merged = values.Replace.Merge(merged, layer.Table)
-			}
-		}
-	}
-	return merged, nil
 }
 
 // environmentData is .Environment in a template.
@@ -196,11 +162,14 @@ func (f *file) finalData() stateData {
 }
 
 // releaseData serves the templates of one release in turn. Each sees the changes that those before it made to .Values.
-func (f *file) releaseData(r *release) gotmpl.Data {
+func (f *file) releaseData(r *release) gotmpl.Data { return f.releaseDataWith(r, f.values) }
+
+func (f *file) releaseDataWith(r *release, table map[string]any) gotmpl.Data {
 	data := releaseData{
 		stateData: f.finalData(), KubeContext: f.doc.KubeContext, Chart: f.doc.Chart,
 		Release: releaseIdentity{r.Name, r.Namespace, r.Labels, r.Chart, r.Version, r.KubeContext},
 	}
+	data.Values, data.StateValues = table, table
 	copied := false
 	return func(use gotmpl.Use) any {
 		if use == gotmpl.Rehearse {

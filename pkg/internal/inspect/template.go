@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
@@ -78,23 +80,25 @@ func (in *Inspector) Template(ctx context.Context, options TemplateOptions) erro
 
 func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Release, all [][]render.Document, options TemplateOptions) error {
 	var paths []string
-	contents := map[string][]byte{}
+	contents, owners := map[string][]byte{}, map[string]spec.ID{}
+	dirs, err := in.outputDirs(ctx, releases, options)
+	if err != nil {
+		return err
+	}
 	for i, release := range releases {
-		dir, err := in.Files.OutputPath(ctx, release, cmp.Or(options.OutputDirTemplate, DefaultOutputDirTemplate), options.OutputDir)
-		if err != nil {
-			return fmt.Errorf("--output-dir-template: %w", err)
-		}
-		if options.ReleaseName {
-			dir = filepath.Join(dir, release.Name)
-		}
 		for _, document := range all[i] {
 			name := filepath.FromSlash(document.Source)
 			if !filepath.IsLocal(name) {
 				name = "manifest.yaml"
 			}
-			path := filepath.Join(dir, name)
-			if contents[path] == nil {
-				paths = append(paths, path)
+			path := filepath.Join(dirs[i], name)
+			switch owner, taken := owners[path]; {
+			case !taken:
+				paths, owners[path] = append(paths, path), release.ID
+			// Whoever applies that file would send the objects of one release to the other's place.
+			case owner != release.ID && (owner.Name == release.Name || owner.Context != release.Context):
+				return fmt.Errorf("the objects of %s and %s would both go to %s; tell them apart in --output-dir-template, such as by {{ .Release.KubeContext }} or {{ .Release.Namespace }}",
+					owner, release.ID, textfile.Display(path))
 			}
 			contents[path] = fmt.Appendf(contents[path], "---\n%s\n", document.Text)
 		}
@@ -107,3 +111,27 @@ func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Releas
 	}
 	return nil
 }
+
+// outputDirs names each release's folder. Where the default would give two releases the same, each gets its context and namespace added.
+func (in *Inspector) outputDirs(ctx context.Context, releases []*spec.Release, options TemplateOptions) ([]string, error) {
+	dirs, users := make([]string, len(releases)), map[string]int{}
+	for i, release := range releases {
+		var err error
+		if dirs[i], err = in.Files.OutputPath(ctx, release, cmp.Or(options.OutputDirTemplate, DefaultOutputDirTemplate), options.OutputDir); err != nil {
+			return nil, fmt.Errorf("--output-dir-template: %w", err)
+		}
+		users[dirs[i]]++
+	}
+	for i, release := range releases {
+		if place := strings.Trim(release.Context+"-"+release.Namespace, "-"); options.OutputDirTemplate == "" && users[dirs[i]] > 1 && place != "" {
+			dirs[i] += "-" + unsafeInName.ReplaceAllString(place, "_")
+		}
+		if options.ReleaseName {
+			dirs[i] = filepath.Join(dirs[i], release.Name)
+		}
+	}
+	return dirs, nil
+}
+
+// unsafeInName matches what a context's name may hold, but a folder's should not.
+var unsafeInName = regexp.MustCompile(`[^\w.-]`)

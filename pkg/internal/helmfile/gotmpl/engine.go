@@ -37,6 +37,10 @@ type Secrets interface {
 // Engine renders the templates of one run. It is safe for concurrent use.
 type Engine struct {
 	Secrets Secrets
+	Files   *textfile.Reader
+	// Mask is told of what a template makes of a secret. SecretSpans finds the secrets in a text; without it, none is followed.
+	Mask        func(secret string)
+	SecretSpans func(text string) [][2]int
 	// DisabledBy, if set, names the environment variable that turns off the functions that run programs and read files.
 	DisabledBy string
 	// StubDisabled makes those functions return nothing instead of failing.
@@ -70,7 +74,7 @@ func (e *Engine) Render(ctx context.Context, text *textfile.Text, dir string, da
 		return text, nil
 	}
 	r := e.newRender(ctx, dir)
-	r.sources[text.Name] = text
+	r.sources[templateName(text)] = text
 	r.rehearse = func() {
 		trial := e.newRender(ctx, dir)
 		trial.rehearsal = true
@@ -136,7 +140,7 @@ func (r *render) execute(out *output, text *textfile.Text, data Data) error {
 		}
 		texts = append(slices.Clone(r.helpers), own)
 	}
-	set := template.New(text.Name).Option("missingkey=error")
+	set := template.New(templateName(text)).Option("missingkey=error")
 	use := Read
 	for _, p := range texts {
 		set.Funcs(r.functions(set, p.calls))
@@ -156,9 +160,12 @@ func (r *render) execute(out *output, text *textfile.Text, data Data) error {
 	return set.Execute(out, data(use))
 }
 
+// templateName spells out percent signs, since text/template puts a name into the format of its errors.
+func templateName(text *textfile.Text) string { return strings.ReplaceAll(text.Name, "%", "(percent)") }
+
 func (r *render) parse(text *textfile.Text) (*parsed, error) {
 	return r.engine.texts.Do(r.ctx, [2]string{text.Name, text.Body}, func() (*parsed, error) {
-		return parseText(text.Name, text.Body)
+		return parseText(templateName(text), text.Body)
 	})
 }
 
@@ -172,11 +179,11 @@ func (r *render) loadHelpers() error {
 	}
 	r.helpers = []*parsed{}
 	for _, name := range names {
-		text, err := textfile.Read(filepath.Join(r.dir, name))
+		text, err := r.engine.Files.Read(filepath.Join(r.dir, name))
 		if err != nil {
 			return err
 		}
-		r.sources[text.Name] = text
+		r.sources[templateName(text)] = text
 		helper, err := r.parse(text)
 		if err != nil {
 			return err

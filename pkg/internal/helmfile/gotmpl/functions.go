@@ -79,7 +79,7 @@ func (r *render) functions(set *template.Template, names map[string]bool) templa
 		if function := r.boundFunction(set, name); function != nil {
 			functions[name] = function
 		} else if function, ok := plainFunctions()[name]; ok {
-			functions[name] = function
+			functions[name] = r.engine.followingSecrets(name, function)
 		}
 	}
 	return functions

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 )
 
 // systemFunction returns the function of that name if it is one that reads files or runs programs.
@@ -70,7 +68,7 @@ func (r *render) exists(path string, asDir bool) (bool, error) {
 }
 
 func (r *render) readFile(path string) (string, error) {
-	content, err := textfile.ReadBytes(r.path(path))
+	content, err := r.engine.Files.ReadBytes(r.path(path))
 	return string(content), err
 }
 

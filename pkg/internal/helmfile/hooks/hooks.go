@@ -3,12 +3,16 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -24,11 +28,26 @@ type Runner struct {
 	Log *slog.Logger
 	// Apply serves kubectlApply. The ID gives the context and the default namespace.
 	Apply func(ctx context.Context, id spec.ID, manifests string) error
+	// Kubeconfig is the run's own, if it does not come from the environment.
+	Kubeconfig string
+}
+
+const disableVariable = "HELMFILE_DISABLE_HOOKS"
+
+// checkAllowed refuses hooks where they are turned off, whatever their events. To pass over one could deploy half of what the file means.
+func checkAllowed(hooks []spec.Hook) error {
+	if disabled, _ := strconv.ParseBool(os.Getenv(disableVariable)); !disabled || len(hooks) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: hooks are turned off by %s; remove the hook %s, or unset the variable", hooks[0].Source, disableVariable, hooks[0].Name)
 }
 
 // Fire runs those of hooks that listen for event, in order, and stops at the first that fails.
 // failure is what hooks see as .Event.Error. A file's own hooks have a zero id.
 func (r Runner) Fire(ctx context.Context, id spec.ID, hooks []spec.Hook, event spec.Event, failure error) (ran bool, err error) {
+	if err := checkAllowed(hooks); err != nil {
+		return false, err
+	}
 	log := r.Log
 	if id.Name != "" {
 		log = log.With("release", id.String())
@@ -53,7 +72,7 @@ func (r Runner) Fire(ctx context.Context, id spec.ID, hooks []spec.Hook, event s
 
 func (r Runner) run(ctx context.Context, id spec.ID, command spec.Command, out *transcript) error {
 	if command.ApplyFilename == "" && command.ApplyKustomize == "" {
-		return runProgram(ctx, command, out)
+		return r.runProgram(ctx, command, out)
 	}
 	manifests, err := readManifests(ctx, command)
 	if err != nil {
@@ -66,9 +85,23 @@ func (r Runner) run(ctx context.Context, id spec.ID, command spec.Command, out *
 	return nil
 }
 
-func runProgram(ctx context.Context, command spec.Command, out *transcript) error {
+// kubeconfigPaths returns the run's KUBECONFIG in a form that holds in a hook's folder too.
+func (r Runner) kubeconfigPaths() string {
+	paths := filepath.SplitList(cmp.Or(r.Kubeconfig, os.Getenv("KUBECONFIG")))
+	for i, path := range paths {
+		if absolute, err := filepath.Abs(path); err == nil && path != "" {
+			paths[i] = absolute
+		}
+	}
+	return strings.Join(paths, string(filepath.ListSeparator))
+}
+
+func (r Runner) runProgram(ctx context.Context, command spec.Command, out *transcript) error {
 	cmd := exec.CommandContext(ctx, command.Program, command.Args...)
 	cmd.Dir = command.Dir
+	if paths := r.kubeconfigPaths(); paths != "" {
+		cmd.Env = append(cmd.Environ(), "KUBECONFIG="+paths)
+	}
 	cmd.Stdout, cmd.Stderr = out, out
 	cmd.WaitDelay = stopGrace
 	killRest := stopWithChildren(cmd)

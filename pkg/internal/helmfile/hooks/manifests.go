@@ -29,7 +29,7 @@ func readManifests(ctx context.Context, command spec.Command) (string, error) {
 	}
 	var documents []string
 	for _, file := range manifestFiles(path) {
-		text, err := textfile.Read(file)
+		text, err := new(textfile.Reader).Read(file)
 		if err != nil {
 			return "", err
 		}

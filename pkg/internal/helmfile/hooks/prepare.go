@@ -21,6 +21,9 @@ type hookOwner struct {
 // WithPrepared fires the prepare hooks of the files and then of the selected releases, runs work,
 // and fires the cleanup hooks of all that were prepared, whatever failed. work learns whether any file or release has hooks.
 func (r Runner) WithPrepared(ctx context.Context, state *spec.State, work func(hasHooks bool) error) error {
+	if err := checkAllowed(allHooks(state)); err != nil {
+		return err
+	}
 	var files, releases []hookOwner
 	var err error
 	prepare := func(prepared *[]hookOwner, owner hookOwner) {
@@ -41,6 +44,17 @@ func (r Runner) WithPrepared(ctx context.Context, state *spec.State, work func(h
 		err = work(len(files)+len(releases) > 0)
 	}
 	return errors.Join(err, cleanUp(ctx, r, append(releases, files...), err))
+}
+
+func allHooks(state *spec.State) []spec.Hook {
+	var hooks []spec.Hook
+	for _, file := range state.Files {
+		hooks = append(hooks, file.Hooks...)
+	}
+	for _, release := range state.Selected {
+		hooks = append(hooks, release.Hooks...)
+	}
+	return hooks
 }
 
 func (o hookOwner) fire(ctx context.Context, runner Runner, event spec.Event, failure error) error {

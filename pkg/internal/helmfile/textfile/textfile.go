@@ -38,32 +38,13 @@ type Text struct {
 	Secret bool
 }
 
-// Read reads a file, without its byte order mark and with plain line feeds.
-func Read(path string) (*Text, error) {
-	content, err := ReadBytes(path)
-	if err != nil {
-		return nil, err
-	}
-	return decode(Display(path), content)
-}
-
-// ReadStream is Read for an open stream.
+// ReadStream reads a stream, without its byte order mark and with plain line feeds.
 func ReadStream(name string, stream io.Reader) (*Text, error) {
 	content, err := readBounded(name, stream)
 	if err != nil {
 		return nil, err
 	}
 	return decode(name, content)
-}
-
-// ReadBytes reads a file of at most MaxSize bytes as it is.
-func ReadBytes(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return readBounded(path, file)
 }
 
 func readBounded(name string, stream io.Reader) ([]byte, error) {

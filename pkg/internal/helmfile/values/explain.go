@@ -33,11 +33,11 @@ func (s Stack) Explain() ([]Origin, error) {
 	}
 	history := history{}
 	for _, layer := range s.Layers {
-		history.add("", layer.Table, layer.Node, Setting{Secret: layer.Secret})
+		history.addLayer(layer)
 	}
 	for _, set := range s.orderedSets() {
 		alone := map[string]any{}
-		if err := set.apply(alone); err != nil {
+		if err := set.apply(alone, s.Files); err != nil {
 			return nil, err
 		}
 		history.add("", alone, Node{}, Setting{Source: set.Source, Secret: set.Secret})
@@ -50,6 +50,15 @@ type history map[string][]Setting
 
 func joinPath(prefix, key string) string {
 	return strings.TrimPrefix(prefix+"."+strings.ReplaceAll(key, ".", `\.`), ".")
+}
+
+func (h history) addLayer(layer Layer) {
+	for _, document := range layer.Documents {
+		h.addLayer(document)
+	}
+	if layer.Documents == nil {
+		h.add("", layer.Table, layer.Node, Setting{Secret: layer.Secret})
+	}
 }
 
 func (h history) add(prefix string, table map[string]any, node Node, outer Setting) {

@@ -2,9 +2,12 @@ package values
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 
@@ -33,18 +36,18 @@ type Set struct {
 	Secret bool
 }
 
-func (s Set) apply(table map[string]any) error {
+func (s Set) apply(table map[string]any, files *textfile.Reader) error {
 	var err error
 	switch s.Kind {
 	case SetJSON:
-		err = strvals.ParseJSON(s.Argument, table)
+		err = applyJSON(s.Argument, table)
 	case SetTyped:
 		err = strvals.ParseInto(s.Argument, table)
 	case SetString:
 		err = strvals.ParseIntoString(s.Argument, table)
 	case SetFile:
 		err = strvals.ParseIntoFile(s.Argument, table, func(path []rune) (any, error) {
-			content, err := textfile.ReadBytes(string(path))
+			content, err := files.ReadBytes(string(path))
 			return string(content), err
 		})
 	case SetLiteral:
@@ -56,6 +59,17 @@ func (s Set) apply(table map[string]any) error {
 	return nil
 }
 
+// applyJSON takes key=JSON, or a whole JSON object as Helm 4 does.
+func applyJSON(argument string, table map[string]any) error {
+	if !strings.HasPrefix(strings.TrimSpace(argument), "{") {
+		return strvals.ParseJSON(argument, table)
+	}
+	var object map[string]any
+	err := json.Unmarshal([]byte(argument), &object)
+	maps.Copy(table, Replace.Merge(table, object))
+	return err
+}
+
 // Layer is one file or inline map of a release's values.
 type Layer struct {
 	Table map[string]any
@@ -63,12 +77,16 @@ type Layer struct {
 	Node Node
 	// Secret is set if Table came from a secret source.
 	Secret bool
+	// Documents holds each document by itself, if Table was merged from several.
+	Documents []Layer
 }
 
 // Stack is everything that makes up a release's values, weakest first.
 type Stack struct {
 	Layers []Layer
 	Sets   []Set
+	// Files reads the files of SetFile.
+	Files *textfile.Reader
 }
 
 // Merge gives the values as Helm stores them, in a table that the caller owns.
@@ -80,7 +98,7 @@ func (s Stack) Merge() (map[string]any, error) {
 	table = Clone(table)
 	var errs []error
 	for _, set := range s.orderedSets() {
-		errs = append(errs, set.apply(table))
+		errs = append(errs, set.apply(table, s.Files))
 	}
 	return table, errors.Join(errs...)
 }

@@ -63,12 +63,33 @@ func (n Node) checkTable() error {
 
 // HelmTable reads the first document of a file, whose root is n, as Helm does:
 // `yes` and `on` are booleans and every number is a float64.
-func (n Node) HelmTable() (map[string]any, error) {
+func (n Node) HelmTable() (map[string]any, error) { return n.helmTable([]byte(n.Text.Body)) }
+
+// MergeDocuments reads a file of several documents as Helm 4 does, each laid over those before it.
+func MergeDocuments(documents []Node) (Layer, error) {
+	merged := Layer{Node: documents[0], Secret: documents[0].Text.Secret}
+	for _, node := range documents {
+		// Writing a node keeps its quotes, which is all that Helm's types depend on.
+		text, err := yaml.Marshal(node.YAML)
+		if err != nil {
+			return merged, node.Errorf("%w", err)
+		}
+		table, err := node.helmTable(text)
+		if err != nil {
+			return merged, err
+		}
+		merged.Table = Replace.Merge(merged.Table, table)
+		merged.Documents = append(merged.Documents, Layer{Table: table, Node: node, Secret: merged.Secret})
+	}
+	return merged, nil
+}
+
+func (n Node) helmTable(text []byte) (map[string]any, error) {
 	if err := n.checkTable(); err != nil {
 		return nil, err
 	}
 	table := map[string]any{}
-	if err := helmyaml.Unmarshal([]byte(n.Text.Body), &table); err != nil {
+	if err := helmyaml.Unmarshal(text, &table); err != nil {
 		// Our own reading can say on which line.
 		if _, located := n.Table(LastDuplicateWins); located != nil {
 			return nil, located
