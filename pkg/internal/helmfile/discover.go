@@ -15,6 +15,9 @@ import (
 
 const standardInput = "-"
 
+// ErrNoReleaseFile means that the file to start from does not exist.
+var ErrNoReleaseFile = errors.New("there is no release file")
+
 // loadRoot loads what the command line names. The file is not nil even after an error.
 func (r *run) loadRoot(ctx context.Context) (*file, error) {
 	ctx, r.abort = context.WithCancelCause(ctx)
@@ -39,7 +42,7 @@ func (r *run) findEntry(ctx context.Context) (location, error) {
 	case r.Path != "":
 		path := absolute(r.workDir, r.Path)
 		if !exists(path) {
-			return location{}, fmt.Errorf("the release file %s does not exist; check -f and HELMFILE_FILE_PATH", r.Path)
+			return location{}, fmt.Errorf("%w: %s does not exist; check -f and HELMFILE_FILE_PATH", ErrNoReleaseFile, r.Path)
 		}
 		return location{path: path}, nil
 	}
@@ -48,7 +51,7 @@ func (r *run) findEntry(ctx context.Context) (location, error) {
 	})
 	switch len(found) {
 	case 0:
-		return location{}, errors.New("there is no helmfile.yaml, helmfile.yaml.gotmpl or helmfile.d here; name the release file with -f")
+		return location{}, fmt.Errorf("%w: no helmfile.yaml, helmfile.yaml.gotmpl or helmfile.d is here; name one with -f", ErrNoReleaseFile)
 	case 1:
 		return location{path: filepath.Join(r.workDir, found[0])}, nil
 	}
