@@ -29,6 +29,10 @@ func (r *releaseFlags) addRendering(flags *pflag.FlagSet) {
 	r.addArgs(flags)
 	addValuesFlags(flags)
 	addHelmSwitch(flags, "skip-schema-validation", "do not check values against the chart's values.schema.json")
+	r.addNeeds(flags)
+}
+
+func (r *releaseFlags) addNeeds(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.skipNeeds, "skip-needs", true, "pass over needed releases that the selectors leave out; if false, they are an error")
 	flags.BoolVar(&r.needs.Include, "include-needs", false, "also select what the selected releases need, directly or not")
 	flags.BoolVar(&r.transitiveNeeds, "include-transitive-needs", false, "same as --include-needs")
