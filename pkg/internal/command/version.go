@@ -29,6 +29,7 @@ func ownVersion() string {
 type versions struct {
 	Version  string `json:"version"`
 	Helm     string `json:"helm"`
+	Helm4    string `json:"helm4"`
 	Go       string `json:"go"`
 	Platform string `json:"platform"`
 }
@@ -36,7 +37,7 @@ type versions struct {
 func (v versions) text(form string) ([]byte, error) {
 	switch form {
 	case "pretty":
-		return fmt.Appendf(nil, "helmright %s\nHelm %s\n%s %s\n", v.Version, v.Helm, v.Go, v.Platform), nil
+		return fmt.Appendf(nil, "helmright %s\nHelm %s, and %s with --helm 4\n%s %s\n", v.Version, v.Helm, v.Helm4, v.Go, v.Platform), nil
 	case "short":
 		return []byte(v.Version + "\n"), nil
 	case "json":
@@ -54,7 +55,7 @@ type versionOptions struct {
 
 func (o *versionOptions) define() *cobra.Command {
 	cmd := &cobra.Command{
-		Short:   "Print the versions of helmright and of the Helm inside it",
+		Short:   "Print the versions of helmright and of the two Helms inside it",
 		Example: "  helmright version\n  helmright version -o json",
 	}
 	flags := cmd.Flags()
@@ -64,7 +65,7 @@ func (o *versionOptions) define() *cobra.Command {
 }
 
 func (o *versionOptions) run(_ context.Context, s *session, _ []string) error {
-	text, err := versions{ownVersion(), render.Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}.text(o.form)
+	text, err := versions{ownVersion(), render.Helm3Version(), render.Helm4Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}.text(o.form)
 	if err == nil {
 		_, err = s.out.Write(text)
 	}

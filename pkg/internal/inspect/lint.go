@@ -30,7 +30,7 @@ func (in *Inspector) Lint(ctx context.Context, options LintOptions) error {
 	results, err := forEachRelease(ctx, releases, options.Concurrency, func(release *spec.Release) (result lintResult, err error) {
 		request, err := requestFor(ctx, release)
 		if err == nil {
-			result.messages, result.passed, err = render.Lint(request, options.LintOptions)
+			result.messages, result.passed, err = render.Lint(ctx, request, options.LintOptions)
 		}
 		return result, err
 	})

@@ -2,14 +2,13 @@ package render
 
 import (
 	"fmt"
-	"maps"
+	"iter"
 	"path"
 	"slices"
-	"sort"
 	"strings"
+	"unicode"
 
 	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/releaseutil"
 )
 
 // Document is one rendered YAML document.
@@ -29,11 +28,15 @@ type Selection struct {
 
 // Documents lists a render's documents in the order in which `helm template` prints them.
 func (r *Rendered) Documents(selection Selection) ([]Document, error) {
-	var documents []Document
-	if selection.CRDs {
-		documents = splitBySource(r.CRDs)
+	crds := r.CRDs
+	if !selection.CRDs {
+		crds = r.templatedCRDs()
 	}
-	documents = append(documents, splitBySource(r.Manifest)...)
+	documents := append(splitBySource(crds), splitBySource(r.Manifest)...)
+	if len(documents) > 0 {
+		last := &documents[len(documents)-1]
+		last.Text = strings.TrimSpace(last.Text)
+	}
 	for _, hook := range r.Hooks {
 		if selection.Hooks && (selection.Tests || !slices.Contains(hook.Events, release.HookTest)) {
 			documents = append(documents, Document{Source: hook.Path, Text: "# Source: " + hook.Path + "\n" + hook.Manifest})
@@ -64,16 +67,31 @@ func showOnly(documents []Document, patterns []string) ([]Document, error) {
 
 // splitBySource gives a document that names no source that of the one before it, as in a file of several CRDs.
 func splitBySource(stream string) []Document {
-	texts := releaseutil.SplitManifests(stream)
-	keys := slices.Collect(maps.Keys(texts))
-	sort.Sort(releaseutil.BySplitManifestsOrder(keys))
-	documents := make([]Document, len(keys))
+	var documents []Document
 	source := ""
-	for i, key := range keys {
-		if rest, ok := strings.CutPrefix(texts[key], "# Source: "); ok {
+	for text := range splitDocuments(stream) {
+		if rest, ok := strings.CutPrefix(text, "# Source: "); ok {
 			source, _, _ = strings.Cut(rest, "\n")
 		}
-		documents[i] = Document{Source: source, Text: texts[key]}
+		documents = append(documents, Document{Source: source, Text: strings.TrimSuffix(text, "\n")})
 	}
 	return documents
+}
+
+// splitDocuments splits as Helm does, at each line that starts with ---. It skips blank documents, and keeps the end of the others.
+func splitDocuments(stream string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		rest := strings.TrimPrefix(strings.TrimLeftFunc(stream, unicode.IsSpace), "---")
+		for rest != "" {
+			text := rest
+			if at := strings.Index(rest, "\n---"); at >= 0 {
+				text, rest = rest[:at+1], rest[at+len("\n---"):]
+			} else {
+				rest = ""
+			}
+			if text = strings.TrimLeftFunc(text, unicode.IsSpace); text != "" && !yield(text) {
+				return
+			}
+		}
+	}
 }

@@ -1,12 +1,15 @@
 package render
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/chartutil"
 )
 
 // LintOptions are those of `helm lint`.
@@ -16,11 +19,22 @@ type LintOptions struct {
 	WithSubcharts bool
 }
 
+// finding is one message of Helm's linter.
+type finding struct {
+	text               string
+	isWarning, isError bool
+}
+
+func (o LintOptions) pass(findings []finding) bool {
+	return !slices.ContainsFunc(findings, func(f finding) bool { return f.isError || o.Strict && f.isWarning })
+}
+
 // Lint returns what `helm lint` says of a chart with these values, and whether the chart passes.
-func Lint(request Request, options LintOptions) (messages []string, passed bool, err error) {
-	capabilities, err := offlineCapabilities(request.Options)
+func Lint(ctx context.Context, request Request, options LintOptions) (messages []string, passed bool, err error) {
+	helm := libraryFor(request.Options)
+	job, err := request.prepare(helm)
 	if err != nil {
-		return nil, false, err
+		return []string{"[ERROR] " + err.Error()}, false, nil
 	}
 	// Helm lints only folders. This one holds the chart and its dependencies, and no values.
 	scratch, err := os.MkdirTemp("", "helmright-lint-")
@@ -28,40 +42,57 @@ func Lint(request Request, options LintOptions) (messages []string, passed bool,
 		return nil, false, err
 	}
 	defer os.RemoveAll(scratch)
-	dir := filepath.Join(scratch, "chart")
-	if err := request.Chart.Unpack(dir); err != nil {
+	dirs := []string{filepath.Join(scratch, "chart")}
+	if err := request.Chart.Unpack(dirs[0]); err != nil {
 		return nil, false, err
 	}
-	paths := []string{dir}
 	if options.WithSubcharts {
-		paths = append(paths, subchartPaths(dir)...)
+		subcharts, err := subchartFolders(dirs[0], scratch)
+		if err != nil {
+			return nil, false, err
+		}
+		dirs = append(dirs, subcharts...)
 	}
-	linter := action.Lint{
-		Strict: options.Strict, Namespace: request.ID.Namespace,
-		SkipSchemaValidation: request.Options.SkipSchemaValidation, KubeVersion: &capabilities.KubeVersion,
+	findings, err := withinNestingLimit(ctx, job, func() (findings []finding, _ error) {
+		for _, dir := range dirs {
+			findings = append(findings, helm.lint(dir, job)...)
+		}
+		return findings, nil
+	})
+	if err != nil {
+		return nil, false, err
 	}
-	result := linter.Run(paths, request.Inputs.Values)
-	for _, message := range result.Messages {
-		messages = append(messages, strings.ReplaceAll(message.Error(), dir, request.Chart.Name))
+	for _, found := range findings {
+		messages = append(messages, strings.ReplaceAll(found.text, dirs[0], request.Chart.Name))
 	}
-	if len(messages) == 0 {
-		for _, failure := range result.Errors {
-			messages = append(messages, "[ERROR] "+failure.Error())
+	if passed = options.pass(findings); !passed {
+		if _, failure := request.execute(ctx, helm); failure != nil && request.needsHelm4(ctx, failure) {
+			messages = append(messages, "[INFO] "+helm4Advice)
 		}
 	}
-	return messages, len(result.Errors) == 0, nil
+	return messages, passed, nil
 }
 
-func subchartPaths(dir string) []string {
-	var paths []string
-	// A chart without subcharts has no such folder, which is the only error to expect here.
-	_ = filepath.WalkDir(filepath.Join(dir, "charts"), func(path string, _ fs.DirEntry, err error) error {
-		if filepath.Base(path) == "Chart.yaml" {
-			paths = append(paths, filepath.Dir(path))
-		} else if strings.HasSuffix(path, ".tgz") {
-			paths = append(paths, path)
+// subchartFolders lists the charts within the one in dir. It unpacks archives into scratch.
+func subchartFolders(dir, scratch string) (folders []string, err error) {
+	err = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !strings.HasPrefix(path, filepath.Join(dir, "charts")+string(filepath.Separator)):
+			return err
+		case filepath.Base(path) == "Chart.yaml":
+			folders = append(folders, filepath.Dir(path))
+		case strings.HasSuffix(path, ".tgz"):
+			unpacked := filepath.Join(scratch, strconv.Itoa(len(folders)))
+			if err := chartutil.ExpandFile(unpacked, path); err != nil {
+				return err
+			}
+			entries, err := os.ReadDir(unpacked)
+			for _, entry := range entries {
+				folders = append(folders, filepath.Join(unpacked, entry.Name()))
+			}
+			return err
 		}
-		return err
+		return nil
 	})
-	return paths
+	return folders, err
 }

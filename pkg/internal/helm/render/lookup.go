@@ -41,6 +41,9 @@ func (s *lookupServer) RoundTrip(request *http.Request) (*http.Response, error) 
 	var err error
 	if match := discoveryPath.FindStringSubmatch(request.URL.Path); match != nil {
 		body, err = s.discover(match[1] + match[2])
+	} else if request.URL.Path == "/api" {
+		// This is where Helm lists a kind that its group and version do not have.
+		err = notServed("this kind")
 	} else {
 		body, err = s.read(request.URL.Path)
 	}
@@ -62,16 +65,20 @@ func (s *lookupServer) RoundTrip(request *http.Request) (*http.Response, error) 
 func (s *lookupServer) discover(apiVersion string) ([]byte, error) {
 	resources, served := s.cluster.APIs.InVersion(schema.FromAPIVersionAndKind(apiVersion, "").GroupVersion())
 	if !served {
-		return nil, &apierrors.StatusError{ErrStatus: metav1.Status{
-			Status: metav1.StatusFailure, Code: http.StatusNotFound, Reason: metav1.StatusReasonNotFound,
-			Message: "the cluster does not serve " + apiVersion,
-		}}
+		return nil, notServed(apiVersion)
 	}
 	list := metav1.APIResourceList{TypeMeta: metav1.TypeMeta{Kind: "APIResourceList", APIVersion: "v1"}, GroupVersion: apiVersion}
 	for _, resource := range resources {
 		list.APIResources = append(list.APIResources, metav1.APIResource{Name: resource.Resource, Kind: resource.Kind, Namespaced: resource.Namespaced})
 	}
 	return json.Marshal(list)
+}
+
+func notServed(what string) error {
+	return &apierrors.StatusError{ErrStatus: metav1.Status{
+		Status: metav1.StatusFailure, Code: http.StatusNotFound, Reason: metav1.StatusReasonNotFound,
+		Message: "the cluster does not serve " + what,
+	}}
 }
 
 // read passes a GET on to the cluster, and notes what it finds.

@@ -15,17 +15,17 @@ func TestPatchesReachManifestHooksAndCRDs(t *testing.T) {
 	object := func(kind, name, annotations string) string {
 		return "apiVersion: v1\nkind: " + kind + "\nmetadata: {name: " + name + ", annotations: {" + annotations + "}}"
 	}
-	rel := &release.Release{
-		Chart: &chart.Chart{Metadata: &chart.Metadata{Name: "app"}, Files: []*chart.File{crd}},
-		Manifest: "---\n# Source: app/templates/a.yaml\n" + object("ConfigMap", "stays", "") +
-			"\n---\n# Source: app/templates/a.yaml\n" + object("Pod", "becomes-hook", "a: b") +
-			"\n---\n# Source: app/templates/empty.yaml\n# nothing\n",
-		Hooks: []*release.Hook{{Path: "app/templates/hook.yaml", Manifest: object("Secret", "hook", "helm.sh/hook: pre-install")}},
+	c := &chart.Chart{Metadata: &chart.Metadata{Name: "app"}, Files: []*chart.File{crd}}
+	files := map[string]string{
+		"app/templates/a.yaml":     object("ConfigMap", "stays", "") + "\n---\n" + object("Pod", "becomes-hook", "a: b"),
+		"app/templates/empty.yaml": "# nothing\n",
+		"app/templates/hook.yaml":  object("Secret", "hook", "helm.sh/hook: pre-install"),
 	}
-	err := applyPatches(t.Context(), rel, spec.Patches{
+	request := Request{Inputs: spec.Inputs{Patches: spec.Patches{
 		StrategicMerge: []spec.Document{{YAML: object("Pod", "becomes-hook", "helm.sh/hook: post-upgrade")}},
 		JSON:           []spec.Document{{YAML: "target: {name: .*}\npatch: [{op: add, path: /metadata/labels, value: {team: web}}]"}},
-	})
+	}}}
+	rel, err := request.finish(t.Context(), helm3{}, executed{job: job{chart: c}, files: files})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-// Package render turns a chart and its values into manifests, with Helm's own engine and sorter.
+// Package render turns a chart and its values into manifests, with the engine and sorter of Helm 3 or Helm 4.
 // It may read a cluster, for `lookup`, and never writes to one.
 package render
 
@@ -6,21 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"runtime"
 	"strings"
 
-	"github.com/mitchellh/copystructure"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
-	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
-	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -80,56 +76,85 @@ func Render(ctx context.Context, request Request) (*Rendered, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	loaded, err := request.Chart.Load()
+	helm := libraryFor(request.Options)
+	done, err := request.execute(ctx, helm)
 	if err != nil {
+		if request.needsHelm4(ctx, err) {
+			err = fmt.Errorf("%w; %s", err, helm4Advice)
+		}
 		return nil, err
 	}
-	if loaded.Metadata.Type == "library" && request.Cluster != nil {
-		return nil, fmt.Errorf("%s is a library chart, which cannot be installed; name a chart that uses it", loaded.Name())
-	}
-	values, err := request.values(loaded)
-	if err != nil {
-		return nil, err
-	}
-	files, lookedUp, err := request.execute(ctx, loaded, values)
-	if err != nil {
-		return nil, err
-	}
-	rendered, err := request.finish(ctx, loaded, values, files)
-	if err == nil {
-		rendered.LookedUp = lookedUp
-	}
-	return rendered, err
+	return request.finish(ctx, helm, done)
 }
 
-// finish sorts and patches the rendered files.
-func (r Request) finish(ctx context.Context, loaded *chart.Chart, values map[string]any, files map[string]string) (*Rendered, error) {
-	result := &release.Release{
-		Name: r.ID.Name, Namespace: r.ID.Namespace, Chart: loaded, Config: values, Info: &release.Info{},
-	}
-	if err := assemble(result, files); err != nil {
-		return nil, err
-	}
-	if err := applyPatches(ctx, result, r.Inputs.Patches); err != nil {
-		return nil, err
-	}
-	return &Rendered{
-		Install: r.Install, Revision: r.Revision, Manifest: result.Manifest, Hooks: result.Hooks,
-		Notes: result.Info.Notes, CRDs: folderOf(result.Chart), Chart: result.Chart, Values: values,
-	}, nil
+// executed is the output of a chart's templates, and what went into it.
+type executed struct {
+	job
+	files    map[string]string
+	lookedUp []string
 }
 
-// folderOf joins the files in the crds/ of a chart and its subcharts.
-func folderOf(loaded *chart.Chart) string {
-	var crds strings.Builder
-	for _, crd := range loaded.CRDObjects() {
-		manifest.WriteDocument(&crds, crd.Filename, strings.TrimPrefix(string(crd.File.Data), "\ufeff"))
+// sorted is the rendered objects in the order of an install.
+type sorted struct {
+	manifest string
+	hooks    storage.Hooks
+}
+
+// execute runs the chart's templates.
+func (r Request) execute(ctx context.Context, helm library) (done executed, err error) {
+	if done.job, err = r.prepare(helm); err != nil {
+		return done, err
 	}
-	return crds.String()
+	if err := done.capabilities.suit(done.chart); err != nil {
+		return done, err
+	}
+	server := &lookupServer{ctx: ctx}
+	if r.Cluster != nil {
+		if done.chart.Metadata.Type == "library" {
+			return done, fmt.Errorf("%s is a library chart, which cannot be installed; name a chart that uses it", done.chart.Name())
+		}
+		if server.cluster, err = r.clusterWithCRDs(done.chart); err != nil {
+			return done, err
+		}
+		done.capabilities, done.lookup = clusterCapabilities(server.cluster.APIs), server.config()
+	}
+	done.files, err = withinNestingLimit(ctx, done.job, func() (map[string]string, error) {
+		server.found = nil // by the trial, if there was one
+		return helm.execute(ctx, done.job)
+	})
+	if errors.Is(err, errEndlessNesting) {
+		return done, err
+	}
+	if err != nil && server.missed {
+		err = LookupMissError{err}
+	}
+	done.lookedUp = server.found
+	return done, err
+}
+
+// prepare settles the values, and which subcharts take part.
+func (r Request) prepare(helm library) (prepared job, err error) {
+	prepared = job{options: r.Options, release: chartutil.ReleaseOptions{
+		Name: r.ID.Name, Namespace: r.ID.Namespace, Revision: r.Revision, IsInstall: r.Install, IsUpgrade: !r.Install,
+	}}
+	if r.Cluster != nil {
+		prepared.capabilities = clusterCapabilities(r.Cluster.APIs)
+	} else if prepared.capabilities, err = offlineCapabilities(r.Options); err != nil {
+		return prepared, err
+	}
+	loaded, err := helm.load(r.Chart)
+	if err != nil {
+		return prepared, err
+	}
+	if prepared.values, err = r.values(helm, loaded); err != nil {
+		return prepared, err
+	}
+	prepared.chart, err = helm.chooseSubcharts(loaded, prepared.values)
+	return prepared, err
 }
 
 // values adds the last good revision's values where the release asks for them.
-func (r Request) values(loaded *chart.Chart) (map[string]any, error) {
+func (r Request) values(helm library, loaded *chart.Chart) (map[string]any, error) {
 	if r.Options.ValuesMode == spec.ResetValues || r.History == nil || len(r.History.SinceLastGood()) == 0 {
 		return r.Inputs.Values, nil
 	}
@@ -142,50 +167,12 @@ func (r Request) values(loaded *chart.Chart) (map[string]any, error) {
 		return nil, err
 	}
 	if r.Options.ValuesMode == spec.ReuseValues {
-		if loaded.Values, err = chartutil.CoalesceValues(last.Chart, last.Values); err != nil {
+		if loaded.Values, err = helm.withDefaults(last.Chart, last.Values); err != nil {
 			return nil, err
 		}
 	}
-	// Coalescing alters its arguments, and one request may be rendered twice.
-	own, err := copystructure.Copy(r.Inputs.Values)
-	table, _ := own.(map[string]any)
-	return chartutil.CoalesceTables(table, last.Values), err
-}
-
-// scope settles which subcharts take part, and builds what the templates see.
-func (r Request) scope(loaded *chart.Chart, values map[string]any, capabilities *chartutil.Capabilities) (chartutil.Values, error) {
-	if err := chartutil.ProcessDependenciesWithMerge(loaded, values); err != nil {
-		return nil, err
-	}
-	return chartutil.ToRenderValuesWithSchemaValidation(loaded, values, chartutil.ReleaseOptions{
-		Name: r.ID.Name, Namespace: r.ID.Namespace, Revision: r.Revision, IsInstall: r.Install, IsUpgrade: !r.Install,
-	}, capabilities, r.Options.SkipSchemaValidation)
-}
-
-// execute runs the chart's templates, and gives the resource versions of what `lookup` found.
-func (r Request) execute(ctx context.Context, loaded *chart.Chart, values map[string]any) (files map[string]string, lookedUp []string, err error) {
-	capabilities, err := r.capabilities(loaded)
-	if err != nil {
-		return nil, nil, err
-	}
-	scope, err := r.scope(loaded, values, capabilities)
-	if err != nil {
-		return nil, nil, err
-	}
-	var templates engine.Engine
-	server := &lookupServer{ctx: ctx}
-	if r.Cluster != nil {
-		if server.cluster, err = r.clusterWithCRDs(loaded); err != nil {
-			return nil, nil, err
-		}
-		capabilities.APIVersions = server.cluster.APIs.Names
-		templates = engine.New(server.config())
-	}
-	templates.EnableDNS = r.Options.EnableDNS
-	if files, err = templates.Render(loaded, scope); err != nil && server.missed {
-		err = LookupMissError{err}
-	}
-	return files, server.found, err
+	// Merging alters its arguments, and one request may be rendered twice.
+	return helm.mergeValues(charts.CloneValues(r.Inputs.Values), charts.CloneValues(last.Values)), nil
 }
 
 // clusterWithCRDs adds the kinds of crds/. Helm installs those before it renders, so templates count on seeing them.
@@ -194,30 +181,47 @@ func (r Request) clusterWithCRDs(loaded *chart.Chart) (Cluster, error) {
 	if !r.Options.WritesCRDs(r.Install) {
 		return cluster, nil
 	}
-	crds, err := cluster.Objects.Parser(cluster.APIs, r.ID.Namespace).Wanted(folderOf(loaded))
+	crds, err := cluster.Objects.Parser(cluster.APIs, r.ID.Namespace).Wanted(joinCRDs(loaded.CRDObjects()))
 	cluster.APIs = cluster.APIs.With(kube.Defined(crds))
 	return cluster, err
 }
 
-// assemble sorts rendered files into the manifest, hooks and notes of result.
-func assemble(result *release.Release, files map[string]string) error {
-	result.Info.Notes = files[path.Join(result.Chart.Name(), "templates", "NOTES.txt")]
-	for name := range files {
-		if strings.HasSuffix(name, "NOTES.txt") {
-			delete(files, name)
-		}
-	}
-	hooks, documents, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
+// finish patches and sorts the rendered files.
+func (r Request) finish(ctx context.Context, helm library, done executed) (*Rendered, error) {
+	notes := done.files[path.Join(done.chart.Name(), "templates", "NOTES.txt")]
+	maps.DeleteFunc(done.files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
+	files, err := applyPatches(done.chart, done.files, r.Inputs.Patches)
 	if err != nil {
-		return withoutQuotedValues(err)
+		return nil, err
 	}
-	var stream strings.Builder
-	for _, document := range documents {
-		manifest.WriteDocument(&stream, document.Name, document.Content)
+	var result sorted
+	if r.Inputs.Patches.PostRenderer == "" {
+		result, err = helm.sort(files)
+	} else {
+		result, err = helm.postRender(ctx, files, r.Inputs.Patches)
 	}
-	result.Manifest, result.Hooks = stream.String(), hooks
-	return nil
+	if err != nil {
+		return nil, err
+	}
+	return &Rendered{
+		Install: r.Install, Revision: r.Revision, Manifest: result.manifest, Hooks: result.hooks, Notes: notes,
+		CRDs: joinCRDs(done.chart.CRDObjects()), LookedUp: done.lookedUp, Chart: done.chart, Values: done.values,
+	}, nil
 }
+
+var unknownFunction = regexp.MustCompile(`function "\w+" not defined`)
+
+// needsHelm4 reports whether a failure is Helm 3's: Helm 4 renders the chart, or at least has the missing function.
+func (r Request) needsHelm4(ctx context.Context, failure error) bool {
+	if r.Options.Helm4 || errors.Is(failure, errEndlessNesting) {
+		return false
+	}
+	_, err := r.execute(ctx, helm4{})
+	missing := unknownFunction.FindString(failure.Error())
+	return err == nil || missing != "" && !strings.Contains(err.Error(), missing)
+}
+
+const helm4Advice = "the chart is written for Helm 4: run with --helm 4, or set HELMRIGHT_HELM=4"
 
 // yamlEcho matches the YAML decoder's messages that quote a value, which may be a Secret's.
 var yamlEcho = regexp.MustCompile("(?s)(unknown anchor|invalid map key|cannot decode|unsupported map key).*")

@@ -38,11 +38,17 @@ type File struct {
 // Load returns a Helm chart for one render. Helm rewrites the values, metadata and subcharts
 // of a chart that it renders, so those are copies; the files' content is shared.
 func (c *Chart) Load() (*chart.Chart, error) {
-	c.parse.Do(func() { c.parsed, c.parseErr = parseFiles(c.Files) })
-	if c.parseErr != nil {
-		return nil, c.parseErr
+	parsed, err := c.Parsed()
+	if err != nil {
+		return nil, err
 	}
-	return cloneChart(c.parsed), nil
+	return cloneChart(parsed), nil
+}
+
+// Parsed returns the Helm chart that all releases share. It must not be changed or rendered.
+func (c *Chart) Parsed() (*chart.Chart, error) {
+	c.parse.Do(func() { c.parsed, c.parseErr = parseFiles(c.Files) })
+	return c.parsed, c.parseErr
 }
 
 // newChart wraps a parsed chart once it is known to be one that can be installed whole.
@@ -111,7 +117,7 @@ func cloneChart(c *chart.Chart) *chart.Chart {
 	}
 	clone := &chart.Chart{
 		Raw: slices.Clip(c.Raw), Metadata: &metadata, Lock: c.Lock, Templates: slices.Clone(c.Templates),
-		Values: cloneTable(c.Values), Schema: c.Schema, Files: slices.Clone(c.Files),
+		Values: CloneValues(c.Values), Schema: c.Schema, Files: slices.Clone(c.Files),
 	}
 	for _, sub := range subcharts(c) {
 		clone.AddDependency(cloneChart(sub))
@@ -126,7 +132,8 @@ func subcharts(c *chart.Chart) []*chart.Chart {
 	})
 }
 
-func cloneTable(table map[string]any) map[string]any {
+// CloneValues copies chart values at every depth.
+func CloneValues(table map[string]any) map[string]any {
 	clone := maps.Clone(table)
 	for key, value := range table {
 		switch value.(type) {
@@ -148,7 +155,7 @@ func cloneList(list []any) []any {
 func cloneValue(value any) any {
 	switch v := value.(type) {
 	case map[string]any:
-		return cloneTable(v)
+		return CloneValues(v)
 	case []any:
 		return cloneList(v)
 	}

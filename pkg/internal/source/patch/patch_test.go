@@ -86,21 +86,20 @@ func TestOverlay(t *testing.T) {
 	}
 }
 
-func TestPostRender(t *testing.T) {
+func TestProgram(t *testing.T) {
 	if _, err := os.Stat("/bin/sh"); err != nil {
 		t.Skip("the post-renderers are shell scripts")
 	}
-	p := spec.Patches{PostRenderer: "./run.sh", Dir: testrepo.Files{"run.sh": "#!/bin/sh\neval \"$1\"\n", "more.yaml": "b\n"}.Write(t, t.TempDir())}
+	p := Program{Dir: testrepo.Files{"run.sh": "#!/bin/sh\neval \"$1\"\n", "more.yaml": "b\n"}.Write(t, t.TempDir())}
 	if err := os.Chmod(filepath.Join(p.Dir, "run.sh"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	for script, want := range map[string]string{
 		"cat - more.yaml":         "a\nb\n",
-		"echo broken >&2; exit 3": "postRenderer ./run.sh: exit status 3\nbroken",
-		"true":                    "postRenderer ./run.sh printed nothing, which would remove every object of the release",
+		"echo broken >&2; exit 3": "exit status 3\nbroken",
 	} {
-		p.PostRendererArgs = []string{script}
-		got, err := PostRender(t.Context(), "a\n", p)
+		p.Command = []string{"./run.sh", script}
+		got, err := p.Run(t.Context(), "a\n")
 		if err != nil {
 			got = err.Error()
 		}
