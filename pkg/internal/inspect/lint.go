@@ -12,7 +12,9 @@ import (
 // LintOptions says how strictly Lint checks.
 type LintOptions struct {
 	render.LintOptions
-	Concurrency int
+	// UnusedValues fails a release that sets a value which its chart cannot read.
+	UnusedValues bool
+	Concurrency  int
 }
 
 type lintResult struct {
@@ -32,7 +34,11 @@ func (in *Inspector) Lint(ctx context.Context, options LintOptions) error {
 		if err == nil {
 			result.messages, result.passed, err = render.Lint(ctx, request, options.LintOptions)
 		}
-		return result, err
+		if err != nil || !options.UnusedValues {
+			return result, err
+		}
+		messages, err := in.unusedValues(ctx, release, request)
+		return lintResult{append(result.messages, messages...), result.passed && len(messages) == 0}, err
 	})
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@
 package charts
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -51,6 +50,11 @@ func (c *Chart) Parsed() (*chart.Chart, error) {
 	return c.parsed, c.parseErr
 }
 
+// IsKustomization reports whether the chart was made from one, and so has had some values built in.
+func (c *Chart) IsKustomization() bool {
+	return slices.ContainsFunc(c.Files, func(file File) bool { return file.Name == "files/kustomized.yaml" })
+}
+
 // newChart wraps a parsed chart once it is known to be one that can be installed whole.
 func newChart(parsed *chart.Chart) (*Chart, error) {
 	if err := checkComplete(parsed); err != nil {
@@ -75,14 +79,6 @@ func parseFiles(files []File) (*chart.Chart, error) {
 		buffered[i] = &loader.BufferedFile{Name: f.Name, Data: f.Data}
 	}
 	return loader.LoadFiles(buffered)
-}
-
-func parseArchive(archive []byte) (*chart.Chart, error) {
-	parsed, err := loader.LoadArchive(bytes.NewReader(archive))
-	if err != nil {
-		return nil, fmt.Errorf("not a valid chart archive: %w", err)
-	}
-	return parsed, nil
 }
 
 // checkComplete refuses what Helm 3 would load and then render wrongly.
