@@ -3,10 +3,12 @@ package helm
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -40,14 +42,36 @@ func replicasOf(kind, name string) spec.DriftRule {
 	return spec.DriftRule{Kind: kind, Name: name, Path: "spec.replicas"}
 }
 
-func (c *Client) autoscaled(ctx context.Context, namespace string) ([]spec.DriftRule, error) {
+func (c *Client) autoscaled(ctx context.Context, namespace string) (rules []spec.DriftRule, _ error) {
+	targets, err := c.ScaleTargets(ctx, namespace, nil, nil)
+	for _, target := range targets {
+		rules = append(rules, replicasOf(target.Kind, target.Name))
+	}
+	return rules, err
+}
+
+// ScaleTarget is an object that a HorizontalPodAutoscaler of the same namespace scales.
+type ScaleTarget struct{ Kind, Name string }
+
+// ScaleTargets lists what is autoscaled in a namespace once a release has gone from the objects before to those after.
+// The upgrade that turns autoscaling on drops the count and brings the autoscaler at once.
+func (c *Client) ScaleTargets(ctx context.Context, namespace string, before, after []kube.Object) ([]ScaleTarget, error) {
 	list, err := c.Cluster.Client.AutoscalingV1().HorizontalPodAutoscalers(namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}
-	rules := make([]spec.DriftRule, len(list.Items))
-	for i, autoscaler := range list.Items {
-		rules[i] = replicasOf(autoscaler.Spec.ScaleTargetRef.Kind, autoscaler.Spec.ScaleTargetRef.Name)
+	targets := map[string]ScaleTarget{}
+	for _, autoscaler := range list.Items {
+		targets[autoscaler.Name] = ScaleTarget{autoscaler.Spec.ScaleTargetRef.Kind, autoscaler.Spec.ScaleTargetRef.Name}
 	}
-	return rules, nil
+	for i, object := range slices.Concat(before, after) {
+		if object.Kind != "HorizontalPodAutoscaler" || object.Namespace != namespace {
+			continue
+		}
+		if delete(targets, object.Name); i >= len(before) {
+			reference, _, _ := unstructured.NestedStringMap(object.Body, "spec", "scaleTargetRef")
+			targets[object.Name] = ScaleTarget{reference["kind"], reference["name"]}
+		}
+	}
+	return slices.Collect(maps.Values(targets)), nil
 }

@@ -84,14 +84,21 @@ func (w *Writer) removeOwnNamespace(ctx context.Context, p past, policy apply.De
 		w.Log.Warn(fmt.Sprintf("kept %s, which holds release %s", p.all[at].Key(), others[0].ID.Release))
 		return nil
 	}
-	_, err = w.removeAll(ctx, p, p.all[at:at+1], policy, skipNone)
+	_, err = w.removeAll(ctx, p, p.all[at:at+1], policy, w.outlivesUninstall)
 	return err
+}
+
+func (w *Writer) outlivesUninstall(object kube.Object, _ *unstructured.Unstructured) bool {
+	if object.KeptOnUninstall() {
+		w.Log.Warn(fmt.Sprintf("kept %s, as its resource policy asks", object.Key()))
+	}
+	return object.KeptOnUninstall()
 }
 
 func (w *Writer) takeDown(ctx context.Context, history *storage.History, p past, options uninstallOptions) error {
 	record := history.Newest()
 	resumed := preDeleteIsDone(record)
-	hooks := hookRunner{Writer: w, deletion: options.deletion, skip: options.noHooks}
+	hooks := hookRunner{Writer: w, skip: options.noHooks}
 	if err := w.Records.BeginUninstall(ctx, history, resumed); err != nil {
 		return err
 	}
@@ -106,8 +113,9 @@ func (w *Writer) takeDown(ctx context.Context, history *storage.History, p past,
 		}
 	}
 	options.deletion.Propagation = cascades[strings.ToLower(w.Options.Cascade)]
-	removed, err := w.removeAll(ctx, p, inUninstallOrder(p.all), options.deletion,
-		func(object kube.Object, _ *unstructured.Unstructured) bool { return w.isOwnNamespace(object) })
+	removed, err := w.removeOperatorLast(ctx, p, inUninstallOrder(p.all), options.deletion, func(object kube.Object, live *unstructured.Unstructured) bool {
+		return w.isOwnNamespace(object) || w.outlivesUninstall(object, live)
+	})
 	if err == nil && options.wait {
 		err = w.awaitGone(ctx, w.Options.DeleteTimeout, removed...)
 	}
@@ -133,7 +141,8 @@ func preDeleteIsDone(record *storage.Record) bool {
 	})
 }
 
-// inUninstallOrder puts custom resources first, while their operator and their CRD are still there.
+// inUninstallOrder is Helm's order, but for the kinds that it does not know, such as webhooks.
+// Those go first, while what serves them is still there.
 func inUninstallOrder(objects []kube.Object) []kube.Object {
 	return slices.SortedStableFunc(slices.Values(objects), func(a, b kube.Object) int {
 		return slices.Index(releaseutil.UninstallOrder, a.Kind) - slices.Index(releaseutil.UninstallOrder, b.Kind)

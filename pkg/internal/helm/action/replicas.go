@@ -1,0 +1,94 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/apply"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+)
+
+// defaultReplicas is what Kubernetes gives a workload that names no count.
+const defaultReplicas = int64(1)
+
+// replicasIn gives an object's replica count, or nil.
+func replicasIn(body map[string]any) any {
+	if count, found, _ := unstructured.NestedInt64(body, "spec", "replicas"); found {
+		return count
+	}
+	return nil
+}
+
+// findAutoscaled finds the objects whose replica count the write would take from a HorizontalPodAutoscaler.
+// It makes no request unless some count is at stake.
+func (c *convergence) findAutoscaled(ctx context.Context) error {
+	atStake := map[string][]int{}
+	for i, object := range c.wanted {
+		if object.Namespace != "" && c.resetsReplicas(object, c.live[i]) {
+			atStake[object.Namespace] = append(atStake[object.Namespace], i)
+		}
+	}
+	c.autoscaled = map[manifest.Key]bool{}
+	for namespace, indexes := range atStake {
+		scaled, err := c.client.ScaleTargets(ctx, namespace, c.past.all, c.wanted)
+		if err != nil && !apierrors.IsForbidden(err) {
+			return fmt.Errorf("look for autoscalers: %w", err)
+		}
+		for _, i := range indexes {
+			object := c.wanted[i]
+			c.autoscaled[object.Key()] = slices.Contains(scaled, helm.ScaleTarget{Kind: object.Kind, Name: object.Name})
+			if err != nil && !c.DryRun {
+				c.Log.Warn(fmt.Sprintf("%s goes from %d replicas to %d, as with Helm; to keep the count that an autoscaler has chosen, "+
+					"helmright needs the RBAC permission to list horizontalpodautoscalers",
+					object.Key(), replicasIn(c.live[i].Object), cmp.Or(replicasIn(object.Body), any(defaultReplicas))))
+			}
+		}
+	}
+	return nil
+}
+
+// resetsReplicas reports whether writing the object would change its count although the chart asks for no new one.
+func (c *convergence) resetsReplicas(object kube.Object, live *unstructured.Unstructured) bool {
+	if live == nil || c.isDying(live) {
+		return false
+	}
+	wanted, current := replicasIn(object.Body), replicasIn(live.Object)
+	if current == nil || current == cmp.Or(wanted, any(defaultReplicas)) {
+		return false
+	}
+	earlier := c.past.versions(object.Key())
+	differs := slices.ContainsFunc(earlier, func(version kube.Object) bool { return replicasIn(version.Body) != wanted })
+	if wanted == nil {
+		return differs || c.Options.Force || appliedReplicas(live)
+	}
+	merge := c.mergeOf(object, live)
+	// A two-way patch of a custom resource leaves the field alone by itself, and so does driftIgnore.
+	untouched := object.IsCustom() && merge.TwoWay && !merge.Replace || replicasIn(merge.Wanted) == current
+	return !differs && !untouched
+}
+
+// appliedReplicas reports whether a server-side apply of Helm's holds the count, which then goes with the field.
+func appliedReplicas(live *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == kube.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply &&
+			entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:replicas"`)
+	})
+}
+
+// keepReplicas has a merge say that the count always was what it is now.
+func keepReplicas(merge *apply.Merge) {
+	for _, body := range []map[string]any{merge.Good, merge.Wanted} {
+		if fields, ok := body["spec"].(map[string]any); ok {
+			fields["replicas"] = replicasIn(merge.Live)
+		}
+	}
+}
