@@ -27,7 +27,7 @@ type Env struct {
 	// Kubeconfig is what the next run connects with.
 	Kubeconfig string
 
-	environ []string
+	environ, flags []string
 }
 
 // New marks the test as parallel, and gives it a cluster without controllers.
@@ -73,6 +73,13 @@ func (e *Env) Through(kubeconfig string) *Env {
 func (e *Env) WithEnv(variables ...string) *Env {
 	other := *e
 	other.environ = slices.Concat(e.environ, []string{asProgram + "=1"}, variables)
+	return &other
+}
+
+// WithFlags returns an Env that adds these flags to each command line.
+func (e *Env) WithFlags(flags ...string) *Env {
+	other := *e
+	other.flags = slices.Concat(e.flags, flags)
 	return &other
 }
 

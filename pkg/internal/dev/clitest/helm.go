@@ -82,8 +82,14 @@ func (c *Comparison) Uninstall() {
 // For helmright's own rollback, let an atomic Upgrade fail.
 func (c *Comparison) Rollback(revision int) {
 	c.Ours.Helper()
-	c.Both(func(e *Env) { e.Helm(c.binary, "rollback", "web", strconv.Itoa(revision)).Exits(0) })
-	c.check("rollback")
+	c.HelmOnBoth("rollback web " + strconv.Itoa(revision))
+}
+
+// HelmOnBoth runs one of Helm's command lines, split at spaces, on both sides.
+func (c *Comparison) HelmOnBoth(line string) {
+	c.Ours.Helper()
+	c.Both(func(e *Env) { e.Helm(c.binary, strings.Fields(line)...).Exits(0) })
+	c.check(line)
 }
 
 // Step runs any two command lines, split at spaces, and expects the exit code of both.

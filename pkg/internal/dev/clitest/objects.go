@@ -16,7 +16,7 @@ import (
 
 var apiGroups = map[string]string{
 	"deployments": "apps", "statefulsets": "apps", "replicasets": "apps", "daemonsets": "apps",
-	"jobs": "batch", "leases": "coordination.k8s.io", "horizontalpodautoscalers": "autoscaling",
+	"jobs": "batch", "cronjobs": "batch", "leases": "coordination.k8s.io", "horizontalpodautoscalers": "autoscaling",
 	"customresourcedefinitions": "apiextensions.k8s.io", "roles": "rbac.authorization.k8s.io", "rolebindings": "rbac.authorization.k8s.io",
 }
 

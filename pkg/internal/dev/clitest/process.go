@@ -51,7 +51,7 @@ func (e *Env) Start(args ...string) *Process { return e.StartWithInput("", args.
 
 // StartWithInput is Start with text on standard input.
 func (e *Env) StartWithInput(input string, args ...string) *Process {
-	args = append([]string{"--kubeconfig", e.Kubeconfig}, args...)
+	args = slices.Concat([]string{"--kubeconfig", e.Kubeconfig}, args, e.flags)
 	if !slices.Contains(args, "--plan") && !slices.Contains(args, "-f") {
 		args = append(args, "-f", filepath.Join(e.Dir, "helmfile.yaml"))
 	}
