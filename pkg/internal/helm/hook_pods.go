@@ -14,14 +14,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
 )
 
-// RunningHookPod is RunningPodOfHooks for the hooks on record alone.
-func (c *Client) RunningHookPod(ctx context.Context, history *storage.History) (string, error) {
-	if history.Newest() == nil {
-		return "", nil
-	}
-	return c.RunningPodOfHooks(ctx, history.Newest().ID.Namespace, history, nil)
-}
-
 // RunningPodOfHooks names a pod of a hook that still has a running container, or gives "".
 // A Job outlives the client that made it, and the next attempt would delete it.
 // The planned hooks count too, since an install that was undone leaves its Job and no record.

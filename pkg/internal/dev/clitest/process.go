@@ -46,13 +46,16 @@ type Process struct {
 	cancel context.CancelCauseFunc
 }
 
-// Start starts a command line, on Dir's helmfile.yaml unless it has -f or --plan.
+// withoutFile are the arguments of a command line that names its own release file, or takes none.
+var withoutFile = []string{"-f", "--plan", "--from-cluster", "import"}
+
+// Start starts a command line, on Dir's helmfile.yaml unless it names another file or takes none.
 func (e *Env) Start(args ...string) *Process { return e.StartWithInput("", args...) }
 
 // StartWithInput is Start with text on standard input.
 func (e *Env) StartWithInput(input string, args ...string) *Process {
 	args = slices.Concat([]string{"--kubeconfig", e.Kubeconfig}, args, e.flags)
-	if !slices.Contains(args, "--plan") && !slices.Contains(args, "-f") {
+	if !slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(withoutFile, arg) }) {
 		args = append(args, "-f", filepath.Join(e.Dir, "helmfile.yaml"))
 	}
 	return e.start(func(ctx context.Context, p *Process) int {

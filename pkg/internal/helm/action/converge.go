@@ -42,8 +42,12 @@ var errDying = errors.New("it is being deleted")
 
 // apply writes the wanted objects, kind after kind. It goes on after a refused update, so that all are known.
 func (c *convergence) apply(ctx context.Context) error {
-	if err := c.findAutoscaled(ctx); err != nil {
+	warnings, err := c.findAutoscaled(ctx)
+	if err != nil {
 		return err
+	}
+	for _, warning := range warnings {
+		c.Log.Warn(warning)
 	}
 	// Helm goes on after a refused create only in an install that adopts nothing.
 	goesOn := c.DryRun || len(c.past.all) == 0 && len(c.present()) == 0
@@ -182,7 +186,9 @@ func (c *convergence) write(ctx context.Context, i int) (created bool, err error
 	object := c.wanted[i]
 	_, wasGood := c.past.good[object.Key()]
 	differs := func(earlier kube.Object) bool { return !reflect.DeepEqual(earlier.Body, object.Body) }
-	if wasGood && drift.Ignored(object.Object, c.ignored) && !slices.ContainsFunc(c.past.versions(object.Key()), differs) {
+	// An ignored object's fields pass to the other way of applying like any others.
+	switches := c.live[i] != nil && c.Records.ServerSide != c.Found.ServerSide
+	if wasGood && !switches && drift.Ignored(object.Object, c.ignored) && !slices.ContainsFunc(c.past.versions(object.Key()), differs) {
 		return false, nil
 	}
 	c.awaitSchema(ctx, object)
@@ -205,7 +211,7 @@ func (c *convergence) write(ctx context.Context, i int) (created bool, err error
 	if c.live[i], _ = c.Objects.Get(ctx, object); c.live[i] == nil {
 		return false, err
 	}
-	if err := helm.MayAdopt(c.ID, c.Options, object, c.live[i]); err != nil && !wasGood {
+	if err := c.mayAdopt(object, c.live[i]); err != nil && !wasGood {
 		return false, err
 	}
 	return false, c.update(ctx, i)
@@ -216,11 +222,7 @@ func (c *convergence) update(ctx context.Context, i int) error {
 	if c.isDying(live) {
 		return fmt.Errorf("write %s: %w", object.Key(), errDying)
 	}
-	merge := c.mergeOf(object, live)
-	if c.autoscaled[object.Key()] {
-		keepReplicas(&merge)
-	}
-	return c.Objects.Update(ctx, object, merge)
+	return c.Objects.Update(ctx, object, c.mergeOf(object, live))
 }
 
 // present lists the wanted objects but those that driftIgnore has let stay missing.

@@ -44,8 +44,8 @@ func (w hookRunner) clearHook(ctx context.Context, hook *release.Hook, object ku
 	}
 	// What a failed attempt left would otherwise be in the way of every later one.
 	leftBehind := !w.firstTry && live.GetAnnotations()[release.HookAnnotation] != ""
-	if !deletedOn(hook, release.HookBeforeHookCreation) && !leftBehind {
-		if helm.RunsPods(object.Kind) || !apply.Protected(object, live) {
+	if !deletedOn(hook, release.HookBeforeHookCreation) && !leftBehind && !w.Moves.Takes(object.Key()) {
+		if helm.RunsPods(object.Kind) || !w.Objects.Protects(ctx, object, live) {
 			return false, fmt.Errorf("%s exists already; delete it, or add before-hook-creation to the hook's delete policy", object.Key())
 		}
 		return true, w.patchHook(ctx, hook, object, live)

@@ -92,3 +92,12 @@ func TestRollbackWaitsForTheHookThatTimedOut(t *testing.T) {
 	e.SetBehaviour("web-", testnode.Done)
 	upgrade.Exits(1).Says("rolled back to revision 1")
 }
+
+func TestHookKeepsItsLastNewline(t *testing.T) {
+	c := clitest.New(t).CompareWith(clitest.Helm3)
+	c.Both(func(e *clitest.Env) {
+		e.Chart("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web, annotations: {helm.sh/hook: pre-install}}\ndata:\n  hosts: |\n    one\n")
+	})
+	c.Upgrade(clitest.Upgrade{})
+	c.Ours.Equal("hosts", c.Ours.Field("configmaps", "web", "data.hosts"), `"one\n"`)
+}

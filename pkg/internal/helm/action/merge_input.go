@@ -33,5 +33,6 @@ func (c *convergence) mergeOf(object kube.Object, live *unstructured.Unstructure
 		m.Tried = append(m.Tried, helm.OwnedBy(c.ID, tried).Object)
 	}
 	m.Wanted = helm.OwnedBy(c.ID, object).Object
+	c.keepReplicas(object, m)
 	return m
 }

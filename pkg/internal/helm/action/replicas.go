@@ -29,31 +29,31 @@ func replicasIn(body map[string]any) any {
 }
 
 // findAutoscaled finds the objects whose replica count the write would take from a HorizontalPodAutoscaler.
-// It makes no request unless some count is at stake.
-func (c *convergence) findAutoscaled(ctx context.Context) error {
+// It makes no request unless some count is at stake. The warnings are for a user who may not list autoscalers.
+func (c *convergence) findAutoscaled(ctx context.Context) (warnings []string, _ error) {
+	c.autoscaled = map[manifest.Key]bool{}
 	atStake := map[string][]int{}
 	for i, object := range c.wanted {
 		if object.Namespace != "" && c.resetsReplicas(object, c.live[i]) {
 			atStake[object.Namespace] = append(atStake[object.Namespace], i)
 		}
 	}
-	c.autoscaled = map[manifest.Key]bool{}
 	for namespace, indexes := range atStake {
 		scaled, err := c.client.ScaleTargets(ctx, namespace, c.past.all, c.wanted)
 		if err != nil && !apierrors.IsForbidden(err) {
-			return fmt.Errorf("look for autoscalers: %w", err)
+			return nil, fmt.Errorf("look for autoscalers: %w", err)
 		}
 		for _, i := range indexes {
 			object := c.wanted[i]
 			c.autoscaled[object.Key()] = slices.Contains(scaled, helm.ScaleTarget{Kind: object.Kind, Name: object.Name})
 			if err != nil && !c.DryRun {
-				c.Log.Warn(fmt.Sprintf("%s goes from %d replicas to %d, as with Helm; to keep the count that an autoscaler has chosen, "+
+				warnings = append(warnings, fmt.Sprintf("%s goes from %d replicas to %d, as with Helm; to keep the count that an autoscaler has chosen, "+
 					"helmright needs the RBAC permission to list horizontalpodautoscalers",
 					object.Key(), replicasIn(c.live[i].Object), cmp.Or(replicasIn(object.Body), any(defaultReplicas))))
 			}
 		}
 	}
-	return nil
+	return warnings, nil
 }
 
 // resetsReplicas reports whether writing the object would change its count although the chart asks for no new one.
@@ -72,7 +72,7 @@ func (c *convergence) resetsReplicas(object kube.Object, live *unstructured.Unst
 	}
 	merge := c.mergeOf(object, live)
 	// A two-way patch of a custom resource leaves the field alone by itself, and so does driftIgnore.
-	untouched := object.IsCustom() && merge.TwoWay && !merge.Replace || replicasIn(merge.Wanted) == current
+	untouched := object.IsCustom() && merge.TwoWay && !merge.Replace && !c.Records.ServerSide || replicasIn(merge.Wanted) == current
 	return !differs && !untouched
 }
 
@@ -84,8 +84,11 @@ func appliedReplicas(live *unstructured.Unstructured) bool {
 	})
 }
 
-// keepReplicas has a merge say that the count always was what it is now.
-func keepReplicas(merge *apply.Merge) {
+// keepReplicas has a merge say that an autoscaled object's count always was what it is now.
+func (c *convergence) keepReplicas(object kube.Object, merge apply.Merge) {
+	if !c.autoscaled[object.Key()] {
+		return
+	}
 	for _, body := range []map[string]any{merge.Good, merge.Wanted} {
 		if fields, ok := body["spec"].(map[string]any); ok {
 			fields["replicas"] = replicasIn(merge.Live)

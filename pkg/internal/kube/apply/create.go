@@ -28,7 +28,6 @@ const (
 // repeated without making a second object, and the first can be found.
 func (c *Client) Create(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	body = body.DeepCopy()
-	body.SetResourceVersion("") // a manifest that was exported from a cluster has one
 	prefix, named := body.GetGenerateName(), object
 	generated := object.Name == "" && prefix != ""
 	var made *unstructured.Unstructured
@@ -39,7 +38,9 @@ func (c *Client) Create(ctx context.Context, object kube.Object, body *unstructu
 			named.Name = prefix[:min(len(prefix), maxPrefix)] + rand.String(randomLength)
 			body.SetName(named.Name)
 		}
-		made, err = c.createOrFind(ctx, named, body)
+		made, err = c.createOrFind(ctx, named, body, func(ctx context.Context) (*unstructured.Unstructured, error) {
+			return c.Cluster.ClientFor(object).Create(ctx, body, metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: c.dryRun()})
+		})
 		return err
 	})
 	if err != nil {
@@ -52,9 +53,11 @@ func (c *Client) Create(ctx context.Context, object kube.Object, body *unstructu
 
 // createOrFind looks for the object if a reply was lost. The repeated request may then be refused for anything
 // that the first one took: the name, a node port or the rest of a quota.
-func (c *Client) createOrFind(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+func (c *Client) createOrFind(ctx context.Context, object kube.Object, body *unstructured.Unstructured,
+	create func(context.Context) (*unstructured.Unstructured, error),
+) (*unstructured.Unstructured, error) {
 	var sent atomic.Int32
-	made, err := c.post(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Add(1) }}), object, body)
+	made, err := create(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Add(1) }}))
 	_, answered := errors.AsType[*apierrors.StatusError](err)
 	if err == nil || c.DryRun || sent.Load() == 0 || sent.Load() == 1 && answered {
 		return made, err
@@ -68,10 +71,6 @@ func (c *Client) createOrFind(ctx context.Context, object kube.Object, body *uns
 		return nil, err
 	}
 	return found, nil
-}
-
-func (c *Client) post(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	return c.Cluster.ClientFor(object).Create(ctx, body, metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: c.dryRun()})
 }
 
 // madeFrom tells by the annotations, which name the object's owner, that somebody else was not quicker.

@@ -14,9 +14,7 @@ import (
 // For a moment after a CRD has changed, the server still has the old schema, and drops new fields without an error.
 func AwaitSchema(ctx context.Context, cluster *kube.Cluster, object kube.Object, deadline time.Time) {
 	for time.Now().Before(deadline) {
-		body := Body(object)
-		body.SetResourceVersion("")
-		_, err := cluster.ClientFor(object).Create(ctx, body, metav1.CreateOptions{
+		_, err := cluster.ClientFor(object).Create(ctx, Body(object), metav1.CreateOptions{
 			FieldManager: kube.FieldManager, DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict,
 		})
 		if !apierrors.IsBadRequest(err) && !apierrors.IsInvalid(err) {

@@ -58,7 +58,8 @@ func split(stream string) ([]string, error) {
 		}
 		offset += len(line)
 	}
-	return append(documents, stream[start:]), nil
+	// Kubernetes' reader ends the last line too, which shows in a block of text.
+	return append(documents, strings.TrimSuffix(stream[start:], "\n")+"\n"), nil
 }
 
 // splitJSON splits a stream that is nothing but JSON objects, which need no separator.
