@@ -35,6 +35,8 @@ type Comparison struct {
 	Ours, Theirs *Env
 	// IgnoreManagedFields leaves out who owns which field, which differs between client-side and server-side apply.
 	IgnoreManagedFields bool
+	// Resources, if any are named, are the only ones that are compared. That is much quicker.
+	Resources []string
 
 	binary HelmBinary
 }
@@ -97,14 +99,16 @@ func (c *Comparison) Step(code int, helm, helmright string) {
 	c.Ours.Helper()
 	theirs := c.Theirs.Helm(c.binary, strings.Fields(helm)...)
 	c.Ours.Run(code, strings.Fields(helmright)...)
-	theirs.Exits(code)
+	if theirs.Exits(code); code != 0 {
+		c.Ours.Logf("%s said: %s", c.binary, theirs.Text())
+	}
 	c.check(helm)
 }
 
 // Difference describes how the two sides differ now, and is empty if they do not.
 func (c *Comparison) Difference() string {
 	c.Ours.Helper()
-	return cmp.Diff(c.Theirs.Snapshot(!c.IgnoreManagedFields), c.Ours.Snapshot(!c.IgnoreManagedFields))
+	return cmp.Diff(c.Theirs.Snapshot(!c.IgnoreManagedFields, c.Resources...), c.Ours.Snapshot(!c.IgnoreManagedFields, c.Resources...))
 }
 
 func (c *Comparison) check(step string) {

@@ -14,10 +14,11 @@ import (
 
 // Snapshot gives the history of "web", and the YAML of each object by its kind and name: those in the namespace, and
 // the cluster-scoped ones of its releases. It leaves out what differs between any two namespaces, and what controllers make.
-func (e *Env) Snapshot(managedFields bool) map[string]string {
+// Naming resources, such as "configmaps", spares it a look at all others.
+func (e *Env) Snapshot(managedFields bool, resources ...string) map[string]string {
 	e.Helper()
 	snapshot := map[string]string{"history": e.History("web")}
-	for _, object := range e.liveObjects() {
+	for _, object := range e.liveObjects(resources) {
 		if metav1.GetControllerOf(&object) != nil || object.GetKind() == "Event" || object.Object["type"] == "helm.sh/release.v1" {
 			continue
 		}
@@ -30,7 +31,20 @@ func (e *Env) Snapshot(managedFields bool) map[string]string {
 	return snapshot
 }
 
-func (e *Env) liveObjects() (objects []unstructured.Unstructured) {
+func (e *Env) liveObjects(resources []string) (objects []unstructured.Unstructured) {
+	e.Helper()
+	if len(resources) == 0 {
+		return e.allObjects()
+	}
+	for _, resource := range resources {
+		found, err := e.API(resource).List(e.Context(), metav1.ListOptions{})
+		e.Must(err)
+		objects = append(objects, found.Items...)
+	}
+	return objects
+}
+
+func (e *Env) allObjects() (objects []unstructured.Unstructured) {
 	e.Helper()
 	lists, err := e.Cluster.Client.Discovery().ServerPreferredResources()
 	if !discovery.IsGroupDiscoveryFailedError(err) { // Another test's CRD may be coming or going.
