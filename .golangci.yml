@@ -88,7 +88,7 @@ linters:
             - {pkg: github.com/helmright/helmright/pkg/internal/kube/apply, desc: inputs are read without a cluster}
             - {pkg: github.com/helmright/helmright/pkg/internal/kube/lease, desc: inputs are read without a cluster}
             - {pkg: github.com/helmright/helmright/pkg/internal/kube/suspension, desc: inputs are read without a cluster}
-            - {pkg: github.com/helmright/helmright/pkg/internal/kube/wait, desc: inputs are read without a cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube/wait$, desc: inputs are read without a cluster}
             - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: inputs are read without a cluster}
         kube:
           files: ["**/pkg/internal/kube/**", "!$test"]

@@ -32,7 +32,10 @@ func (b *stepBuilder) compare(ctx context.Context, rendered *render.Rendered) er
 	if err != nil {
 		return err
 	}
-	b.Changes = folder
+	b.Changes, b.folder = folder, nil
+	for _, change := range folder {
+		b.folder = append(b.folder, keyOf(change))
+	}
 	filter := b.hookFilter()
 	stored, storedHooks := b.history.Baseline()
 	old, wanted := stored+"\n"+storedHooks.Stream(filter), rendered.Manifest+"\n"+rendered.Hooks.Stream(filter)

@@ -118,10 +118,9 @@ func (s Step) holding(keys map[manifest.Key]bool) objects.Holding {
 	return h
 }
 
-// inFolder reports whether an object comes from a chart's crds/.
+// inFolder reports whether an object of the step's changes comes from a chart's crds/.
 func (s Step) inFolder(object manifest.Object) bool {
-	return s.Rendered != nil && s.Rendered.CRDs != "" && strings.Contains(s.Rendered.CRDs, object.Name) &&
-		!strings.Contains(s.Rendered.Manifest, object.Text)
+	return slices.Contains(s.folder, object.Key()) || s.Moves.In[object.Key()].To.Place == objects.CRDs
 }
 
 // parse passes over a stream that names none of a few keys. One that cannot be parsed is an error where it is written.

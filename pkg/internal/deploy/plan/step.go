@@ -56,6 +56,8 @@ type Step struct {
 	cluster  Cluster
 	table    *objects.Table
 	contents *contents
+	// folder names the changes that are to the chart's crds/.
+	folder []manifest.Key
 	// keptAtRemoval names the objects that an uninstall leaves, and that no change lists.
 	keptAtRemoval []manifest.Key
 	// cause is the part of the reason that the changes do not give.

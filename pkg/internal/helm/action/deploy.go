@@ -121,7 +121,7 @@ func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op op
 	if err := w.chooseMethod(history); err != nil {
 		return nil, err
 	}
-	a := &attempt{convergence: convergence{Writer: w}, operation: op, history: history, hooks: hookRunner{Writer: w}}
+	a := &attempt{convergence: convergence{Writer: w}, operation: op, history: history, hooks: hookRunner{Writer: w, history: history}}
 	var err error
 	if a.record, err = w.Records.Draft(history, content, op.pending, description); err != nil {
 		return nil, err
