@@ -83,7 +83,7 @@ func (o *applyOptions) deploySaved(ctx context.Context, s *session, document *re
 
 // flagsWithPlan are those that do not change what a saved plan does.
 var flagsWithPlan = strings.Fields(`plan identity environment kubeconfig kube-context interactive concurrency detailed-exitcode
-	protect-data allow-data-loss fail-fast preflight pending-grace lock-timeout deadline report report-file quiet debug log-level color no-color
+	repo-retries protect-data allow-data-loss fail-fast preflight pending-grace lock-timeout deadline report report-file quiet debug log-level color no-color
 	context output suppress suppress-secrets show-secrets strip-trailing-cr skip-diff-on-install suppress-diff`)
 
 func checkFlagsWithPlan(flags *pflag.FlagSet) error {
@@ -98,6 +98,9 @@ func checkFlagsWithPlan(flags *pflag.FlagSet) error {
 
 func (o *applyOptions) identities() ([]age.Identity, error) {
 	origin, keys := "HELMRIGHT_AGE_KEY", os.Getenv("HELMRIGHT_AGE_KEY")
+	if strings.Contains(strings.ToUpper(o.identityFile), "AGE-SECRET-KEY-") {
+		return nil, errors.New("--identity takes the path of a file; give the key itself in HELMRIGHT_AGE_KEY")
+	}
 	if o.identityFile != "" {
 		content, err := os.ReadFile(o.identityFile)
 		if err != nil {

@@ -19,6 +19,7 @@ func commandTable() []command {
 		{name: "list", group: inspecting, options: &listOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "template", group: inspecting, options: &templateOptions{}, mode: mode{prepares: true, allowsDuplicates: true, templateArgs: true}},
 		{name: "lint", group: inspecting, options: &lintOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
+		{name: "unittest", group: inspecting, options: &unittestOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
 		{name: "explain", group: inspecting, options: &explainOptions{}, mode: mode{prepares: true, syncArgs: true}},
 		{name: "build", group: inspecting, options: &buildOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "print-env", group: inspecting, options: &printEnvOptions{}, mode: mode{describes: true}},
@@ -32,6 +33,8 @@ func commandTable() []command {
 		{name: "cache info", options: &cacheInfoOptions{}},
 		{name: "cache cleanup", options: &cacheCleanupOptions{}},
 
+		{name: "doctor", group: others, options: &doctorOptions{}, mode: mode{cluster: reads, prepares: true, compares: true, syncArgs: true, diffs: deploy.AllDiffs}},
+		{name: "create", group: others, options: &createOptions{}},
 		{name: "import", group: others, options: &importOptions{}, mode: mode{cluster: reads}},
 		{name: "completion", group: others, options: &completionOptions{}},
 		{name: "init", group: others, options: &initOptions{}},

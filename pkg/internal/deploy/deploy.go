@@ -28,6 +28,8 @@ type Deployer struct {
 	Console  *ui.Console
 	Log      *slog.Logger
 	Masker   *redact.Masker
+	// Kubeconfig is the one that the command line or a release file names, for hooks.
+	Kubeconfig string
 	// run is made when it is first asked for.
 	run     lease.Holder
 	runOnce sync.Once
@@ -79,7 +81,9 @@ func (d *Deployer) Render(ctx context.Context, release *spec.Release) (*render.R
 }
 
 // Hooks returns the runner of the release files' hooks.
-func (d *Deployer) Hooks() hooks.Runner { return hooks.Runner{Log: d.Log, Apply: d.applyManifests} }
+func (d *Deployer) Hooks() hooks.Runner {
+	return hooks.Runner{Log: d.Log, Apply: d.applyManifests, Kubeconfig: d.Kubeconfig}
+}
 
 // applyManifests serves the kubectlApply hooks.
 func (d *Deployer) applyManifests(ctx context.Context, id spec.ID, manifests string) error {
