@@ -1,4 +1,4 @@
-// Package report holds the types of helmright's JSON report.
+// Package report holds the types of helmright's JSON report, and of its JSON comparison.
 // Within one schema version, fields are only ever added.
 package report
 

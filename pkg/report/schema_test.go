@@ -12,8 +12,6 @@ import (
 	"github.com/helmright/helmright/pkg/report"
 )
 
-const schemaPath = "../../docs/report.schema.json"
-
 var enumerations = map[reflect.Type][]any{
 	reflect.TypeFor[report.Action](): {report.Install, report.Upgrade, report.Recover, report.Rollback, report.Uninstall, report.None},
 	reflect.TypeFor[report.Result](): {
@@ -21,6 +19,7 @@ var enumerations = map[reflect.Type][]any{
 	},
 	reflect.TypeFor[report.ChangeType](): {report.Add, report.Modify, report.Remove},
 	reflect.TypeFor[report.Health]():     {report.Ready, report.Progressing, report.Degraded, report.Missing},
+	reflect.TypeFor[report.Difference](): {report.Same, report.Differs, report.OnlyFrom, report.OnlyTo},
 }
 
 func enumeration(goType reflect.Type) *jsonschema.Schema {
@@ -38,13 +37,19 @@ func enumeration(goType reflect.Type) *jsonschema.Schema {
 }
 
 func TestReportSchemaIsCurrent(t *testing.T) {
+	checkSchema(t, report.Report{}, "helmright report", "../../docs/report.schema.json")
+	checkSchema(t, report.Comparison{}, "helmright comparison", "../../docs/compare.schema.json")
+}
+
+func checkSchema(t *testing.T, document any, title, schemaPath string) {
+	t.Helper()
 	// Fields may be added within a version, so the schema allows those it does not know.
 	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, AllowAdditionalProperties: true, Mapper: enumeration}
 	if err := reflector.AddGoComments(reflect.TypeFor[report.Report]().PkgPath(), "."); err != nil {
 		t.Fatal(err)
 	}
-	schema := reflector.Reflect(report.Report{})
-	schema.Title = "helmright report"
+	schema := reflector.Reflect(document)
+	schema.Title = title
 	schema.Properties.Value("schemaVersion").Const = report.SchemaVersion
 	want, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {
@@ -58,6 +63,6 @@ func TestReportSchemaIsCurrent(t *testing.T) {
 	}
 	got, err := os.ReadFile(schemaPath)
 	if d := cmp.Diff(string(want), string(got)); d != "" || err != nil {
-		t.Errorf("the schema is stale (%v); run make docs\n%s", err, d)
+		t.Errorf("%s is stale (%v); run make docs\n%s", schemaPath, err, d)
 	}
 }

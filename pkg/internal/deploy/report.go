@@ -33,7 +33,7 @@ func (p *pipeline) rows() []report.Release {
 	rows := make([]report.Release, len(p.outcomes))
 	for i, outcome := range p.outcomes {
 		rows[i] = p.row(outcome)
-		if !outcome.Step.Writes() {
+		if !outcome.Step.ChangesCluster() {
 			continue
 		}
 		text := p.texts[outcome.Step.Release]
@@ -50,11 +50,13 @@ func (d *Deployer) row(outcome execute.Outcome) report.Release {
 		StatusBefore: string(step.Found.Status), StatusAfter: string(outcome.After.Status), Revision: outcome.After.Revision,
 		Action: cmp.Or(step.Decision.Action, report.None), Result: outcome.Result, Reason: outcome.Reason,
 		Seconds: math.Round(outcome.Took.Seconds()*1000) / 1000,
-		Changes: changesOf(step.Changes), Drift: changesOf(step.Drift),
+		Changes: changesOf(step.AllChanges()), Drift: changesOf(step.Drift),
 		Warnings: d.Console.Warnings(step.Name), Diagnosis: outcome.Diagnosis, Images: step.Images,
 	}
 	if step.Chart != nil {
 		row.Chart, row.Version = step.Chart.Name, step.Chart.Version
+	} else if step.Target.Revision > 0 {
+		row.Chart, row.Version = step.Target.Chart, step.Target.ChartVersion
 	}
 	if outcome.Err != nil {
 		row.Error = strings.TrimSpace(outcome.Err.Error())

@@ -62,12 +62,12 @@ func (p *pipeline) showDiffs(steps []plan.Step) error {
 	var printing errgroup.Group
 	printing.SetLimit(runtime.GOMAXPROCS(0))
 	for i, step := range steps {
-		if !step.Writes() || !p.shows(step) {
+		if !step.ChangesCluster() || !p.shows(step) {
 			continue
 		}
 		printing.Go(func() (err error) {
 			printer, hidden := p.Printer.For(step.Name), step.Release.Options.SuppressLines
-			if texts[i].changes, err = printer.Text(step.Changes, hidden); err == nil {
+			if texts[i].changes, err = printer.Text(step.AllChanges(), hidden); err == nil {
 				texts[i].drift, err = printer.Text(step.Drift, hidden)
 			}
 			if err != nil {
@@ -92,6 +92,9 @@ func (p *pipeline) showDiffs(steps []plan.Step) error {
 }
 
 func heading(step plan.Step) string {
+	if !step.Writes() {
+		return step.Name + ": namespace metadata"
+	}
 	text := fmt.Sprintf("%s: %s", step.Name, step.Decision.Action)
 	if step.Decision.Action == report.Recover && !step.Decision.AsInstall {
 		text += ", compared with the last good revision"

@@ -63,18 +63,29 @@ func markdownTable(r report.Report, room int) string {
 		return ""
 	}
 	name := namer(r)
-	rows, order := make([]string, len(r.Releases)), make([]int, len(r.Releases))
-	for i, release := range r.Releases {
-		rows[i], order[i] = "| "+strings.Join(each(rowOf(name(release), release), inline), " | ")+" |\n", i
+	rows := each(r.Releases, func(release report.Release) string { return markdownRow(rowOf(name(release), release)) })
+	const header = "\n| Release | Chart | Was | Action | Result | Rev | Time | Why |\n|---|---|---|---|---|--:|--:|---|\n"
+	return fitRows(header, rows, each(r.Releases, urgency), room)
+}
+
+func markdownRow(cells []string) string {
+	return "| " + strings.Join(each(cells, inline), " | ") + " |\n"
+}
+
+// fitRows gives a table with the most urgent rows that fit in room bytes, in their order.
+func fitRows(header string, rows []string, urgencies []int, room int) string {
+	order := make([]int, len(rows))
+	for i := range order {
+		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(urgency(r.Releases[b]), urgency(r.Releases[a])) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(urgencies[b], urgencies[a]) })
 	size, left := 0, 0
 	for _, i := range order {
 		if size += len(rows[i]); size > room {
 			rows[i], left = "", left+1
 		}
 	}
-	text := "\n| Release | Chart | Was | Action | Result | Rev | Time | Why |\n|---|---|---|---|---|--:|--:|---|\n" + strings.Join(rows, "")
+	text := header + strings.Join(rows, "")
 	if left > 0 {
 		text += fmt.Sprintf("\n_Rows left out to fit a comment: %d._\n", left)
 	}

@@ -91,12 +91,7 @@ func Document(r report.Report, form Form, masker *redact.Masker) (string, error)
 func render(r report.Report, form Form, screen Screen) (string, error) {
 	switch form {
 	case JSON:
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		err := encoder.Encode(r)
-		return text.String(), err
+		return indentedJSON(r)
 	case Markdown:
 		return markdown(r), nil
 	case JUnit:
@@ -104,6 +99,15 @@ func render(r report.Report, form Form, screen Screen) (string, error) {
 	default:
 		return table(r, screen), nil
 	}
+}
+
+func indentedJSON(document any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(document)
+	return text.String(), err
 }
 
 func failuresOf(r report.Report) []message {

@@ -35,6 +35,10 @@ func (c *Console) WriteReportFile(r report.Report, path string) error {
 	if err != nil {
 		return err
 	}
+	return c.writeFile(path, text)
+}
+
+func (c *Console) writeFile(path, text string) error {
 	mode := os.FileMode(0o644)
 	if c.masker.Revealed() {
 		mode = 0o600

@@ -47,6 +47,14 @@ func (s Screen) width() int {
 	return width
 }
 
+// wrap breaks a line to fit a terminal.
+func (s Screen) wrap(line string) string {
+	if s.width() == 0 {
+		return line
+	}
+	return strings.Join(Wrap(line, s.width()), "\n")
+}
+
 // style is the parameter of an ANSI colour sequence.
 type style string
 

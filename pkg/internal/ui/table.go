@@ -53,11 +53,7 @@ func table(r report.Report, screen Screen) string {
 			g = g.without(title)
 		}
 	}
-	last := totals(r)
-	if width := screen.width(); width > 0 {
-		last = strings.Join(Wrap(last, width), "\n")
-	}
-	return g.render(screen) + "\n" + last + "\n"
+	return g.render(screen) + "\n" + screen.wrap(totals(r)) + "\n"
 }
 
 // rowOf gives the cells under tableHeader.

@@ -38,9 +38,7 @@ func appendPaths(paths []string, path string, before, after any) []string {
 }
 
 func appendKeyPaths(paths []string, path string, before, after map[string]any) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+	for _, key := range keysOfBoth(before, after) {
 		old, was := before[key]
 		wanted, is := after[key]
 		if was == is {
@@ -50,6 +48,12 @@ func appendKeyPaths(paths []string, path string, before, after map[string]any) [
 		}
 	}
 	return paths
+}
+
+func keysOfBoth(before, after map[string]any) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 var bareKey = regexp.MustCompile(`^[\w/-]+$`)

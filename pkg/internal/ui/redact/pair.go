@@ -39,6 +39,8 @@ type side struct {
 	numbers map[string]int
 	former  former
 	mark    string
+	// ofValues is set for a release's values, which are hidden whole more readily than an object's fields.
+	ofValues bool
 }
 
 func (s side) number(secret string) string {
@@ -76,6 +78,9 @@ func (s side) node(node, other any) any {
 }
 
 func (s side) text(text string) string {
+	if s.ofValues && s.masker.isWholeSecret(text) {
+		return s.number(text)
+	}
 	return replaceSpans(text, merge(append(s.masker.find(text, 0), s.former[text]...)), s.number)
 }
 
@@ -90,6 +95,8 @@ func (s side) mapping(node, other map[string]any) map[string]any {
 		switch value := node[key]; {
 		case secret && holdsData(node, key):
 			masked[s.name(key)] = s.data(key, value, other[key])
+		case s.ofValues && isCredential(key, value):
+			masked[s.name(key)] = s.number(fmt.Sprint(value))
 		case key == "metadata":
 			masked[key] = s.metadata(value, other[key], secret)
 		case (key == "apiVersion" || key == "kind") && node["metadata"] != nil:
