@@ -140,6 +140,21 @@ func (c *Cache) write(kind, digest string, data []byte) {
 	}
 }
 
+// ReplaceFile is WriteFile for a user's file: it keeps the mode, and writes through a link.
+func ReplaceFile(path string, data []byte) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return WriteFile(path, data, 0o644)
+	}
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, data, info.Mode().Perm())
+}
+
 // WriteFile replaces a file in one step, so that no reader sees half of it. It creates the folder too.
 func WriteFile(path string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -17,8 +17,8 @@ import (
 	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/ignore"
+	helmarchive "helm.sh/helm/v4/pkg/chart/loader/archive"
 )
 
 const (
@@ -79,7 +79,8 @@ func (l *loading) unpack(archive []byte) ([]File, error) {
 	if l.unpacked.Load() > maxUnpacked {
 		return nil, errTooLarge
 	}
-	buffered, err := loader.LoadArchiveFiles(bytes.NewReader(archive))
+	// Helm 4's reader, unlike Helm 3's, has no limit for a single file.
+	buffered, err := helmarchive.LoadArchiveFiles(bytes.NewReader(archive))
 	if err != nil {
 		return nil, fmt.Errorf("not a valid chart archive: %w", err)
 	}
@@ -164,6 +165,7 @@ func digestOf(files []File) [sha256.Size]byte {
 type folderReader struct {
 	root  string
 	rules *ignore.Rules
+	size  int64
 	files []File
 }
 
@@ -207,8 +209,9 @@ func (f *folderReader) read(name string, parents []fs.FileInfo) error {
 		return f.readDir(name+"/", append(slices.Clip(parents), info))
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file; list it in .helmignore", path)
-	case info.Size() > loader.MaxDecompressedFileSize:
-		return fmt.Errorf("%s is larger than the limit of 5 MiB for a file in a chart; list it in .helmignore", path)
+	}
+	if f.size += info.Size(); f.size > maxUnpacked {
+		return fmt.Errorf("%s takes the chart over the limit of 100 MiB; list what it does not need in .helmignore", path)
 	}
 	data, err := os.ReadFile(path)
 	f.files = append(f.files, File{Name: name, Data: bytes.TrimPrefix(data, []byte("\uFEFF"))})

@@ -45,6 +45,12 @@ func lockable(ref spec.ChartRef) (Pin, bool) {
 	return Pin{Name: chartName, Repository: download.Redact(publicURL(repository))}, true
 }
 
+// IsLockable tells whether lock files cover a chart.
+func IsLockable(ref spec.ChartRef) bool {
+	_, ok := lockable(ref)
+	return ok
+}
+
 // readLock returns nil if there is no lock file.
 func readLock(path string) (*lockFile, error) {
 	text, err := os.ReadFile(path)
@@ -226,10 +232,8 @@ func (r *Resolver) newestVersion(ctx context.Context, ref spec.ChartRef) (string
 	return withArtifact(ctx, r, q, r.pickTag)
 }
 
-// WriteLock writes a lock file, unless it has these very pins. A chart's versions
-// go newest first, so that the first match of each range is the one found for it.
+// WriteLock writes a lock file, unless it has these very pins in this order.
 func WriteLock(path string, pins []Pin) (changed bool, err error) {
-	pins = slices.Compact(slices.SortedFunc(slices.Values(pins), comparePins))
 	if old, err := readLock(path); err == nil && old != nil && slices.Equal(old.Dependencies, pins) {
 		return false, nil
 	}
@@ -242,7 +246,7 @@ func WriteLock(path string, pins []Pin) (changed bool, err error) {
 	if err := errors.Join(encoder.Encode(lock), encoder.Close()); err != nil {
 		return false, err
 	}
-	return true, cache.WriteFile(path, text.Bytes(), 0o644)
+	return true, cache.ReplaceFile(path, text.Bytes())
 }
 
 func comparePins(a, b Pin) int {

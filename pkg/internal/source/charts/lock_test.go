@@ -3,6 +3,7 @@ package charts
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +45,7 @@ func TestEveryRangeGetsItsOwnPinBack(t *testing.T) {
 		must(t, err)
 		pins = append(pins, pin)
 	}
+	slices.SortFunc(pins, comparePins)
 	for _, wantChange := range []bool{true, false} {
 		changed, err := WriteLock(path, pins)
 		must(t, err)

@@ -17,26 +17,31 @@ import (
 
 // Decrypt returns the content of a sops file as YAML, or the text of one that was encrypted as a whole. A file is decrypted again only if it has changed.
 func (s *Store) Decrypt(ctx context.Context, path string) ([]byte, error) {
-	encrypted, err := os.ReadFile(path)
+	encrypted, err := s.read(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	encrypted = bytes.TrimPrefix(encrypted, []byte("\uFEFF"))
-	namedJSON := filepath.Ext(path) == ".json"
-	plain, err := s.files.Do(ctx, fileKey{cache.Digest(encrypted), namedJSON}, func() ([]byte, error) { return s.decrypt(ctx, encrypted, namedJSON) })
+	ending := filepath.Ext(path)
+	plain, err := s.files.Do(ctx, fileKey{cache.Digest(encrypted), ending}, func() ([]byte, error) { return s.decrypt(ctx, encrypted, ending) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot decrypt %s: %w", path, err)
 	}
 	return bytes.Clone(plain), nil
 }
 
-// fileKey names the result of decrypting a file.
-type fileKey struct {
-	digest    string
-	namedJSON bool
+// read reads a regular file anew, and anything else, such as a pipe, once a run.
+func (s *Store) read(ctx context.Context, path string) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
+		return os.ReadFile(path)
+	}
+	return s.pipes.Do(ctx, path, func() ([]byte, error) { return os.ReadFile(path) })
 }
 
-func (s *Store) decrypt(ctx context.Context, encrypted []byte, namedJSON bool) ([]byte, error) {
+// fileKey names the result of decrypting a file.
+type fileKey struct{ digest, ending string }
+
+func (s *Store) decrypt(ctx context.Context, encrypted []byte, ending string) ([]byte, error) {
 	if s.Backend == nil {
 		return nil, errNoBackend
 	}
@@ -48,10 +53,14 @@ func (s *Store) decrypt(ctx context.Context, encrypted []byte, namedJSON bool) (
 	if err != nil {
 		return nil, err
 	}
+	if ending == ".hcl" {
+		// Its values are known, and masked, only once the caller has evaluated it.
+		return plain, nil
+	}
 	if format != binaryFormat || isMap(plain) && !bytes.Contains(plain, []byte("{{")) {
 		return plain, s.maskEncrypted(encrypted, plain)
 	}
-	if namedJSON && !isMap(plain) {
+	if ending == ".json" && !isMap(plain) {
 		// A JSON file whose only key is data looks just like a file that was encrypted as a whole.
 		s.Masker.AddValues(string(plain))
 		return json.Marshal(map[string]string{"data": string(plain)})

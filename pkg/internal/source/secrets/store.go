@@ -32,6 +32,7 @@ type Store struct {
 	Masker  Masker
 
 	files once.Map[fileKey, []byte]
+	pipes once.Map[string, []byte]
 	mu    sync.Mutex
 	// rounds is in the order of time.
 	rounds []*round

@@ -2,10 +2,12 @@
 package stores
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -46,9 +48,15 @@ func New() *Backend {
 // Forget drops the documents that vals has read. It has no other way than to start anew.
 func (b *Backend) Forget() {
 	b.runtime.Store(new(sync.OnceValues(func() (*vals.Runtime, error) {
+		setting := cmp.Or(strings.TrimSpace(os.Getenv(missingKeyVariable)), "true")
+		failOnMissingKey, err := strconv.ParseBool(setting)
+		if err != nil {
+			return nil, fmt.Errorf("%s is %q; set it to true or false", missingKeyVariable, setting)
+		}
+		// The SDKs' logs would show credentials, past the run's masking.
 		return vals.New(vals.Options{
 			LogOutput: io.Discard, AWSLogLevel: "off", CacheSize: documents,
-			FailOnMissingKeyInMap: os.Getenv(missingKeyVariable) != "false",
+			FailOnMissingKeyInMap: failOnMissingKey,
 		})
 	})))
 }

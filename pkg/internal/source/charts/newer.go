@@ -1,0 +1,159 @@
+package charts
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
+
+// Level is the largest part of a version that an update may change.
+type Level string
+
+// The levels.
+const (
+	Patch Level = "patch"
+	Minor Level = "minor"
+	Major Level = "major"
+)
+
+// UpdatePolicy says which newer versions count.
+type UpdatePolicy struct {
+	Level Level
+	// Devel lets prereleases count for a chart that is not on one.
+	Devel bool
+}
+
+func (p UpdatePolicy) allows(current, next *semver.Version) bool {
+	return next.GreaterThan(current) && (next.Prerelease() == "" || p.Devel || current.Prerelease() != "") &&
+		(p.Level == Major || next.Major() == current.Major() && (p.Level == Minor || next.Minor() == current.Minor()))
+}
+
+// Pinning is how a reference names its chart's version.
+type Pinning int
+
+// The ways to name a version.
+const (
+	// ByRange includes a reference with no version.
+	ByRange Pinning = iota
+	ByVersion
+	// ByTag is a tag in the chart's name.
+	ByTag
+	ByDigest
+)
+
+// Newer describes a chart that has a newer version.
+type Newer struct {
+	Current, Latest string
+	Pinning         Pinning
+	// InRange is the newest version that a range allows, if that is newer than Current.
+	InRange string
+}
+
+// FindNewer returns nil if the chart is up to date, or has no versions to compare: a folder,
+// a remote source, an archive's URL, or a digest or tag that is no version.
+func (r *Resolver) FindNewer(ctx context.Context, ref spec.ChartRef, policy UpdatePolicy) (*Newer, error) {
+	newer, err := r.findNewer(ctx, ref, policy)
+	if err != nil {
+		return nil, describe(ref, err)
+	}
+	return newer, nil
+}
+
+func (r *Resolver) findNewer(ctx context.Context, ref spec.ChartRef, policy UpdatePolicy) (*Newer, error) {
+	if ref.Path != "" || spec.IsRemote(ref.Name) {
+		return nil, nil
+	}
+	q, err := r.requestFor(ctx, ref)
+	if err != nil || q.direct {
+		return nil, err
+	}
+	offer, err := r.offerFor(ctx, q)
+	if err != nil || offer.versions == nil {
+		return nil, err
+	}
+	newer := &Newer{Current: offer.wanted, Pinning: offer.pinning}
+	if newer.Pinning == ByRange {
+		if newer.Current, err = r.currentInRange(ctx, ref, offer); err != nil {
+			return nil, err
+		}
+	}
+	current, err := semver.NewVersion(newer.Current)
+	if err != nil {
+		return nil, nil
+	}
+	for _, next := range offer.versions.sorted() {
+		if !policy.allows(current, next) {
+			continue
+		}
+		if newer.Latest == "" {
+			newer.Latest = next.Original()
+		}
+		if newer.Pinning == ByRange && newer.InRange == "" && isWithin(next.Original(), ref) {
+			newer.InRange = next.Original()
+		}
+	}
+	if newer.Latest == "" {
+		return nil, nil
+	}
+	return newer, nil
+}
+
+// offer is the versions that a source has of a chart, and the one, or the range, that is asked of it.
+type offer struct {
+	// versions is nil if what is asked for cannot be compared with them.
+	versions *versionList
+	wanted   string
+	pinning  Pinning
+}
+
+func (r *Resolver) offerFor(ctx context.Context, q request) (offer, error) {
+	if q.access.isOCI() {
+		return withArtifact(ctx, r, q, r.offerOfRegistry)
+	}
+	index, err := r.catalog(ctx, q.access, q.freshness)
+	if err != nil {
+		return offer{}, err
+	}
+	if index[q.chart] == nil {
+		_, err := index.find(q.chart, "", true)
+		return offer{}, fmt.Errorf("asked %s: %w", q.access.URL, err)
+	}
+	o := offer{versions: &index[q.chart].versions, wanted: q.version}
+	// To Helm, 1.2 is a range, unless the index has a version of that very name.
+	if _, err := semver.StrictNewVersion(strings.TrimPrefix(q.version, "v")); err == nil || slices.Contains(o.versions.names, q.version) {
+		o.pinning = ByVersion
+	}
+	return o, nil
+}
+
+func (r *Resolver) offerOfRegistry(ctx context.Context, a artifact) (o offer, err error) {
+	o.wanted = strings.ReplaceAll(a.version, "_", "+")
+	_, versionErr := semver.NewVersion(o.wanted)
+	_, rangeErr := parseRange(o.wanted, false)
+	switch {
+	case versionErr != nil && (rangeErr != nil || a.digest != ""):
+		return o, nil
+	case a.digest != "":
+		o.pinning = ByDigest
+	case strings.Contains(a.request.chart, ":"):
+		o.pinning = ByTag
+	case versionErr == nil:
+		o.pinning = ByVersion
+	}
+	o.versions, err = r.versionsOf(ctx, a)
+	return o, err
+}
+
+// currentInRange returns the locked version, or else the newest in the range.
+func (r *Resolver) currentInRange(ctx context.Context, ref spec.ChartRef, o offer) (string, error) {
+	version, err := r.lockedVersion(ctx, ref)
+	if err != nil || version != ref.Version {
+		return version, err
+	}
+	return o.versions.pick(o.wanted, ref.Devel)
+}
