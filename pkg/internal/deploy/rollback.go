@@ -156,6 +156,10 @@ func (r *rollbackRun) hold(ctx context.Context, planned *plan.Plan) error {
 		suspension := step.Found.Suspension
 		return !back || suspension.Holds(time.Now()) && (suspension.Until.IsZero() || r.All)
 	})
+	// The others were confirmed with their rollback.
+	if err := r.ask(ctx, slices.DeleteFunc(slices.Clone(steps), plan.Step.Writes), func(plan.Step) string { return "suspend" }); err != nil {
+		return err
+	}
 	runner := r.runner(r.planner(r.Policy, r.Limits), r.Limits)
 	wish := spec.Suspension{By: runner.Holder.String(), Since: time.Now().UTC(), Reason: "held by the rollback of run " + runner.Holder.ID}
 	var errs []error
@@ -175,9 +179,9 @@ func (r *rollbackRun) advise(rows []report.Release) {
 	})
 	switch {
 	case len(r.held) > 0:
-		r.Log.Warn("The releases are suspended, so apply leaves them alone until `helmright resume`. " +
-			"`helmright diff --include-suspended` shows what that would let through.")
+		r.Log.Warn("The releases are suspended: apply skips them until `helmright resume`.")
+		r.Log.Info("`helmright diff --include-suspended` shows what resuming would let through.")
 	case exposed && !r.Hold:
-		r.Log.Warn("The next apply undoes this rollback, unless the release file is changed too. To prevent that, run this command with --hold.")
+		r.Log.Warn("The next apply undoes this rollback. Change the file, or add --hold.")
 	}
 }
