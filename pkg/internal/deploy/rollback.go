@@ -134,7 +134,18 @@ func (r *rollbackRun) plan(ctx context.Context, step plan.Step, now *storage.His
 	if target.Warning && !slices.Contains(r.Console.Warnings(step.Name), target.Reason) {
 		r.Log.Warn(target.Reason, "release", step.Name)
 	}
+	if err == nil && target.Revision > 0 {
+		err = r.learnSecrets(ctx, step, now, target.Revision)
+	}
 	return target.Revision, target.Reason, err
+}
+
+func (r *rollbackRun) learnSecrets(ctx context.Context, step plan.Step, now *storage.History, target int) error {
+	client, err := r.Clusters.client(step.Release.Context)
+	if err != nil {
+		return err
+	}
+	return client.LearnRollbackSecrets(ctx, now, storage.RecordID{Namespace: step.ID.Namespace, Release: step.ID.Name, Revision: target})
 }
 
 func (r *rollbackRun) choose(history rollback.History) (rollback.Target, error) {

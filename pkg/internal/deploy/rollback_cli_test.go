@@ -205,6 +205,8 @@ func TestRollbackMasksWhatStoodInASecretsPlaceUnderPlainHelm(t *testing.T) {
 	helmInstall(e, "web", "./app", "--set", "greeting=tok-5f2a9c81")
 	greet(e, "'ref+echo://tok-77c01d3e'")
 	e.Run(0, "rollback", "--all").NeverSays("5f2a9c81", "77c01d3e")
+	e.Web("")
+	e.Run(0, "diff").NeverSays("5f2a9c81")
 }
 
 func TestRollbackWithRecordsInConfigMaps(t *testing.T) {
