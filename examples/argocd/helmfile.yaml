@@ -3,7 +3,7 @@ repositories:
     url: https://charts.example.com
 
 helmDefaults:
-  # The Job has rights in this one namespace, which exists already.
+  # The Job has RBAC permissions in this one namespace, which exists already.
   createNamespace: false
 
 releases:

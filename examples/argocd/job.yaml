@@ -3,7 +3,9 @@ kind: Job
 metadata:
   name: helmright
   annotations:
-    argocd.argoproj.io/hook: PreSync
+    # It runs before the Application's other resources, and after the files that it reads.
+    argocd.argoproj.io/hook: Sync
+    argocd.argoproj.io/sync-wave: "-1"
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
 spec:
   # The next sync tries again, and heals whatever this one left.

@@ -17,12 +17,12 @@ generatorOptions:
 
 configMapGenerator:
   # The Job reads the release file of the very commit that is being synced.
+  # This copy changes before the Job runs, so reverting a commit whose Job failed is a change too.
   - name: helmright-files
     files: [helmfile.yaml]
     options:
       annotations:
-        argocd.argoproj.io/hook: PreSync
-        argocd.argoproj.io/sync-wave: "-1"
-  # Argo CD leaves hooks out when it compares. This ordinary copy is what it sees change.
+        argocd.argoproj.io/sync-wave: "-2"
+  # This copy changes only after the Job has succeeded, so a failed Job leaves the Application OutOfSync.
   - name: helmright-applied
     files: [helmfile.yaml]

@@ -1,19 +1,17 @@
-# These are hooks of an earlier wave, because ordinary resources are synced only after the Job has run.
+# These come one wave before the Job, which needs them.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: helmright
   annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-wave: "-2"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: helmright
   annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-wave: "-2"
 rules:
   # Helm's release records, and suspensions
   - apiGroups: [""]
@@ -35,6 +33,15 @@ rules:
     resources: [jobs]
     verbs: [get, list, watch, create, delete]
 
+  # To see what data a deletion would take with it
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [list]
+  # To tell drift from autoscaling, and to keep an autoscaled replica count
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list]
+
   # To wait for a hook that outlived its run, and to say why something failed
   - apiGroups: [""]
     resources: [pods, events]
@@ -48,8 +55,8 @@ kind: RoleBinding
 metadata:
   name: helmright
   annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-wave: "-2"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: helmright}
 subjects:
-  - {kind: ServiceAccount, name: helmright, namespace: shop}
+  # Without a namespace, this is the ServiceAccount beside the binding, wherever that goes.
+  - {kind: ServiceAccount, name: helmright}

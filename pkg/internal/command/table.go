@@ -21,6 +21,7 @@ func commandTable() []command {
 		{name: "lint", group: inspecting, options: &lintOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
 		{name: "unittest", group: inspecting, options: &unittestOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
 		{name: "explain", group: inspecting, options: &explainOptions{}, mode: mode{prepares: true, syncArgs: true}},
+		{name: "compare", group: inspecting, options: &compareOptions{}, mode: mode{prepares: true, syncArgs: true}},
 		{name: "build", group: inspecting, options: &buildOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "print-env", group: inspecting, options: &printEnvOptions{}, mode: mode{describes: true}},
 		{name: "write-values", group: inspecting, options: &writeValuesOptions{}, mode: mode{describes: true, prepares: true}},

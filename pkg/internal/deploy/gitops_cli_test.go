@@ -34,7 +34,7 @@ func syncArgoExample(e *clitest.Env) corev1.PodSpec {
 	e.Must(err)
 	built, err := patch.Kustomize(clitest.RepoPath("examples/argocd"))
 	e.Must(err)
-	objects, err := manifest.Parse(strings.ReplaceAll(built, "namespace: shop", "namespace: "+e.Namespace))
+	objects, err := manifest.Parse(strings.ReplaceAll(built, "\n  namespace: shop\n", "\n  namespace: "+e.Namespace+"\n"))
 	e.Must(err)
 	for _, object := range objects {
 		body := &unstructured.Unstructured{Object: object.Body}
@@ -85,7 +85,7 @@ func TestArgoCDJobDeploysWithItsOwnPermissions(t *testing.T) {
 		edit := strings.NewReplacer("https://charts.example.com", repository.URL, "Hello", sync.greeting)
 		e.Write("helmfile.yaml", edit.Replace(files.Data["helmfile.yaml"]))
 		e.Jobs.Set(sync.hook)
-		job.Run(sync.code, container.Args...).Says(" "+sync.action+" ").NeverSays("Warning", "forbidden")
+		job.Run(sync.code, append(container.Args, "--drift")...).Says(" "+sync.action+" ").NeverSays("Warning", "forbidden")
 	}
 	page, err := e.Cluster.Client.CoreV1().ConfigMaps(e.Namespace).Get(t.Context(), "api", metav1.GetOptions{})
 	if err != nil || page.Data["index.html"] != "Welcome" {

@@ -1,17 +1,13 @@
 package helm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
 
-	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
-	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // Loss says what data a deletion would destroy, or gives "".
@@ -30,21 +26,4 @@ func (c *Client) TryUpdate(ctx context.Context, object kube.Object, merge apply.
 // IsReplacedAsOrphan reports whether what the object owns stays when it is replaced. A StatefulSet's successor takes its pods over.
 func IsReplacedAsOrphan(object kube.Object) bool {
 	return object.Key().Group == "apps" && object.Kind == "StatefulSet"
-}
-
-// StoredCRDs joins the files in the crds/ folder of the chart that a release was last deployed from.
-func StoredCRDs(history *storage.History) string {
-	record := cmp.Or(history.LastGood(), history.Newest())
-	if record == nil {
-		return ""
-	}
-	content, err := record.Content()
-	if err != nil {
-		return "" // a record without a chart has no such files
-	}
-	var stream strings.Builder
-	for _, crd := range content.Chart.CRDObjects() {
-		manifest.WriteDocument(&stream, crd.Filename, strings.TrimPrefix(string(crd.File.Data), "\ufeff"))
-	}
-	return stream.String()
 }

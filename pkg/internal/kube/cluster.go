@@ -3,9 +3,12 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
+	"os"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -68,15 +71,13 @@ func (p *Pool) Has(context string) bool {
 	return err == nil && file.Contexts[context] != nil
 }
 
-// Get returns the Cluster of a context; "" is the current one.
+// Get returns the Cluster of a context; "" is that of HELM_KUBECONTEXT, or else the current one.
 func (p *Pool) Get(context string) (*Cluster, error) {
 	file, err := p.load()
 	if err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	if context == "" {
-		context = file.CurrentContext
-	}
+	context = cmp.Or(context, os.Getenv("HELM_KUBECONTEXT"), file.CurrentContext)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if c := p.clusters[context]; c != nil {
@@ -98,14 +99,14 @@ func (p *Pool) configure(file *clientcmdapi.Config, context string) (*Cluster, e
 	var source clientcmd.ClientConfig
 	if context == "" {
 		// Only this loader turns to the pod's service account.
-		source = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(p.rules, &clientcmd.ConfigOverrides{})
+		source = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(p.rules, overridesFromEnvironment())
 	} else {
 		entry := file.Contexts[context]
 		if entry == nil {
 			return nil, fmt.Errorf("the kubeconfig has no context %q; `kubectl config get-contexts` lists those it has", context)
 		}
 		c.Context, c.Name = context, entry.Cluster
-		source = clientcmd.NewNonInteractiveClientConfig(*file, context, &clientcmd.ConfigOverrides{}, p.rules)
+		source = clientcmd.NewNonInteractiveClientConfig(*file, context, overridesFromEnvironment(), p.rules)
 	}
 	var err error
 	if c.Config, err = source.ClientConfig(); clientcmd.IsEmptyConfig(err) {
@@ -122,11 +123,12 @@ func (p *Pool) connect(c *Cluster) error {
 	c.Config.UserAgent = p.userAgent
 	c.Config.QPS = -1 // the transport bounds the requests in flight instead
 	c.Config.WarningHandlerWithContext = serverWarnings{p.log}
-	c.Config.Wrap(newTransport)
+	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return newTransport(next, p.log) })
 	shared, err := rest.HTTPClientFor(c.Config)
 	if err != nil {
 		return err
 	}
+	shared.Transport = reauthenticator{shared.Transport}
 	typed := rest.CopyConfig(c.Config)
 	typed.ContentType = runtime.ContentTypeProtobuf
 	typed.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON

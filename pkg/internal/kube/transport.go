@@ -1,21 +1,13 @@
 package kube
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"net"
+	"fmt"
+	"io"
 	"net/http"
 	"time"
-
-	"github.com/hashicorp/go-retryablehttp"
-)
-
-const (
-	// maxInFlight bounds the load on an API server. A watch counts only until it is established.
-	maxInFlight = 32
-	// answerTimeout is a little over the API server's own limit for a request.
-	answerTimeout = 70 * time.Second
-	maxRetries    = 6
 )
 
 type (
@@ -25,8 +17,8 @@ type (
 )
 
 // WithFence has fence asked just before each write made with ctx is sent, retries included.
-// An error from it stops the write.
-func WithFence(ctx context.Context, fence func() error) context.Context {
+// It may hold the write back for a while, and an error from it stops the write.
+func WithFence(ctx context.Context, fence func(context.Context) error) context.Context {
 	return context.WithValue(ctx, fenceKey{}, fence)
 }
 
@@ -37,68 +29,71 @@ func Once(ctx context.Context) context.Context { return context.WithValue(ctx, o
 // Urgent marks a request that must not queue behind the others.
 func Urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
 
-func newTransport(next http.RoundTripper) http.RoundTripper {
-	return &retryablehttp.RoundTripper{Client: &retryablehttp.Client{
-		HTTPClient: &http.Client{
-			Transport:     &gate{next: next, slots: make(chan struct{}, maxInFlight)},
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-		RetryWaitMin: 100 * time.Millisecond,
-		RetryWaitMax: 5 * time.Second,
-		RetryMax:     maxRetries,
-		CheckRetry:   shouldRetry,
-		Backoff:      retryablehttp.DefaultBackoff, // it honours Retry-After
-		ErrorHandler: retryablehttp.PassthroughErrorHandler,
-	}}
-}
+// maxInFlight bounds the load on an API server. A watch counts only until it is established.
+const maxInFlight = 32
 
-func shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
-	if response != nil && response.StatusCode == http.StatusTooManyRequests {
-		return true, nil
-	}
-	_, final := errors.AsType[finalError](err)
-	dns, isDNS := errors.AsType[*net.DNSError](err)
-	dial, isNet := errors.AsType[*net.OpError](err)
-	// A host that is unknown or silent has had its time already.
-	unreachable := isDNS && dns.IsNotFound || isNet && dial.Op == "dial" && dial.Timeout()
-	if final || unreachable || ctx.Value(onceKey{}) != nil {
-		return false, nil
-	}
-	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
-}
+// maxSilence is a little over the API server's own limit for a request.
+const maxSilence = 62 * time.Second
+
+var errSilent = fmt.Errorf("the API server was silent for %s", maxSilence)
 
 // finalError is a failure that another try would not mend.
 type finalError struct{ error }
 
 func (e finalError) Unwrap() error { return e.error }
 
-// gate lets a bounded number of requests through, and no write past a fence.
-type gate struct {
+// throttle lets a bounded number of requests through, and no write past a fence.
+// It reads each reply whole, so that one that stalls or breaks in its body fails like one that never began.
+type throttle struct {
 	next  http.RoundTripper
 	slots chan struct{}
 }
 
-func (g *gate) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t *throttle) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	if ctx.Value(urgentKey{}) == nil {
 		select {
-		case g.slots <- struct{}{}:
-			defer func() { <-g.slots }()
+		case t.slots <- struct{}{}:
+			defer func() { <-t.slots }()
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
 	}
-	if fence, ok := ctx.Value(fenceKey{}).(func() error); ok && request.Method != http.MethodGet {
-		if err := fence(); err != nil {
+	if fence, ok := ctx.Value(fenceKey{}).(func(context.Context) error); ok && request.Method != http.MethodGet {
+		if err := fence(ctx); err != nil {
 			return nil, finalError{err}
 		}
 	}
-	// The body outlives this call, so the context is cancelled only if no answer begins.
-	ctx, cancel := context.WithCancel(ctx)
-	silence := time.AfterFunc(answerTimeout, cancel)
-	response, err := g.next.RoundTrip(request.WithContext(ctx))
-	if !silence.Stop() && err != nil {
-		return nil, finalError{errors.New("the API server did not answer within " + answerTimeout.String())}
+	// A stream outlives this call, so the context is cancelled only by silence.
+	ctx, cancel := context.WithCancelCause(ctx)
+	silence := time.AfterFunc(maxSilence, func() { cancel(errSilent) })
+	defer silence.Stop()
+	response, err := t.next.RoundTrip(request.WithContext(ctx))
+	if query := request.URL.Query(); err == nil && !query.Has("watch") && !query.Has("follow") {
+		err = readWhole(response, func() { silence.Reset(maxSilence) })
+		defer cancel(nil)
 	}
-	return response, err
+	if err != nil {
+		if errors.Is(context.Cause(ctx), errSilent) {
+			return nil, errSilent
+		}
+		return nil, err
+	}
+	return response, nil
+}
+
+// readWhole puts the body in memory, and calls progress whenever some of it arrives.
+func readWhole(response *http.Response, progress func()) error {
+	defer response.Body.Close()
+	var body bytes.Buffer
+	_, err := body.ReadFrom(io.TeeReader(response.Body, notifier(progress)))
+	response.Body = io.NopCloser(&body)
+	return err
+}
+
+type notifier func()
+
+func (n notifier) Write(data []byte) (int, error) {
+	n()
+	return len(data), nil
 }

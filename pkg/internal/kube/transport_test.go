@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"strings"
 	"testing"
@@ -30,7 +31,7 @@ func (s *script) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func post(ctx context.Context, s *script) (int, error) {
 	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "https://cluster.example.test", strings.NewReader("body"))
-	response, err := newTransport(s).RoundTrip(request)
+	response, err := newTransport(s, slog.New(slog.DiscardHandler)).RoundTrip(request)
 	if err != nil {
 		return 0, err
 	}
@@ -65,7 +66,7 @@ func TestRetries(t *testing.T) {
 
 func TestFenceStopsARetry(t *testing.T) {
 	s, closed := &script{codes: []int{503}}, errors.New("closed")
-	_, err := post(WithFence(t.Context(), func() error {
+	_, err := post(WithFence(t.Context(), func(context.Context) error {
 		if len(s.bodies) > 0 {
 			return closed
 		}

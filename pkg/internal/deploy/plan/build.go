@@ -11,6 +11,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/helm/unused"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -76,6 +77,9 @@ func (b *stepBuilder) run(ctx context.Context) error {
 		return nil
 	} else if err != nil {
 		return err
+	}
+	for _, miss := range unused.NearMisses(b.Chart, b.Inputs.Values) {
+		b.noticef("%s", miss)
 	}
 	err := b.deployment(ctx)
 	if err != nil || b.Writes() {

@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
@@ -28,7 +29,11 @@ func (b *stepBuilder) hookFilter() storage.HookFilter {
 
 // compare sets the step's changes: what a render would do to the last good revision.
 func (b *stepBuilder) compare(ctx context.Context, rendered *render.Rendered) error {
-	folder, err := b.compareFolder(ctx, rendered)
+	filter := b.hookFilter()
+	stored, storedHooks := b.history.Baseline()
+	old, wanted := stored+"\n"+storedHooks.Stream(filter), rendered.Manifest+"\n"+rendered.Hooks.Stream(filter)
+	recovering := b.Decision.Action == report.Recover
+	folder, err := b.compareFolder(ctx, rendered, old == wanted && !b.chartDiffers())
 	if err != nil {
 		return err
 	}
@@ -36,10 +41,6 @@ func (b *stepBuilder) compare(ctx context.Context, rendered *render.Rendered) er
 	for _, change := range folder {
 		b.folder = append(b.folder, keyOf(change))
 	}
-	filter := b.hookFilter()
-	stored, storedHooks := b.history.Baseline()
-	old, wanted := stored+"\n"+storedHooks.Stream(filter), rendered.Manifest+"\n"+rendered.Hooks.Stream(filter)
-	recovering := b.Decision.Action == report.Recover
 	b.putAside(storedHooks.Stream(storage.EveryHook), rendered.Hooks.Stream(storage.EveryHook))
 	if old == wanted && !recovering {
 		b.putAside(rendered.Manifest)
@@ -88,9 +89,7 @@ func (b *stepBuilder) read(rendered *render.Rendered, stream string) ([]kube.Obj
 		return objects, parser, err
 	}
 	defining := rendered.Manifest + "\n" + rendered.Hooks.Stream(storage.HookFilter{Install: rendered.Install, Upgrade: !rendered.Install})
-	if b.Release.Options.WritesCRDs(rendered.Install) {
-		defining += rendered.CRDs
-	}
+	defining += rendered.CRDsToWrite(b.Release.Options)
 	definitions, err := parser.Wanted(defining)
 	if err != nil {
 		return nil, parser, err
@@ -116,18 +115,23 @@ func withFailedAdditions(parser kube.Parser, history *storage.History, before, a
 }
 
 // compareFolder gives the changes to the chart's crds/, and a notice for the differences that stay.
-func (b *stepBuilder) compareFolder(ctx context.Context, rendered *render.Rendered) ([]diff.Change, error) {
+func (b *stepBuilder) compareFolder(ctx context.Context, rendered *render.Rendered, unchanged bool) ([]diff.Change, error) {
 	options := b.Release.Options
-	if rendered.CRDs == "" || options.SkipCRDs {
+	toWrite, stream := rendered.CRDsToWrite(options), rendered.CRDs
+	if unchanged && stream != toWrite && helm.HasStoredCRDs(b.history, rendered) {
+		// CRDs can take megabytes, and the notice came with the upgrade that brought these.
+		stream = toWrite
+	}
+	if stream == "" || options.SkipCRDs && toWrite == "" {
 		return nil, nil
 	}
 	writes := options.WritesCRDs(rendered.Install)
-	objects, err := b.cluster.Parser(b.expected, b.ID.Namespace).Wanted(rendered.CRDs)
+	objects, err := b.cluster.Parser(b.expected, b.ID.Namespace).Wanted(stream)
 	var differing []kube.CRDChange
 	if err == nil {
 		differing, err = b.cluster.CompareCRDs(ctx, objects)
 	}
-	if !writes && apierrors.IsForbidden(err) {
+	if toWrite == "" && apierrors.IsForbidden(err) {
 		return nil, nil // an upgrade needs no RBAC permissions on them
 	} else if err != nil {
 		return nil, err
@@ -136,7 +140,7 @@ func (b *stepBuilder) compareFolder(ctx context.Context, rendered *render.Render
 	var stale []string
 	for _, object := range differing {
 		switch {
-		case !writes || object.Before != nil && !options.UpgradeCRDs:
+		case !render.IsTemplatedCRD(object.Source) && (!writes || object.Before != nil && !options.UpgradeCRDs):
 			stale = append(stale, object.Name)
 			continue
 		case object.Before != nil:

@@ -80,8 +80,8 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	if rendered.Install {
 		op = installing
 	}
-	if rendered.CRDs != "" && w.Options.WritesCRDs(rendered.Install) {
-		folder, err := w.resolve(ctx, rendered.CRDs)
+	if crds := rendered.CRDsToWrite(w.Options); crds != "" {
+		folder, err := w.resolve(ctx, crds)
 		if err == nil && !w.DryRun {
 			err = w.inspectBeforeCRDs(ctx, history, rendered, op)
 		}

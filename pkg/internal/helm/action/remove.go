@@ -74,7 +74,7 @@ func (c *convergence) prune(ctx context.Context) error {
 		}
 	}
 	unwanted := slices.DeleteFunc(slices.Clone(c.past.all), func(object kube.Object) bool { return wanted[object.Key()] })
-	_, err := c.removeAll(ctx, c.past, unwanted, c.deletion, func(object kube.Object, live *unstructured.Unstructured) bool {
+	_, err := c.removeOperatorLast(ctx, c.past, unwanted, c.deletion, func(object kube.Object, live *unstructured.Unstructured) bool {
 		if c.isOwnNamespace(object) {
 			c.Log.Warn(fmt.Sprintf("kept %s, which has left the chart but holds the release itself", object.Key()))
 			return true

@@ -52,12 +52,21 @@ func (h *Held) Context() context.Context { return kube.WithFence(h.ctx, h.check)
 // safeUntil leaves a third of the duration for writes that are already on their way.
 func (h *Held) safeUntil() time.Time { return h.renewed.Load().Add(h.lock.Duration * 2 / 3) }
 
-func (h *Held) check() error {
-	if time.Now().After(h.safeUntil()) {
-		h.end(fmt.Errorf("%w: it could not be renewed in time", ErrLost))
+// check lets a write through once the Lease is known to be this run's for a while yet.
+// During an outage it holds the write back: a renewal that succeeds proves that nobody took the Lease meanwhile.
+func (h *Held) check(ctx context.Context) error {
+	for h.ctx.Err() == nil && time.Now().After(h.safeUntil()) {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(retryPause):
+		}
 	}
 	return context.Cause(h.ctx)
 }
+
+// giveUpAt allows for an outage of a whole duration that begins just before a renewal.
+func (h *Held) giveUpAt() time.Time { return h.renewed.Load().Add(h.lock.Duration * 4 / 3) }
 
 func (h *Held) keep() {
 	defer close(h.done)
@@ -67,7 +76,8 @@ func (h *Held) keep() {
 			return
 		case <-time.After(pause):
 		}
-		if h.check() != nil {
+		if time.Now().After(h.giveUpAt()) {
+			h.end(fmt.Errorf("%w: it could not be renewed in time", ErrLost))
 			return
 		}
 		switch err := h.renew(); {
@@ -83,7 +93,7 @@ func (h *Held) keep() {
 
 func (h *Held) renew() error {
 	// There is no time for the transport's backoff, nor for one request that hangs: keep tries again by itself.
-	ctx, cancel := context.WithTimeout(kube.Once(kube.Urgent(h.ctx)), min(time.Until(h.safeUntil()), h.lock.Duration/3))
+	ctx, cancel := context.WithTimeout(kube.Once(kube.Urgent(h.ctx)), h.lock.Duration/5)
 	defer cancel()
 	sent := time.Now()
 	h.lease.Spec.RenewTime = new(metav1.NowMicro())

@@ -70,15 +70,19 @@ func TestLeaseFromThePastLivesWhileItIsRenewed(t *testing.T) {
 	}
 }
 
-func TestFrozenHolderIsFencedBeforeItNotices(t *testing.T) {
+func TestHolderThatFellBehindWritesOnlyAfterARenewal(t *testing.T) {
 	lock := newLock(t)
 	held, err := lock.Acquire(t.Context(), t.Context())
-	if err != nil || held.check() != nil {
-		t.Fatal(err, held.check())
+	if err != nil {
+		t.Fatal(err)
 	}
 	held.renewed.Store(new(time.Now().Add(-11 * time.Second)))
-	if err := held.check(); !errors.Is(err, ErrLost) || !errors.Is(context.Cause(held.Context()), ErrLost) {
-		t.Errorf("got %v", err)
+	if err := held.check(t.Context()); err != nil || time.Now().After(held.safeUntil()) {
+		t.Errorf("a write passed with the Lease safe until %s: %v", held.safeUntil(), err)
+	}
+	held.renewed.Store(new(time.Now().Add(-time.Minute)))
+	if err := held.check(t.Context()); !errors.Is(err, ErrLost) || !errors.Is(context.Cause(held.Context()), ErrLost) {
+		t.Errorf("after a long freeze: %v", err)
 	}
 }
 
