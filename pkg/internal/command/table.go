@@ -28,6 +28,7 @@ func commandTable() []command {
 		{name: "show-dag", group: inspecting, options: &showDAGOptions{}, mode: mode{prepares: true}},
 
 		{name: "deps", group: fetching, options: &depsOptions{}, mode: mode{describes: true, prepares: true}},
+		{name: "outdated", group: fetching, options: &outdatedOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "fetch", group: fetching, options: &fetchOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "repos", group: fetching, options: &reposOptions{}, mode: mode{describes: true}},
 		{name: "cache", group: fetching, options: &cacheOptions{}},
