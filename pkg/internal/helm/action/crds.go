@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 )
@@ -25,7 +26,8 @@ type crdProgress struct {
 	settled map[schema.GroupKind]time.Time
 }
 
-// writeCRDs creates what is missing from crds/ and, with upgradeCRDs, updates the rest. It never deletes.
+// writeCRDs creates what is missing from crds/ and, with upgradeCRDs, updates the rest.
+// A patched chart's templated CRDs are always updated. It never deletes.
 func (w *Writer) writeCRDs(ctx context.Context, objects []kube.Object) error {
 	differing, err := w.client.CompareCRDs(ctx, objects)
 	if err != nil {
@@ -38,7 +40,7 @@ func (w *Writer) writeCRDs(ctx context.Context, objects []kube.Object) error {
 		switch {
 		case w.isDying(change.Live):
 			w.crds.dying = append(w.crds.dying, change.Object)
-		case change.Before == nil || w.Options.UpgradeCRDs:
+		case change.Before == nil || w.Options.UpgradeCRDs || render.IsTemplatedCRD(change.Source):
 			changes, written = append(changes, change), append(written, change.Object)
 		}
 	}
