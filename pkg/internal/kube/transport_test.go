@@ -48,7 +48,7 @@ func TestRetries(t *testing.T) {
 		"with backoff":             {script: script{codes: []int{500, 503, 429}}, code: 200, tries: 4, took: 700 * time.Millisecond},
 		"as Retry-After says":      {script: script{codes: []int{429}, retryAfter: "9"}, code: 200, tries: 2, took: 9 * time.Second},
 		"not a refusal":            {script: script{codes: []int{403}}, code: 403, tries: 1},
-		"not for ever":             {script: script{codes: []int{500, 500, 500, 500, 500, 500, 500}}, code: 500, tries: 7, took: 6300 * time.Millisecond},
+		"not for ever":             {script: script{codes: []int{500, 500, 500, 500, 500, 500, 500}}, code: 500, tries: 7, took: 5100 * time.Millisecond},
 		"not what may have worked": {script: script{codes: []int{429, 500}}, once: true, code: 500, tries: 2, took: 100 * time.Millisecond},
 	} {
 		synctest.Test(t, func(t *testing.T) {
