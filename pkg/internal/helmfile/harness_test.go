@@ -52,8 +52,11 @@ func (p *project) try(t testing.TB, request Request) (*Result, error) {
 	if !spec.IsRemote(request.Path) {
 		request.Path = filepath.Join(p.dir, request.Path)
 	}
-	loader := Loader{Log: slog.New(slog.NewTextHandler(&p.log, nil)), Secrets: fakeSecrets{p}, Remote: fakeRemote{p}, Mask: func(string) {}}
-	return loader.Load(t.Context(), request)
+	return p.loader().Load(t.Context(), request)
+}
+
+func (p *project) loader() Loader {
+	return Loader{Log: slog.New(slog.NewTextHandler(&p.log, nil)), Secrets: fakeSecrets{p}, Remote: fakeRemote{p}, Mask: func(string) {}}
 }
 
 func (p *project) load(t testing.TB, request Request) *Result {

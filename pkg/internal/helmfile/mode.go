@@ -1,10 +1,14 @@
 package helmfile
 
-import "github.com/helmright/helmright/pkg/internal/spec"
+import (
+	"cmp"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
+)
 
 // Mode says what the files are loaded for. The zero value refuses all that would make a write unsafe.
 type Mode struct {
-	// PrepareCommand is what prepare and cleanup hooks see as .HelmfileCommand, and DeployCommand what all others see.
+	// PrepareCommand is what prepare and cleanup hooks see as .HelmfileCommand, and DeployCommand what preapply hooks see.
 	// They differ when a plan is saved, for another command to carry out.
 	PrepareCommand, DeployCommand string
 	// ReadOnly is set if nothing will be written to a cluster, now or by a saved plan. Offline is set if none is read either.
@@ -21,10 +25,18 @@ type Mode struct {
 	SyncArgs, TemplateArgs bool
 }
 
-// hookCommand is what a hook sees as .HelmfileCommand.
+// helmfileNames holds the commands that helmfile's hooks know by another name.
+var helmfileNames = map[string]string{"fetch": "pull", "doctor": "diff"}
+
+// hookCommand is what a hook sees as .HelmfileCommand. helmfile names the step there, which is not always the command that was typed.
 func (m Mode) hookCommand(event spec.Event) string {
-	if event == spec.Prepare || event == spec.Cleanup {
-		return m.PrepareCommand
+	switch {
+	case event == spec.Prepare, event == spec.Cleanup:
+		return cmp.Or(helmfileNames[m.PrepareCommand], m.PrepareCommand)
+	case event == spec.PreApply:
+		return m.DeployCommand
+	case m.Uninstalls:
+		return "delete"
 	}
-	return m.DeployCommand
+	return "sync"
 }
