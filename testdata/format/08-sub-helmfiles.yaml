@@ -28,4 +28,3 @@ runs:
     gives: ['default/sub {"given":1,"own":1}', 'default/db {}']
   - args: -f inherits.yaml -l team=a template
     gives: ['default/heir {"parent":1}']
-    helmfile: has no inherits yet

@@ -15,4 +15,3 @@ runs:
     gives: ['default/app {"a":"second","saw":"nothing"}']
   - args: -e fallback template
     gives: ['default/app {"a":"first","saw":"first"}']
-    helmfile: has no mergeStrategy yet

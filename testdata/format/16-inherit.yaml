@@ -47,4 +47,3 @@ runs:
     stderr: [a -> b -> a]
   - args: -f default.yaml template
     gives: ['default/a {"a":1,"b":2}', 'default/b {}']
-    helmfile: has no defaultInherit yet

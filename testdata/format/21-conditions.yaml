@@ -28,4 +28,3 @@ runs:
     exit: 1
   - args: -f literal.yaml template
     gives: ['default/b {}']
-    helmfile: has no literal conditions or conditionTemplate yet

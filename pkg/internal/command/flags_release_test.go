@@ -15,12 +15,13 @@ var helmfileFlags = map[string]string{
 		--enforce-plugin-verification --environment= --file= --helm-binary= --interactive --kube-context= --kubeconfig=
 		--kustomize-binary= --log-level= --namespace= --no-color --oci-plain-http --quiet --selector= --sequential-helmfiles
 		--skip-deps --skip-refresh --state-values-file= --state-values-set= --state-values-set-string=
-		--strip-args-values-on-exit-error`,
+		--strip-args-values-on-exit-error --repo-retries=`,
 	"apply": `--args= --cascade= --concurrency= --context= --description= --detailed-exitcode --diff-args=
 		--enforce-needs-are-installed --hide-notes --include-needs --include-tests --include-transitive-needs --no-hooks
 		--output= --post-renderer= --post-renderer-args= --reset-values --reuse-values --set= --show-secrets --skip-cleanup
 		--skip-crds --skip-diff-on-install --skip-needs --skip-schema-validation --strip-trailing-cr --suppress= --suppress-diff
 		--suppress-output-line-regex= --suppress-secrets --sync-args= --sync-release-labels --take-ownership --timeout=
+		--helm-stuck-grace= --server-side= --skip-diff-validation-on-install --template-args= --track-failed-logs
 		--track-fail-on-error --track-logs --track-mode= --track-timeout= --validate --values= --wait --wait-for-jobs`,
 	"diff": `--args= --concurrency= --context= --detailed-exitcode --diff-args= --enforce-needs-are-installed --include-needs
 		--include-tests --include-transitive-needs --no-hooks --output= --post-renderer= --post-renderer-args= --reset-values
@@ -31,6 +32,7 @@ var helmfileFlags = map[string]string{
 		--output= --post-renderer= --post-renderer-args= --reset-values --reuse-values --set= --show-secrets --skip-crds
 		--skip-diff-on-install --skip-needs --skip-schema-validation --strip-trailing-cr --suppress= --suppress-diff
 		--suppress-output-line-regex= --suppress-secrets --sync-args= --sync-release-labels --take-ownership --timeout=
+		--helm-stuck-grace= --server-side= --skip-diff-validation-on-install --template-args= --track-failed-logs
 		--track-fail-on-error --track-logs --track-mode= --track-timeout= --validate --values= --wait --wait-for-jobs`,
 	"destroy": `--args= --cascade= --concurrency= --deleteTimeout= --deleteWait --skip-charts`,
 	"status":  `--args= --concurrency=`,
@@ -44,6 +46,9 @@ var helmfileFlags = map[string]string{
 	"write-values": `--concurrency= --output-file-template= --set= --values=`,
 	"show-dag":     ``,
 	"print-env":    `--output=`,
+	"create": `--force --output-dir=`,
+	"unittest": `--args= --concurrency= --debug-plugin --fail-fast --include-needs --include-transitive-needs --set= --skip-needs --values=`,
+	"doctor": `--diff-output= --force --llm-api-key= --llm-base-url= --llm-max-tokens= --llm-model= --llm-timeout= --output= --show-secrets`,
 	"init":         `--force`,
 }
 

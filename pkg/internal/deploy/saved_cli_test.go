@@ -41,5 +41,5 @@ func TestSavedHooksSeeTheCommandThatFiresThem(t *testing.T) {
 	e.Run(0, "apply", "--plan", plan)
 	log, err := os.ReadFile(filepath.Join(e.Dir, "log"))
 	e.Must(err)
-	e.Equal("hooks", string(log), "prepare diff\ncleanup diff\npreapply apply\npresync apply\npostsync apply\n")
+	e.Equal("hooks", string(log), "prepare diff\ncleanup diff\npreapply apply\npresync sync\npostsync sync\n")
 }
