@@ -111,7 +111,7 @@ func (s *session) newSources() *sources {
 func (s *session) newDeployer() *deploy.Deployer {
 	d := &deploy.Deployer{
 		Clusters: deploy.NewClusters(s.global.kubeconfig, "helmright/"+ownVersion(), s.log, s.masker),
-		Charts:   s.sources().charts, Console: s.console, Log: s.log, Masker: s.masker,
+		Charts:   s.sources().charts, Console: s.console, Log: s.log, Masker: s.masker, Kubeconfig: s.global.kubeconfig,
 	}
 	if s.global.interactive && s.command.mode.asks {
 		d.Confirm = func(ctx context.Context, question string) (bool, error) {
