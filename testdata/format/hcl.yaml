@@ -29,6 +29,7 @@ files:
   net.hcl: 'values { net = try(cidrsubnet("10.1.0.0/16", 8, 2), "none") }'
   cycle.hcl: "values {\n  a = hv.b\n  b = hv.a\n}\n"
   bare.hcl: "values {\n  a = word\n}\n"
+  whole.hcl: "locals { a = 1 }\nvalues {\n  all = local\n  one = local[\"a\"]\n}\n"
   outside.hcl: 'a = 1'
 runs:
   - args: template
@@ -49,3 +50,5 @@ runs:
   - args: -f release.yaml template
     exit: 1
     stderr: [serves only for state values]
+  - args: -f plain.yaml --state-values-file whole.hcl template
+    gives: ['default/a {"all":{"a":1},"one":1}']

@@ -28,6 +28,7 @@ runs:
   - args: --helm 2 template
     exit: 1
     stderr: [use 3 or 4]
+    helmfile: has no --helm
   - args: -f hooks.yaml template
     env: {HELMFILE_DISABLE_HOOKS: "1"}
     exit: 1

@@ -54,7 +54,7 @@ func (in *Inspector) offlineRequests() func(context.Context, *spec.Release) (ren
 		if placed.Namespace = cmp.Or(placed.Namespace, os.Getenv("HELM_NAMESPACE")); placed.Namespace == "" {
 			placed.Namespace = "default"
 			if file, err := kubeconfig(); err == nil {
-				if entry := file.Contexts[cmp.Or(placed.Context, file.CurrentContext)]; entry != nil {
+				if entry := file.Contexts[cmp.Or(placed.Context, os.Getenv("HELM_KUBECONTEXT"), file.CurrentContext)]; entry != nil {
 					placed.Namespace = cmp.Or(entry.Namespace, "default")
 				}
 			}

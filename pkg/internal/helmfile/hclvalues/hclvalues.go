@@ -105,14 +105,16 @@ func (e *evaluation) resolve(v *variable) error {
 func (e *evaluation) evaluate(v *variable, d definition) (cty.Value, error) {
 	reached := map[string]map[string]cty.Value{valuesRoot: {}, localsRoot: {}}
 	for _, reference := range d.Expr.Variables() {
-		other, err := e.lookUp(v, d.file, reference)
+		others, err := e.lookUp(v, d.file, reference)
 		if err != nil {
 			return cty.NilVal, d.file.errorAt(reference.SourceRange(), "%s: %w", v, err)
 		}
-		if err := e.resolve(other); err != nil {
-			return cty.NilVal, err
+		for _, other := range others {
+			if err := e.resolve(other); err != nil {
+				return cty.NilVal, err
+			}
+			reached[other.root][other.name] = other.value
 		}
-		reached[other.root][other.name] = other.value
 	}
 	variables := map[string]cty.Value{valuesRoot: cty.ObjectVal(reached[valuesRoot]), localsRoot: cty.ObjectVal(reached[localsRoot])}
 	value, problems := d.Expr.Value(&hcl.EvalContext{Variables: variables, Functions: functions})
@@ -129,23 +131,26 @@ func (e *evaluation) evaluate(v *variable, d definition) (cty.Value, error) {
 }
 
 // lookUp finds what a reference in a definition of from names.
-func (e *evaluation) lookUp(from *variable, f *file, reference hcl.Traversal) (*variable, error) {
+func (e *evaluation) lookUp(from *variable, f *file, reference hcl.Traversal) ([]*variable, error) {
 	root := reference.RootName()
 	var step hcl.TraverseAttr
 	if len(reference) > 1 {
 		step, _ = reference[1].(hcl.TraverseAttr)
 	}
 	switch {
+	// A value may take all the locals at once, or pick one by a computed name.
+	case step.Name == "" && root == localsRoot && from.root == valuesRoot:
+		return byName(f.locals), nil
 	case step.Name == "" || root != valuesRoot && root != localsRoot:
 		return nil, fmt.Errorf("%s is no reference; write hv.NAME or local.NAME, and put text in double quotes", root)
 	case root == valuesRoot && from.root == localsRoot:
 		return nil, fmt.Errorf("a local cannot use hv.%s; move it into `values`", step.Name)
 	case root == valuesRoot && e.values[step.Name] != nil:
-		return e.values[step.Name], nil
+		return []*variable{e.values[step.Name]}, nil
 	case root == valuesRoot:
 		return nil, fmt.Errorf("no HCL file of this list sets hv.%s", step.Name)
 	case f.locals[step.Name] == nil:
 		return nil, fmt.Errorf("this file does not set local.%s; to share a value between files, put it in `values`", step.Name)
 	}
-	return f.locals[step.Name], nil
+	return []*variable{f.locals[step.Name]}, nil
 }

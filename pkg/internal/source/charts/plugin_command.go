@@ -5,21 +5,22 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/helmright/helmright/pkg/internal/source/plugin"
 )
 
 // commandManifest is what a plugin.yaml of either Helm says about the plugin's subcommand.
 type commandManifest struct {
-	Name            string            `json:"name"`
-	Command         string            `json:"command"`
-	PlatformCommand []platformCommand `json:"platformCommand"`
+	Name            string          `json:"name"`
+	Command         string          `json:"command"`
+	PlatformCommand plugin.Commands `json:"platformCommand"`
 	RuntimeConfig   struct {
-		PlatformCommand []platformCommand `json:"platformCommand"`
+		PlatformCommand plugin.Commands `json:"platformCommand"`
 	} `json:"runtimeConfig"`
 }
 
@@ -32,20 +33,16 @@ type Plugin struct {
 // FindPlugin looks in Helm's plugin folders for the plugin of a name.
 func (r *Resolver) FindPlugin(name string) (*Plugin, error) {
 	helm := r.helmConfig.load()
-	for _, folder := range filepath.SplitList(helm.settings.PluginsDirectory) {
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			dir, _ := filepath.Abs(filepath.Join(folder, entry.Name()))
-			var m commandManifest
-			if text, err := os.ReadFile(filepath.Join(dir, "plugin.yaml")); err != nil || yaml.Unmarshal(text, &m) != nil || m.Name != name {
-				continue
-			}
-			command := commandForThisMachine(slices.Concat(m.RuntimeConfig.PlatformCommand, m.PlatformCommand, []platformCommand{{Command: m.Command}}))
-			if len(command) == 0 {
-				return nil, fmt.Errorf("the plugin in %s names no program for %s/%s", dir, runtime.GOOS, runtime.GOARCH)
-			}
-			return &Plugin{command: command, env: helm.pluginEnvironment(downloader{name: name, dir: dir}, access{})}, nil
+	for dir, text := range plugin.Manifests(helm.settings.PluginsDirectory) {
+		var m commandManifest
+		if yaml.Unmarshal(text, &m) != nil || m.Name != name {
+			continue
 		}
+		command := slices.Concat(m.RuntimeConfig.PlatformCommand, m.PlatformCommand, plugin.Commands{{Command: m.Command}}).ForThisMachine()
+		if len(command) == 0 {
+			return nil, fmt.Errorf("the plugin in %s names no program for %s/%s", dir, runtime.GOOS, runtime.GOARCH)
+		}
+		return &Plugin{command: command, env: helm.pluginEnvironment(downloader{name: name, dir: dir}, access{})}, nil
 	}
 	return nil, fmt.Errorf("the Helm plugin %s is not in %s; add it with `helm plugin install`, or name its folder in HELM_PLUGINS", name, helm.settings.PluginsDirectory)
 }
