@@ -47,7 +47,12 @@ func consequencesOf(r report.Report) (all []consequence) {
 	}
 	for _, release := range r.Releases {
 		for _, image := range release.Images {
-			text := fmt.Sprintf("%s: %s (%s %s, container %s)", name(release), describeImages(image.From, image.To), image.Kind, image.Name, image.Container)
+			place := image.Kind + " " + image.Name
+			// A custom resource has a field, such as spec.image, in place of a container. No container's name has a dot.
+			if !strings.Contains(image.Container, ".") {
+				place += ", container " + image.Container
+			}
+			text := fmt.Sprintf("%s: %s (%s)", name(release), describeImages(image.From, image.To), place)
 			all = append(all, consequence{imageLabel, oneLine(text), plain})
 		}
 	}
@@ -87,8 +92,8 @@ func effectStyle(effect report.Effects) style {
 	return plain
 }
 
-// mostOnAScreen is the number of consequences that fit on a small terminal, above the table.
-const mostOnAScreen = 8
+// mostOnAScreen is the number of lines that fit on a small terminal, above the table.
+const mostOnAScreen = 12
 
 func consequencesText(all []consequence, screen Screen) string {
 	labelWidth := 0
@@ -108,7 +113,7 @@ func consequencesText(all []consequence, screen Screen) string {
 		fmt.Fprintf(&text, "%s%s%s%s\n", gutter, screen.paint(c.style, c.label), indent[len(gutter)+len(c.label):], wrap(c.text))
 	}
 	// The worst come first, and so are the first to scroll away.
-	if len(all) > mostOnAScreen {
+	if strings.Count(text.String(), "\n") > mostOnAScreen {
 		text.WriteString(gutter + screen.paint(all[0].style, wrap("In all: "+countLabels(all))) + "\n")
 	}
 	return text.String()

@@ -1,0 +1,4 @@
+image:
+  repository: example.test/shop/api
+  tag: latest
+replicas: 1

@@ -1,0 +1,4 @@
+namespace: shop-staging
+apiTag: 1.8.0
+replicas: 1
+preview: true

@@ -1,0 +1,10 @@
+package compare_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/helmright/helmright/pkg/internal/dev/clitest"
+)
+
+func TestMain(m *testing.M) { os.Exit(clitest.Main(m)) }
