@@ -53,6 +53,15 @@ func crashCases() []crashCase {
 			e.Rewrite(2, "pending-upgrade", time.Hour)
 			e.Web("")
 		}, converged("hello")},
+		{"switch", func(e *clitest.Env) {
+			e.Chart(clitest.ConfigMap, clitest.PVC)
+			e.Web("values: [{extra: true}], serverSide: false")
+			e.Run(0, "apply")
+			e.Web("values: [{greeting: new}], serverSide: true")
+		}, func(e *clitest.Env) {
+			converged("new")(e)
+			e.Equal("method", method(e), "ssa Apply")
+		}},
 		{"reinstall", func(e *clitest.Env) {
 			installed(e, clitest.ConfigMap, clitest.PVC, clitest.Deployment)
 			e.Web("values: [{greeting: new, extra: true, app: b}], updateStrategy: reinstallIfForbidden")
@@ -113,26 +122,35 @@ func TestNextRunConvergesAfterACrashAtEachWrite(t *testing.T) {
 	// Each cut leaves a Lease to run out, so all of them wait for that together.
 	var cuts sync.WaitGroup
 	defer cuts.Wait()
-	for _, c := range crashCases() {
-		whole := clitest.NewSerial(t)
-		c.arrange(whole)
-		watched, seen := whole.Recorded()
-		watched.Run(0, "apply")
-		c.verify(whole)
-		// Giving the Lease up takes a second try if it meets a renewal.
-		writes := slices.CompactFunc(seen.Writes, func(a, b string) bool { return a == b && strings.Contains(a, "/leases/") })
-		for n, write := range writes {
-			arrives := random.IntN(2) == 0
-			cuts.Go(func() {
-				t.Run(fmt.Sprintf("%s/%d", c.name, n+1), func(t *testing.T) {
-					e := clitest.NewSerial(t)
-					e.Logf("cut at %s; it arrives: %t", write, arrives)
-					c.arrange(e)
-					cutOff(e, n+1, arrives)
-					e.Run(0, "apply")
-					c.verify(e)
+	for _, helm := range helms {
+		for _, c := range crashCases() {
+			for n, write := range c.writes(under(helm, clitest.NewSerial(t))) {
+				arrives := random.IntN(2) == 0
+				if helm == "4" && strings.Contains(write, "/leases") || helm == "3" && c.name == "switch" {
+					continue // it is the same under both
+				}
+				cuts.Go(func() {
+					t.Run(fmt.Sprintf("helm%s/%s/%d", helm, c.name, n+1), func(t *testing.T) {
+						e := under(helm, clitest.NewSerial(t))
+						e.Logf("cut at %s; it arrives: %t", write, arrives)
+						c.arrange(e)
+						cutOff(e, n+1, arrives)
+						e.Run(0, "apply")
+						c.verify(e)
+						witness(helm, e)
+					})
 				})
-			})
+			}
 		}
 	}
+}
+
+// writes lists the writes of a run that is not cut off.
+func (c crashCase) writes(e *clitest.Env) []string {
+	c.arrange(e)
+	watched, seen := e.Recorded()
+	watched.Run(0, "apply")
+	c.verify(e)
+	// Giving the Lease up takes a second try if it meets a renewal.
+	return slices.CompactFunc(seen.Writes, func(a, b string) bool { return a == b && strings.Contains(a, "/leases/") })
 }

@@ -71,7 +71,6 @@ func TestOnlyKeysThatLeaveASecretsDataOrNeverWereGoodAreRemoved(t *testing.T) {
 }
 
 func TestLabelWithoutAValueStaysEmpty(t *testing.T) {
-	t.Parallel()
 	underBothHelms(t, func(e *clitest.Env) {
 		e.Chart("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web, labels: {scraped: null}, annotations: {note: null}}\n")
 		e.Web("")
@@ -129,7 +128,9 @@ func (d draw) container(name string, port int) string {
 }
 
 func (d draw) values() string {
-	volume := func(name string) string { return "{name: " + name + ", " + d.one("emptyDir: {}", "configMap: {name: c}") + "}" }
+	volume := func(name string) string {
+		return "{name: " + name + ", " + d.one("emptyDir: {}", "configMap: {name: c}") + "}"
+	}
 	containers := d.one("", d.container("proxy", 81)+", ") + d.container("main", 80) + d.one("", ", "+d.container("logs", 82))
 	return "pod: {containers: [" + containers + "], " + d.some("volumes", "[]", volume("cache"), volume("conf")) + "}, " +
 		"widget: {size: " + d.one("1", "2") + ", " + d.some("parts", "[]", "a", "b") + d.some("limits", "{}", "cpu: "+d.one("1", "2"), "disk: 1") + "}"
@@ -171,7 +172,6 @@ func TestRecoveryFromAnyHistoryEqualsACleanUpgrade(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
 			underBothHelms(t, func(e *clitest.Env) {
 				d := draw{rand.New(rand.NewPCG(seed, 5))}
 				// The server refuses the name of that label, so the Deployment is written and the custom resource is not.

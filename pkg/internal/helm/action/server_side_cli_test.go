@@ -170,7 +170,9 @@ func TestEitherHelmTakesTurnsWithUs(t *testing.T) {
 				}
 			}
 			theirs := func(binary clitest.HelmBinary, flags ...string) func(string) {
-				return func(values string) { helmUpgrade(e, binary, append(flags, "--values", e.Write("values.yaml", values))...) }
+				return func(values string) {
+					helmUpgrade(e, binary, append(flags, "--values", e.Write("values.yaml", values))...)
+				}
 			}
 			upgrades := [2][]func(string){
 				{ours("3", "auto"), ours("4", "auto"), ours("3", "true"), ours("4", "false")},
