@@ -98,7 +98,7 @@ func TestConflictFailsBeforeTheFirstWriteUnlessItIsForced(t *testing.T) {
 	e.Run(1, "--helm", "4", "apply").Says("ConfigMap NS/web", `data.greeting (field manager "autopilot")`, "forceConflicts")
 	e.Run(1, "apply", "--server-side", "true").Says("autopilot")
 	e.RunWithoutWrites(1, "--helm", "4", "diff", "--preflight").Says("autopilot")
-	e.RunWithoutWrites(0, "diff", "--preflight").Says("will overwrite", "autopilot")
+	e.RunWithoutWrites(0, "diff", "--preflight")
 	e.Equal("what was written", e.History("web")+e.FinishedJobs()+e.Field("deployments", "web", "spec.replicas"), "deployed1")
 
 	e.Run(0, "--helm", "4", "apply", "--force-conflicts").NeverSays("autopilot")

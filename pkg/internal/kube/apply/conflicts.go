@@ -83,17 +83,12 @@ func (s ServerSide) disputed(ctx context.Context, object kube.Object, m Merge, f
 }
 
 // CheckConflicts fails if Update would fail for a conflict. It writes nothing, and leaves other refusals to Update.
-// In a dry run, it also warns of the conflicts that Update would force with a warning.
 func (s ServerSide) CheckConflicts(ctx context.Context, object kube.Object, m Merge) error {
-	if s.OnConflict == Force || s.OnConflict == ForceWithWarning && !s.DryRun || !managed.Others(m.Live, kube.FieldManager).Held {
+	if s.OnConflict != Refuse || !managed.Others(m.Live, kube.FieldManager).Held {
 		return nil
 	}
-	switch disputed := s.disputed(ctx, object, m, conflictsIn(s.try(ctx, object, m.Wanted))); {
-	case len(disputed) == 0:
-	case s.OnConflict == Refuse:
+	if disputed := s.disputed(ctx, object, m, conflictsIn(s.try(ctx, object, m.Wanted))); len(disputed) > 0 {
 		return &WriteError{Verb: "update", Object: object, Err: disputed.refusal()}
-	default:
-		s.Log.Warn(fmt.Sprintf("%s: apply will overwrite what others have set: %s", object.Key(), disputed))
 	}
 	return nil
 }

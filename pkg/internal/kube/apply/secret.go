@@ -69,6 +69,18 @@ func (m Merge) staleSecretKeys() []string {
 	return stale
 }
 
+// withoutBlanking returns Wanted without the keys of stringData that have no value, if they are live. An apply would empty them.
+func (m Merge) withoutBlanking() map[string]any {
+	if !isSecret(m.Wanted) {
+		return m.Wanted
+	}
+	wanted := runtime.DeepCopyJSON(m.Wanted)
+	maps.DeleteFunc(asMap(wanted["stringData"]), func(key string, value any) bool {
+		return value == nil && asMap(m.Live["data"])[key] != nil
+	})
+	return wanted
+}
+
 // withSecretData settles a Secret's keys, so that the rest of a merge sees only data, and nulls for what is to go.
 func (m Merge) withSecretData() Merge {
 	if !isSecret(m.Wanted) {

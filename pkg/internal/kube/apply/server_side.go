@@ -87,7 +87,8 @@ func (s ServerSide) apply(ctx context.Context, object kube.Object, m Merge) (err
 		return err
 	}
 	s.Log.Debug("applying " + object.Key().String())
-	_, err = s.send(ctx, object, m.Wanted, metav1.ApplyOptions{Force: s.OnConflict == Force, DryRun: s.dryRun()})
+	wanted := m.withoutBlanking()
+	_, err = s.send(ctx, object, wanted, metav1.ApplyOptions{Force: s.OnConflict == Force, DryRun: s.dryRun()})
 	found := conflictsIn(err)
 	if len(found) == 0 {
 		return err
@@ -96,7 +97,7 @@ func (s ServerSide) apply(ctx context.Context, object kube.Object, m Merge) (err
 	if len(disputed) > 0 && s.OnConflict == Refuse {
 		return disputed.refusal()
 	}
-	_, err = s.send(ctx, object, m.Wanted, metav1.ApplyOptions{Force: true, DryRun: s.dryRun()})
+	_, err = s.send(ctx, object, wanted, metav1.ApplyOptions{Force: true, DryRun: s.dryRun()})
 	if len(disputed) > 0 && !s.DryRun && (err == nil || apierrors.IsInvalid(err)) {
 		s.Log.Warn(fmt.Sprintf("%s: forcing a conflict over what others have set: %s; serverSide: true makes this an error, and forceConflicts: true accepts it",
 			object.Key(), disputed))
