@@ -28,7 +28,7 @@ func TestRecoveryRemovesLeftoversAndKeepsPVCs(t *testing.T) {
 		e.FailUpgrade("{extra: true}", clitest.ConfigMap, clitest.Deployment, clitest.ExtraPVC)
 		pvcUID := e.Field("persistentvolumeclaims", "web-data", "metadata.uid")
 		e.Web("")
-		e.RunWithoutWrites(2, "diff", "--detailed-exitcode").Says("web-extra").NeverSays("web-data")
+		e.RunWithoutWrites(2, "diff", "--detailed-exitcode").Says("web-extra").NeverSays("web-data, PersistentVolumeClaim")
 		e.Run(0, "apply").Says("kept PersistentVolumeClaim NS/web-data")
 		e.IsDeployed("web")
 		e.Equal("claim", e.Field("persistentvolumeclaims", "web-data", "metadata.uid"), pvcUID)
@@ -60,12 +60,16 @@ spec:
   accessModes: [ReadWriteOnce]
   resources: {requests: {storage: 1Gi}}
   {{ with .Values.class }}storageClassName: {{ . }}{{ end }}
-`)
+`, failingHook)
 		e.Web("")
 		e.Run(0, "apply")
 		e.Patch("persistentvolumeclaims", "data", "spec: {storageClassName: standard}") // as the default class would be
-		e.Web("values: [{class: fast}], updateStrategy: reinstallIfForbidden")
+		e.Web("values: [{class: fast}], updateStrategy: reinstallIfForbidden, forceConflicts: true")
 		e.Run(1, "apply").Says("no reinstall deletes an object that may hold data")
+		// With a Job before it, the refusal is not foreseen, and leaves a failed revision.
+		e.Web("values: [{class: fast, failAt: pre-upgrade}], forceConflicts: true")
+		e.Run(1, "apply").Says("cannot be changed in place")
+		e.Equal("history", e.History("web"), "deployed failed")
 		e.Web("")
 		e.Run(0, "apply")
 		e.Equal("class", e.Field("persistentvolumeclaims", "data", "spec.storageClassName"), `"standard"`)

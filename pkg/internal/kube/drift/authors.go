@@ -19,10 +19,16 @@ const Deleted = "deleted; Kubernetes does not record by whom"
 // Authors says which field managers hold the drifted fields of an object, and when each of them last changed it.
 // seen is what Compare made of wanted and live.
 func Authors(wanted, seen manifest.Object, live map[string]any) string {
+	entries, held := managed.Entries(live), fieldpath.NewSet()
+	for _, entry := range entries {
+		held = held.Union(managed.Fields(entry))
+	}
+	// Whoever made a mapping holds it still, after others have taken all its keys.
+	held = held.Leaves()
 	var parts []string
-	for _, entry := range managed.Entries(live) {
+	for _, entry := range entries {
 		var names []string
-		for path := range managed.Fields(entry).Leaves().All() {
+		for path := range managed.Fields(entry).Intersection(held).All() {
 			if differsAt(wanted, seen, path) {
 				names = append(names, strings.TrimPrefix(path.String(), "."))
 			}
