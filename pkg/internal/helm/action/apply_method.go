@@ -48,6 +48,9 @@ func (c *convergence) checkConflicts(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
+	if _, err := c.findAutoscaled(ctx); err != nil {
+		return err
+	}
 	errs := make([]error, len(c.wanted))
 	var checks errgroup.Group
 	checks.SetLimit(checksAtOnce)

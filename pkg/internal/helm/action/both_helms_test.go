@@ -23,8 +23,7 @@ func underBothHelms(t *testing.T, test func(e *clitest.Env)) {
 }
 
 func under(helm string, e *clitest.Env) *clitest.Env {
-	e.Flags = []string{"--helm", helm}
-	return e
+	return e.WithFlags("--helm", helm)
 }
 
 // witness has Helm 4's binary take over what a run under --helm 4 has left: it must read the records, and meet no conflict.

@@ -28,7 +28,8 @@ func TestRecoveryRemovesLeftoversAndKeepsPVCs(t *testing.T) {
 		e.FailUpgrade("{extra: true}", clitest.ConfigMap, clitest.Deployment, clitest.ExtraPVC)
 		pvcUID := e.Field("persistentvolumeclaims", "web-data", "metadata.uid")
 		e.Web("")
-		e.RunWithoutWrites(2, "diff", "--detailed-exitcode").Says("web-extra").NeverSays("web-data, PersistentVolumeClaim")
+		e.RunWithoutWrites(2, "diff", "--detailed-exitcode").Says("web-extra").
+			Says("web-data leaves the release and stays").NeverSays("PersistentVolumeClaim (v1) has been removed")
 		e.Run(0, "apply").Says("kept PersistentVolumeClaim NS/web-data")
 		e.IsDeployed("web")
 		e.Equal("claim", e.Field("persistentvolumeclaims", "web-data", "metadata.uid"), pvcUID)

@@ -3,8 +3,10 @@ package action_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -198,4 +200,20 @@ func TestEitherHelmTakesTurnsWithUs(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestServerSideCreationLeavesAnObjectThatSomebodyMadeFirst(t *testing.T) {
+	e := clitest.New(t)
+	e.Chart(clitest.ConfigMap)
+	e.Web("serverSide: true")
+	var first sync.Once
+	e.Through(e.Cluster.Proxy(t, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
+		if clitest.IsWrite(r) && strings.HasSuffix(r.URL.Path, "/configmaps/web") {
+			first.Do(func() {
+				e.Create("configmaps", "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {theirs: x}}")
+			})
+		}
+		next.ServeHTTP(response, r)
+	})).Run(1, "apply").Says("belongs to no release")
+	e.Equal("data", e.Field("configmaps", "web", "data"), `{"theirs":"x"}`)
 }

@@ -36,7 +36,10 @@ func (s ServerSide) Create(ctx context.Context, object kube.Object, body *unstru
 	var made *unstructured.Unstructured
 	// Objects that count against one quota conflict too.
 	err := retry.RetryOnConflict(rereading, func() (err error) {
-		if made, err = s.send(ctx, object, unborn.Object, metav1.ApplyOptions{DryRun: s.dryRun()}); apierrors.IsConflict(err) {
+		made, err = s.createOrFind(ctx, object, body, func(ctx context.Context) (*unstructured.Unstructured, error) {
+			return s.send(ctx, object, unborn.Object, metav1.ApplyOptions{DryRun: s.dryRun()})
+		})
+		if apierrors.IsConflict(err) {
 			if live, _ := s.Get(ctx, object); live != nil {
 				return apierrors.NewAlreadyExists(object.Resource.GroupResource(), object.Name)
 			}
