@@ -15,6 +15,7 @@ import (
 type statusOptions struct {
 	deploy.StatusOptions
 	releases releaseFlags
+	source   sourceFlags
 	report   reportFlags
 }
 
@@ -24,13 +25,21 @@ func (o *statusOptions) define() *cobra.Command {
 		Example: `  helmright status
 
   # Exit 1 unless every wanted release is deployed
-  helmright status --check`,
+  helmright status --check
+
+  # For a monitor: exit 1 unless every wanted release is ready, too
+  helmright status --health --check
+
+  # Without the release file
+  helmright status --from-cluster -n web`,
 	}
 	flags := cmd.Flags()
 	o.releases.addArgs(flags)
+	o.source.addTo(flags)
 	o.report.addTo(cmd)
 	addConcurrencyFlag(flags, &o.Limits)
-	flags.BoolVar(&o.Check, "check", false, "exit 1 unless every release that the file wants is deployed")
+	flags.BoolVar(&o.Check, "check", false, "exit 1 unless every release that the file wants is deployed, and with --health ready too")
+	flags.BoolVar(&o.Health, "health", false, "read each release's objects, and say whether it is ready, progressing, degraded or missing")
 	return cmd
 }
 
@@ -38,7 +47,7 @@ func (o *statusOptions) run(ctx context.Context, s *session, _ []string) error {
 	if err := errors.Join(o.report.check(), checkLimits(o.Limits)); err != nil {
 		return err
 	}
-	return s.withReleases(ctx, o.releases, func(state *spec.State) error {
+	return o.source.withReleases(ctx, s, o.releases, func(state *spec.State) error {
 		statuses, err := s.deployer().Status(ctx, state, o.StatusOptions)
 		if err != nil {
 			return err

@@ -17,6 +17,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
 )
 
 // permission is one verb of a row in docs/rbac.md.
@@ -141,7 +142,11 @@ func (u *tenant) want(keys string) {
 // asUser runs a command line with the limited permissions, and fails if it misses one.
 func (u *tenant) asUser(code int, args ...string) {
 	u.Helper()
-	u.limited.Run(code, args...).NeverSays("Warning", "forbidden")
+	text := u.limited.Run(code, args...).NeverSays("forbidden").Text()
+	// A failure may be explained in less detail.
+	if text = strings.Replace(text, "Warning: "+wait.LessDetail, "", 1); strings.Contains(text, "Warning") {
+		u.Errorf("a warning in:\n%s", text)
+	}
 }
 
 func (u *tenant) installAsAdmin() {
@@ -240,7 +245,8 @@ var rbacOptionScenarios = map[string]func(*tenant){
 	"diagnosis": func(u *tenant) {
 		u.installAsAdmin()
 		u.Jobs.Set(testcluster.Hang)
-		u.onWatch = func(string) { u.crashJob() }
+		var once sync.Once
+		u.onWatch = func(string) { once.Do(u.crashJob) }
 		u.want("values: [{migrate: true}]")
 		u.asUser(1, "apply")
 	},
@@ -256,7 +262,7 @@ func (u *tenant) rollOut() {
 		Spec:       appsv1.ReplicaSetSpec{Selector: deployment.Spec.Selector, Template: deployment.Spec.Template},
 	}, metav1.CreateOptions{})
 	u.ok(nil, err)
-	deployment.Status.ObservedGeneration = deployment.Generation
+	deployment.Status = appsv1.DeploymentStatus{ObservedGeneration: deployment.Generation, Replicas: 1, UpdatedReplicas: 1, ReadyReplicas: 1, AvailableReplicas: 1}
 	u.ok(apps.Deployments(u.Namespace).UpdateStatus(ctx, deployment, metav1.UpdateOptions{}))
 	set.Status = appsv1.ReplicaSetStatus{ObservedGeneration: set.Generation, Replicas: 1, ReadyReplicas: 1}
 	u.ok(apps.ReplicaSets(u.Namespace).UpdateStatus(ctx, set, metav1.UpdateOptions{}))

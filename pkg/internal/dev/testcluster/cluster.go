@@ -18,7 +18,9 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // Context is the name of the one context in every kubeconfig that this package writes.
@@ -54,7 +56,11 @@ func Start() (*Cluster, error) {
 	return c, nil
 }
 
+// Without a logger, envtest prints a stack trace once the process is 30 seconds old.
+var silenceEnvtest = sync.OnceFunc(func() { log.SetLogger(klog.New(log.NullLogSink{})) })
+
 func (c *Cluster) start() error {
+	silenceEnvtest()
 	env, err := environment(c.dir)
 	if err != nil {
 		return err

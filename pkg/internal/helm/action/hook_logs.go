@@ -1,6 +1,7 @@
 package action
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -47,6 +48,9 @@ func (w hookRunner) showPodLogs(ctx context.Context, object kube.Object) error {
 			text, err := client.GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name, LimitBytes: new(int64(maxLogBytes))}).DoRaw(ctx)
 			if err != nil {
 				return err
+			}
+			if len(text) >= maxLogBytes { // half a secret would not be recognised and masked
+				text = text[:bytes.LastIndexByte(text, '\n')+1]
 			}
 			w.Log.Info(fmt.Sprintf("log of %s, container %s:\n%s", pod.Name, container.Name, strings.TrimRight(string(text), "\n")))
 		}

@@ -7,7 +7,6 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
-	"github.com/helmright/helmright/pkg/internal/kube/apply"
 )
 
 // Test runs the test hooks of a deployed release, and gives their number.
@@ -22,6 +21,6 @@ func (w *Writer) Test(ctx context.Context, history *storage.History, showLogs, c
 			hook.DeletePolicies = []release.HookDeletePolicy{release.HookBeforeHookCreation, release.HookSucceeded, release.HookFailed}
 		}
 	}
-	err := hookRunner{Writer: w, showLogs: showLogs, deletion: apply.DeletePolicy{AllowDataLoss: true}}.run(ctx, record, release.HookTest)
+	err := hookRunner{Writer: w, showLogs: showLogs}.run(ctx, record, release.HookTest)
 	return len(tests), errors.Join(err, w.Records.Save(ctx, record))
 }

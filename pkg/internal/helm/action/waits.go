@@ -26,17 +26,20 @@ func (w *Writer) wait(ctx context.Context, timeout time.Duration, until func(con
 	defer stop(nil)
 	defer context.AfterFunc(w.Interrupt, func() { stop(w.interrupted()) })()
 
-	waiter := wait.Waiter{Client: w.Cluster.Client, Dynamic: w.Cluster.Dynamic, Progress: w.Activity}
-	err := until(bounded, waiter)
-	if failed, ok := errors.AsType[*wait.Error](err); ok && ctx.Err() == nil {
-		// The cause may be any of them: a Deployment waits for a claim, or a claim for its first pod.
-		for _, target := range append([]wait.Target{failed.Target}, failed.Others[:min(len(failed.Others), 2)]...) {
-			if w.interrupted() == nil {
-				w.Diagnosis = append(w.Diagnosis, waiter.Diagnose(ctx, target)...)
-			}
-		}
+	err := until(bounded, w.waiter())
+	if failed, ok := errors.AsType[*wait.Error](err); ok && ctx.Err() == nil && w.interrupted() == nil {
+		w.Diagnosis = append(w.Diagnosis, w.waiter().Explain(ctx, failed)...)
 	}
 	return err
+}
+
+func (w *Writer) waiter() wait.Waiter {
+	return wait.Waiter{
+		Client: w.Cluster.Client, Dynamic: w.Cluster.Dynamic, Health: w.Options.Health, Progress: w.Activity,
+		Log: func(text string) { w.Log.Info(text) },
+		// With no release's name on it, it is printed once in a run.
+		Notice: func(text string) { w.Log.Warn(text, "release", "") },
+	}
 }
 
 func (w *Writer) awaitGone(ctx context.Context, timeout time.Duration, objects ...kube.Object) error {
@@ -54,15 +57,5 @@ func (w *Writer) awaitCRDs(ctx context.Context, crds []kube.Object) error {
 	}
 	return w.wait(ctx, crdTimeout, func(ctx context.Context, waiter wait.Waiter) error {
 		return waiter.ForCRDs(ctx, w.Cluster, crds)
-	})
-}
-
-// awaitRollout waits until the written objects are ready, if the release asks for that.
-func (a *attempt) awaitRollout(ctx context.Context) error {
-	if !a.Options.Wait && !a.Options.Atomic {
-		return nil
-	}
-	return a.wait(ctx, a.Options.Timeout, func(ctx context.Context, waiter wait.Waiter) error {
-		return waiter.Ready(ctx, wait.TargetsOf(a.present()), a.Options.WaitForJobs)
 	})
 }

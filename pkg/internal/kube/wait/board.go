@@ -1,14 +1,13 @@
 package wait
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 )
 
-// board holds the latest verdict on each target of one wait, and announces what is holding it up.
+// board holds the latest verdict on each goal of one wait, and announces what is holding it up.
 type board struct {
-	targets  []Target
+	goals    []Goal
 	progress func(string)
 
 	mu        sync.Mutex
@@ -17,8 +16,8 @@ type board struct {
 	announced string
 }
 
-func newBoard(targets []Target, progress func(string)) *board {
-	return &board{targets: targets, progress: progress, verdicts: make([]verdict, len(targets))}
+func newBoard(goals []Goal, progress func(string)) *board {
+	return &board{goals: goals, progress: progress, verdicts: make([]verdict, len(goals))}
 }
 
 func (b *board) set(i int, v verdict) {
@@ -26,40 +25,13 @@ func (b *board) set(i int, v verdict) {
 	defer b.mu.Unlock()
 	b.verdicts[i] = v
 	b.waited = b.waited || v.state == pending
-	if !b.waited || b.progress == nil {
+	if !b.waited || b.progress == nil || slices.ContainsFunc(b.verdicts, func(v verdict) bool { return v.state == failed }) {
 		return
 	}
-	if holdup := b.holdup(); holdup != nil {
-		if text := fmt.Sprintf("waiting: %s %s%s", holdup.Target, holdup.Reason, andOthers(holdup.Others)); text != b.announced {
+	if holdups := holdupsOf(b.goals, b.verdicts); len(holdups) > 0 {
+		if text := "waiting: " + holdups[0].String() + andOthers(holdups[1:]); text != b.announced {
 			b.announced = text
 			b.progress(text)
 		}
 	}
-}
-
-// holdup describes the pending targets, or is nil if there is none.
-func (b *board) holdup() *Error {
-	var first *Error
-	for i, v := range b.verdicts {
-		switch {
-		case v.state != pending:
-		case first == nil:
-			first = &Error{Target: b.targets[i], Reason: v.reason}
-		default:
-			first.Others = append(first.Others, b.targets[i])
-		}
-	}
-	return first
-}
-
-// cutShort is the error of a wait that ended for the given cause, or nil if every target had its verdict by then.
-func (b *board) cutShort(cause error) *Error {
-	if holdup := b.holdup(); holdup != nil {
-		holdup.Err = cause
-		return holdup
-	}
-	if i := slices.IndexFunc(b.verdicts, func(v verdict) bool { return v.state == unseen }); i >= 0 {
-		return &Error{Target: b.targets[i], Reason: "could not be checked", Err: cause}
-	}
-	return nil
 }

@@ -9,11 +9,12 @@ import (
 	kubewait "k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // ForCRDs waits until the cluster serves what the CRDs define, since the next object or the next release may use it.
 func (w Waiter) ForCRDs(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) error {
-	if err := w.Ready(ctx, TargetsOf(crds), false); err != nil {
+	if err := w.Until(ctx, Usual(spec.Options{}, TargetsOf(crds))); err != nil {
 		return err
 	}
 	defined := kube.Defined(crds)

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/waitrule"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -23,14 +23,31 @@ const (
 	diagnosisLimit = 3 * time.Second
 	podsShown      = 3
 	eventsShown    = 5
-	logLinesShown  = 20
-	longestLogLine = 2000
-	longestLog     = 1 << 20
+	causesShown    = 4
 )
 
-// Diagnose gathers what the cluster says about a target, and about a few of its pods that are in trouble.
+// Explain diagnoses one target for each of the first few causes of a failed wait.
+// It adds the pods that failed during the wait, where those or their logs are gone by now.
+func (w Waiter) Explain(ctx context.Context, failed *Error) []report.Trouble {
+	groups := grouped(failed.holdups)
+	found := make([][]report.Trouble, min(len(groups), causesShown))
+	kube.SideBySide(len(found), func(i int) {
+		found[i] = w.diagnose(ctx, groups[i][0].Target)
+		for _, earlier := range groups[i][0].witnessed {
+			at := slices.IndexFunc(found[i], func(now report.Trouble) bool { return now.Kind == earlier.Kind && now.Name == earlier.Name })
+			if at < 0 {
+				found[i] = append(found[i], earlier)
+			} else if len(found[i][at].Logs) == 0 {
+				found[i][at].Logs = earlier.Logs
+			}
+		}
+	})
+	return slices.Concat(found...)
+}
+
+// diagnose gathers what the cluster says about a target, and about a few of its pods that are in trouble.
 // It is called when a wait has failed, so it outlives ctx, by three seconds at most. What it cannot read it leaves out.
-func (w Waiter) Diagnose(ctx context.Context, target Target) []report.Trouble {
+func (w Waiter) diagnose(ctx context.Context, target Target) []report.Trouble {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisLimit)
 	defer cancel()
 	object, err := w.get(ctx, target)
@@ -60,21 +77,24 @@ type subject struct {
 
 // subjects returns the target, a ReplicaSet of it that cannot make pods, and its newest pods that are not well.
 func (w Waiter) subjects(ctx context.Context, target Target, object *unstructured.Unstructured) []subject {
-	rule, v := readyRules[target.groupKind()], view{object: object}
+	rule, v := completeRule(target), view{object: object}
 	var sets, candidates []*unstructured.Unstructured
+	var err error
 	switch {
 	case target.groupKind() == deploymentKind:
-		sets, _ = w.owned(ctx, object, replicaSets)
+		sets, err = w.owned(ctx, object, replicaSets)
 		candidates = w.podsOfSets(ctx, sets)
-		v.dependents = byName(sets)
-	case rule.judge != nil && hasPodTemplate(object):
-		candidates, _ = w.owned(ctx, object, pods)
+	case target.hasPods() && target.groupKind() != podKind:
+		candidates, err = w.owned(ctx, object, pods)
 		v.dependents = byName(candidates)
+	case target.isCustom():
+		rule.judge = typed(customCurrent)
 	}
+	w.noteRefusal(err)
 
 	subjects := []subject{{object, summarize(rule, v)}}
 	for _, set := range sets {
-		if slices.ContainsFunc(conditionsOf(set), func(c condition) bool { return c.Type == "ReplicaFailure" && c.Status == "True" }) {
+		if _, refused := trueCondition(set, "ReplicaFailure"); refused {
 			subjects = append(subjects, subject{set, "cannot make its pods"})
 		}
 	}
@@ -89,17 +109,13 @@ func byName(objects []*unstructured.Unstructured) map[string]*unstructured.Unstr
 	return named
 }
 
-func hasPodTemplate(object *unstructured.Unstructured) bool {
-	_, found, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template")
-	return found
-}
-
 // podsOfSets asks only about the ReplicaSets that are in use: a Deployment keeps ten old ones.
 func (w Waiter) podsOfSets(ctx context.Context, sets []*unstructured.Unstructured) []*unstructured.Unstructured {
 	var all []*unstructured.Unstructured
 	for _, set := range sets {
 		if replicas, _, _ := unstructured.NestedInt64(set.Object, "spec", "replicas"); replicas > 0 {
-			owned, _ := w.owned(ctx, set, pods)
+			owned, err := w.owned(ctx, set, pods)
+			w.noteRefusal(err)
 			all = append(all, owned...)
 		}
 	}
@@ -115,7 +131,7 @@ func summarize(r rule, v view) string {
 			return result.reason
 		}
 	}
-	return "shows no fault now"
+	return "shows no other fault"
 }
 
 // troubledPods counts a Job's running pod among them even though it is ready, since its log says what takes so long.
@@ -139,21 +155,26 @@ func (w Waiter) describe(ctx context.Context, s subject) report.Trouble {
 		Summary: s.summary, Events: w.warnings(ctx, s.object),
 	}
 	isPod := s.object.GroupVersionKind().GroupKind() == podKind
-	for _, c := range conditionsOf(s.object) {
+	for _, c := range waitrule.Conditions(s.object) {
 		if !isPod || c.Status != "True" || c.Reason != "" { // A pod lists each step that went well.
-			trouble.Conditions = append(trouble.Conditions, explained(c.Type+"="+c.Status, c.Reason, c.Message))
+			trouble.Conditions = append(trouble.Conditions, c.String())
 		}
 	}
 	if !isPod {
 		return trouble
 	}
 	if pod, err := decode[corev1.Pod](s.object); err == nil {
-		for _, container := range containersOf(pod) {
-			trouble.Containers = append(trouble.Containers, describeContainer(container))
-		}
-		trouble.Logs = w.lastLines(ctx, pod)
+		trouble.Containers, trouble.Logs = describeContainers(pod), w.lastLines(ctx, pod, false)
 	}
 	return trouble
+}
+
+func describeContainers(pod *corev1.Pod) []string {
+	var lines []string
+	for _, container := range containersOf(pod) {
+		lines = append(lines, describeContainer(container))
+	}
+	return lines
 }
 
 func describeContainer(c corev1.ContainerStatus) string {
@@ -182,6 +203,9 @@ func (w Waiter) warnings(ctx context.Context, object *unstructured.Unstructured)
 	list, err := w.Client.CoreV1().Events(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)).
 		List(ctx, metav1.ListOptions{FieldSelector: about.String()})
 	if err != nil {
+		if object.GetNamespace() != "" { // A tenant is not expected to read the default namespace.
+			w.noteRefusal(err)
+		}
 		return nil
 	}
 	// Events outlive their object, and a hook is made again under the same name.
@@ -208,39 +232,26 @@ func lastSeen(event corev1.Event) time.Time {
 }
 
 // lastLines returns the end of the log of each container that has run and has not ended well.
-func (w Waiter) lastLines(ctx context.Context, pod *corev1.Pod) []string {
+// For one that has been restarted, that is the log of the run that failed.
+func (w Waiter) lastLines(ctx context.Context, pod *corev1.Pod, justFailed bool) []string {
 	var lines []string
 	for _, c := range containersOf(pod) {
-		crashed := c.State.Waiting != nil && c.LastTerminationState.Terminated != nil
+		crashed := c.State.Terminated == nil && c.LastTerminationState.Terminated != nil && (!c.Ready || justFailed)
 		exitedBadly := c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
 		healthySidecar := c.Ready && !isPodReady(pod)
 		if crashed || exitedBadly || c.State.Running != nil && !healthySidecar {
-			for _, line := range w.log(ctx, pod, c.Name, crashed) {
-				lines = append(lines, c.Name+": "+line)
-			}
+			lines = append(lines, w.tail(ctx, pod, c.Name, crashed)...)
 		}
 	}
 	return lines
 }
 
-// log never returns part of a line, because half a secret would not be recognised and masked.
-func (w Waiter) log(ctx context.Context, pod *corev1.Pod, container string, previous bool) []string {
-	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLinesShown))}
-	stream, err := w.Client.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).Stream(ctx)
-	if err != nil {
-		return nil
+// witness describes a pod that has just failed. It goes on if the wait ends meanwhile, since that is when it is needed.
+func (w Waiter) witness(ctx context.Context, pod *corev1.Pod) report.Trouble {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisLimit)
+	defer cancel()
+	return report.Trouble{
+		Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, Summary: "failed during the wait",
+		Containers: describeContainers(pod), Logs: w.lastLines(ctx, pod, true),
 	}
-	defer func() { _ = stream.Close() }()
-	text, err := io.ReadAll(io.LimitReader(stream, longestLog))
-	lines := slices.Collect(strings.Lines(string(text)))
-	if cut := err != nil || len(text) == longestLog; cut && len(lines) > 0 {
-		lines = lines[:len(lines)-1]
-	}
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, "\r\n")
-		if len(lines[i]) > longestLogLine {
-			lines[i] = fmt.Sprintf("(a line of %d bytes)", len(lines[i]))
-		}
-	}
-	return lines[max(0, len(lines)-logLinesShown):]
 }

@@ -43,7 +43,7 @@ func (f *fixture) wantDiagnosis(target Target, want ...report.Trouble) {
 	}
 	expired, cancel := context.WithCancel(f.t.Context())
 	cancel()
-	if diff := cmp.Diff(want, f.waiter.Diagnose(expired, target)); diff != "" {
+	if diff := cmp.Diff(want, f.waiter.diagnose(expired, target)); diff != "" {
 		f.t.Errorf("diagnosis (-want +got):\n%s", diff)
 	}
 }
@@ -56,7 +56,7 @@ func TestDiagnoseCrashingDeployment(t *testing.T) {
 	web, set := f.deployment("web")
 	meta := metav1.ObjectMeta{Name: "healthy", Labels: set.Labels, OwnerReferences: ownedBy(set, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))}
 	f.pod(meta, corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}})
-	f.pod(metav1.ObjectMeta{Name: "stranger", Labels: set.Labels}, inState(corev1.PodPending, cannotPull))
+	f.pod(metav1.ObjectMeta{Name: "stranger", Labels: set.Labels}, inState(corev1.PodPending, pullBackOff))
 
 	meta.Name = "crashing"
 	status := inState(corev1.PodRunning, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}})
@@ -72,13 +72,13 @@ func TestDiagnoseCrashingDeployment(t *testing.T) {
 	f.event("crashing", "a-predecessor", corev1.EventTypeWarning, "FailedMount")
 
 	f.wantDiagnosis(web,
-		report.Trouble{Kind: "Deployment", Name: "web", Summary: "has 0 of 2 pods ready"},
+		report.Trouble{Kind: "Deployment", Name: "web", Summary: "has 0 of 2 pods updated"},
 		report.Trouble{
 			Kind: "Pod", Name: "crashing", Summary: "is not ready (CrashLoopBackOff)",
 			Conditions: []string{"Ready=False: ContainersNotReady"},
 			Containers: []string{"main is waiting: CrashLoopBackOff (restarts: 4; it last exited with code 137: OOMKilled)"},
 			Events:     []string{"BackOff: said the kubelet (3 times)"},
-			Logs:       []string{"main: previous=true", "main: (a line of 3000 bytes)", "main: panic: no database"},
+			Logs:       []string{"main: previous=true", "main: (a line of 3001 bytes)", "main: panic: no database"},
 		})
 }
 
@@ -88,7 +88,7 @@ func TestDiagnoseExceededQuota(t *testing.T) {
 	set.Status.Conditions = []appsv1.ReplicaSetCondition{{Type: "ReplicaFailure", Status: corev1.ConditionTrue, Message: "exceeded quota"}}
 	f.ok(f.Client.AppsV1().ReplicaSets(f.ns).UpdateStatus(t.Context(), set, metav1.UpdateOptions{}))
 	f.wantDiagnosis(web,
-		report.Trouble{Kind: "Deployment", Name: "web", Summary: "has 0 of 2 pods ready"},
+		report.Trouble{Kind: "Deployment", Name: "web", Summary: "has 0 of 2 pods updated"},
 		report.Trouble{Kind: "ReplicaSet", Name: "web-1", Summary: "cannot make its pods", Conditions: []string{"ReplicaFailure=True: exceeded quota"}})
 }
 

@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 func TestMain(m *testing.M) { os.Exit(testcluster.Main(m)) }
@@ -84,7 +85,12 @@ func (f *fixture) start(wait func(context.Context) error) <-chan error {
 }
 
 func (f *fixture) startReady(targets ...Target) <-chan error {
-	return f.start(func(ctx context.Context) error { return f.waiter.Ready(ctx, targets, true) })
+	return f.start(func(ctx context.Context) error { return f.ready(ctx, true, targets...) })
+}
+
+// ready waits by Helm 3's rules, which the fixture's ReplicaSets can meet by themselves.
+func (f *fixture) ready(ctx context.Context, jobs bool, targets ...Target) error {
+	return f.waiter.Until(ctx, Usual(spec.Options{WaitForJobs: jobs, Health: spec.Health{TrackMode: spec.TrackLegacy}}, targets))
 }
 
 func (f *fixture) startHook(hook Target) <-chan error {
@@ -93,7 +99,7 @@ func (f *fixture) startHook(hook Target) <-chan error {
 
 func (f *fixture) wantFailure(err error, want string) {
 	f.t.Helper()
-	if failure, ok := errors.AsType[*Error](err); !ok || failure.Err != nil || failure.Error() != want {
+	if failure, ok := errors.AsType[*Error](err); !ok || failure.Err != nil || !strings.HasPrefix(failure.Error(), want) {
 		f.t.Fatalf("got %v, want the failure %q", err, want)
 	}
 }
@@ -170,6 +176,6 @@ func inState(phase corev1.PodPhase, state corev1.ContainerState) corev1.PodStatu
 }
 
 var (
-	running    = corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
-	cannotPull = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: "no such image"}}
+	running     = corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
+	pullBackOff = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: "no such image"}}
 )

@@ -2,24 +2,12 @@ package wait
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/dynamic"
-)
-
-const (
-	// pollEvery is the pause between two reads when no watch is open.
-	pollEvery = 350 * time.Millisecond
-	// longestPause caps the backoff while the server is failing.
-	longestPause = 3 * time.Second
-	// roundLimit bounds a read and the watch after it, because a connection can die without a word.
-	roundLimit = 30 * time.Second
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 )
 
 // view is what is known of a target.
@@ -33,164 +21,183 @@ type view struct {
 }
 
 // follower keeps the view of one target current until its rule is met or has failed.
-// It watches where it may, and polls where it may not.
+//
+// It reads the target itself first, and then takes from a shared feed only what is newer than that:
+// the feed may have yet to hear of the write that is being waited for. Without a feed, it polls.
 type follower struct {
-	client dynamic.Interface
-	target Target
-	rule   rule
+	waiter Waiter
+	goal   Goal
 	tell   func(verdict)
 
-	view    view
-	verdict verdict
-	// sinceListed selects the dependents' changes after they were last listed.
-	sinceListed metav1.ListOptions
-	cannotWatch bool
+	view            view
+	wake            chan struct{}
+	own, dependents *subscription
+	inquiry         *inquiry
+	// inherited is when a failure that the target had before the wait begins to count.
+	inherited time.Time
 }
 
-func (f *follower) run(ctx context.Context) error {
-	for pause := pollEvery; ctx.Err() == nil; {
-		err := f.round(ctx)
+func newFollower(w Waiter, goal Goal, tell func(verdict)) *follower {
+	wake := make(chan struct{}, 1)
+	return &follower{waiter: w, goal: goal, tell: tell, wake: wake, inquiry: newInquiry(w, goal, wake)}
+}
+
+// run returns the last verdict, which is pending or unseen only if ctx has ended or the server has refused.
+func (f *follower) run(ctx context.Context) (last verdict, err error) {
+	defer f.unsubscribe()
+	defer func() { last = f.inquiry.conclude(ctx, f.view, last) }()
+	pause := pollEvery
+	for mustRead := true; ctx.Err() == nil; {
+		if mustRead {
+			err = f.read(ctx)
+		}
+		var due time.Time
 		switch {
-		case f.verdict.state == met:
-			return nil
-		case f.verdict.state == failed:
-			return &Error{Target: f.target, Reason: f.verdict.reason}
 		case ctx.Err() != nil:
+			return last, ctx.Err()
 		case refused(err):
-			return &Error{Target: f.target, Reason: "cannot be checked", Err: err}
+			return last, err
 		case err != nil:
-			f.tell(waiting("cannot be checked (%v)", err))
-			pause = min(2*pause, longestPause)
+			last, pause = waiting("cannot be checked (%v)", err), min(2*pause, longestPause)
+			f.tell(last)
+			sleep(ctx, pause)
+			continue
 		default:
-			pause = pollEvery
+			last, due = f.judge(ctx, last.state == unseen)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
+		if last.state == met && !mustRead && f.dependents != nil {
+			mustRead = true // Two feeds need not be equally far along.
+			continue
 		}
+		if f.tell(last); last.state != pending {
+			return last, nil
+		}
+		pause, mustRead = pollEvery, f.next(ctx, due)
 	}
-	return ctx.Err()
+	return last, ctx.Err()
 }
 
-// refused tells the errors that asking again will not cure.
-func refused(err error) bool {
-	return apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err) || apierrors.IsBadRequest(err)
+// judge returns the verdict on the view, and when that may change although the cluster does not.
+func (f *follower) judge(ctx context.Context, first bool) (verdict, time.Time) {
+	result := f.goal.rule.judge(f.view)
+	switch {
+	case result.grace == 0:
+		f.inherited = time.Time{}
+	case first:
+		f.inherited = time.Now().Add(result.grace)
+	}
+	var due time.Time
+	if time.Now().Before(f.inherited) {
+		result.state, due = pending, f.inherited
+	}
+	if result.state != pending {
+		return result, time.Time{}
+	}
+	result, later := f.inquiry.explain(ctx, f.view, result)
+	return result, earliest(due, later)
 }
 
-// round reads the target, and then follows it for as long as a watch lasts. Only a failed read is an error.
-func (f *follower) round(ctx context.Context) error {
+// earliest takes the zero time for never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func (f *follower) read(ctx context.Context) (err error) {
+	fresh, err := f.waiter.view(ctx, f.goal)
+	if err == nil {
+		f.view = fresh
+	}
+	return err
+}
+
+// view reads what a goal's rule judges.
+func (w Waiter) view(ctx context.Context, goal Goal) (view, error) {
 	ctx, cancel := context.WithTimeout(ctx, roundLimit)
 	defer cancel()
-	if err := f.read(ctx); err != nil {
-		return err
-	}
-	if !f.settled() && !f.cannotWatch {
-		f.cannotWatch = refused(f.watch(ctx))
-	}
-	return nil
-}
-
-// settled judges the view, and reports whether the wait for this target is over.
-func (f *follower) settled() bool {
-	f.verdict = f.rule.judge(f.view)
-	f.tell(f.verdict)
-	return f.verdict.state != pending
-}
-
-func (f *follower) objects() dynamic.ResourceInterface {
-	return f.client.Resource(f.target.Resource).Namespace(f.target.Namespace)
-}
-
-func (f *follower) dependents() dynamic.ResourceInterface {
-	return f.client.Resource(f.rule.dependents).Namespace(f.target.Namespace)
-}
-
-func (f *follower) read(ctx context.Context) error {
-	object, err := f.objects().Get(ctx, f.target.Name, metav1.GetOptions{})
+	object, err := w.get(ctx, goal.Target)
 	if apierrors.IsNotFound(err) {
-		f.view = view{}
-		return nil
+		return view{}, nil
 	}
-	if err != nil {
-		return err
+	v := view{object: object}
+	if err == nil && !goal.rule.dependents.Empty() {
+		v.dependents, _, err = w.source(goal.rule.dependents, goal.Namespace).list(ctx, selectorOf(object).String())
 	}
-	f.view = view{object: object, dependents: map[string]*unstructured.Unstructured{}}
-	if f.rule.dependents.Empty() {
-		return nil
-	}
-	selector, err := selectorOf(object)
-	if err != nil {
-		return err
-	}
-	list, err := f.dependents().List(ctx, metav1.ListOptions{LabelSelector: selector})
-	if err != nil {
-		return err
-	}
-	for i := range list.Items {
-		f.view.dependents[list.Items[i].GetName()] = &list.Items[i]
-	}
-	f.sinceListed = metav1.ListOptions{LabelSelector: selector, ResourceVersion: list.GetResourceVersion()}
-	return nil
+	return v, err
 }
 
-// watch judges every change until the wait is over or a watch ends.
-// No state is skipped, so the result of a Job is seen even if it is deleted the moment it ends.
-func (f *follower) watch(ctx context.Context) error {
-	// The object's own version may be too old to watch from, and a list's is not.
-	byName := metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", f.target.Name).String()}
-	list, err := f.objects().List(ctx, byName)
-	if err != nil {
-		return err
+// next waits for news or for the due time, and brings the view up to date. It reports whether that takes a read.
+func (f *follower) next(ctx context.Context, due time.Time) (mustRead bool) {
+	f.subscribe()
+	if f.blind() {
+		sleep(ctx, pollEvery)
+		return true
 	}
-	f.view.object = nil
-	if len(list.Items) > 0 {
-		f.view.object = &list.Items[0]
+	var alarm <-chan time.Time
+	if !due.IsZero() {
+		alarm = time.After(time.Until(due))
 	}
-	if f.settled() {
-		return nil
+	select {
+	case <-ctx.Done():
+	case <-alarm:
+	case <-f.wake:
 	}
-
-	byName.ResourceVersion = list.GetResourceVersion()
-	own, err := f.objects().Watch(ctx, byName)
-	if err != nil {
-		return err
+	if f.dependents != nil {
+		if state := f.dependents.latest(); state.objects != nil {
+			f.view.dependents = state.objects
+		}
 	}
-	defer own.Stop()
-	if f.rule.dependents.Empty() {
-		return f.consume(own.ResultChan(), nil)
-	}
-	dependents, err := f.dependents().Watch(ctx, f.sinceListed)
-	if err != nil {
-		return err
-	}
-	defer dependents.Stop()
-	return f.consume(own.ResultChan(), dependents.ResultChan())
+	return f.catchUp(f.own.latest())
 }
 
-var errWatchEnded = errors.New("the watch ended")
+func (f *follower) blind() bool {
+	return f.own.latest().err != nil || f.dependents != nil && f.dependents.latest().err != nil
+}
 
-func (f *follower) consume(own, dependents <-chan watch.Event) error {
-	for {
-		var event watch.Event
-		isOwn := false
-		select {
-		case event = <-own:
-			isOwn = true
-		case event = <-dependents:
-		}
-		object, ok := event.Object.(*unstructured.Unstructured)
-		switch {
-		case !ok || event.Type == watch.Error:
-			return errWatchEnded
-		case isOwn:
-			f.view.object, f.view.deleted = object, event.Type == watch.Deleted
-		case event.Type == watch.Deleted:
-			delete(f.view.dependents, object.GetName())
-		default:
-			f.view.dependents[object.GetName()] = object
-		}
-		if f.settled() {
-			return nil
+// catchUp takes the feed's copy of the target if that is the newer one. It reports whether only a read can tell.
+func (f *follower) catchUp(state feedState) (mustRead bool) {
+	known, seen, deleted := f.view.object, state.objects[f.goal.Name], false
+	if seen == nil && state.lastDeleted != nil {
+		seen, deleted = state.lastDeleted, true
+	}
+	switch {
+	case state.objects == nil:
+		return false
+	case known == nil:
+		return seen != nil && !deleted
+	case seen == nil:
+		order, err := resourceversion.CompareResourceVersion(state.version, known.GetResourceVersion())
+		return err != nil || order >= 0
+	}
+	order, err := resourceversion.CompareResourceVersion(seen.GetResourceVersion(), known.GetResourceVersion())
+	if err == nil && order > 0 {
+		f.view.object, f.view.deleted = seen, deleted
+	}
+	return err != nil // An aggregated API's versions need not be numbers.
+}
+
+func (f *follower) subscribe() {
+	if f.own != nil {
+		return
+	}
+	target := f.goal.Target
+	from := f.waiter.source(target.Resource, target.Namespace)
+	// There can be megabytes of these, which have nothing to do with the release.
+	if target.Namespace == "" || target.Kind == "Secret" || target.Kind == "ConfigMap" {
+		from.fields = fields.OneTermEqualSelector("metadata.name", target.Name).String()
+	}
+	f.own = subscribe(from, func(object *unstructured.Unstructured) bool { return object.GetName() == target.Name }, f.wake)
+	if resource := f.goal.rule.dependents; !resource.Empty() && f.view.object != nil {
+		f.dependents = subscribe(f.waiter.source(resource, target.Namespace), selectedBy(f.view.object), f.wake)
+	}
+}
+
+func (f *follower) unsubscribe() {
+	for _, s := range []*subscription{f.own, f.dependents} {
+		if s != nil {
+			s.close()
 		}
 	}
 }

@@ -1,13 +1,15 @@
 package wait
 
 import (
+	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/helmright/helmright/pkg/internal/kube/waitrule"
 )
 
 func decode[T any](object *unstructured.Unstructured) (*T, error) {
@@ -15,46 +17,34 @@ func decode[T any](object *unstructured.Unstructured) (*T, error) {
 	return typed, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed)
 }
 
-// selectorOf returns the label selector of a workload, as a query.
-func selectorOf(workload *unstructured.Unstructured) (string, error) {
+// selectorOf returns the label selector of a workload. The server has validated it.
+func selectorOf(workload *unstructured.Unstructured) labels.Selector {
 	if workload.GetKind() == "ReplicationController" {
-		controller, err := decode[corev1.ReplicationController](workload)
-		return labels.SelectorFromSet(controller.Spec.Selector).String(), err
+		set, _, _ := unstructured.NestedStringMap(workload.Object, "spec", "selector")
+		return labels.SelectorFromSet(set)
 	}
-	selecting, err := decode[struct {
-		Spec struct {
-			Selector *metav1.LabelSelector `json:"selector"`
-		} `json:"spec"`
-	}](workload)
+	raw, _, _ := unstructured.NestedMap(workload.Object, "spec", "selector")
+	written, _ := decode[metav1.LabelSelector](&unstructured.Unstructured{Object: raw})
+	selector, err := metav1.LabelSelectorAsSelector(written)
 	if err != nil {
-		return "", err
+		return labels.Nothing()
 	}
-	selector, err := metav1.LabelSelectorAsSelector(selecting.Spec.Selector)
-	if err != nil {
-		return "", err
-	}
-	return selector.String(), nil
+	return selector
 }
 
-// condition is what the status conditions of all kinds have in common.
-type condition struct {
-	Type    string `json:"type"`
-	Status  string `json:"status"`
-	Reason  string `json:"reason"`
-	Message string `json:"message"`
+func selectedBy(workload *unstructured.Unstructured) func(*unstructured.Unstructured) bool {
+	selector := selectorOf(workload)
+	return func(object *unstructured.Unstructured) bool { return selector.Matches(labels.Set(object.GetLabels())) }
 }
 
-// conditionsOf returns none for an object whose status has another shape.
-func conditionsOf(object *unstructured.Unstructured) []condition {
-	decoded, err := decode[struct {
-		Status struct {
-			Conditions []condition `json:"conditions"`
-		} `json:"status"`
-	}](object)
-	if err != nil {
-		return nil
-	}
-	return decoded.Status.Conditions
+func isOwnedBy(object, owner metav1.Object) bool {
+	return slices.ContainsFunc(object.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() })
+}
+
+// trueCondition finds a condition that holds, and is not about an earlier generation.
+func trueCondition(object *unstructured.Unstructured, conditionType string) (waitrule.StatusCondition, bool) {
+	condition, _ := waitrule.ConditionOf(object, conditionType)
+	return condition, condition.Status == "True" && !condition.Stale
 }
 
 // explained joins those parts that are not empty, as in "failed: Evicted: out of memory".

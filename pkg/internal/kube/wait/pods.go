@@ -49,17 +49,13 @@ func (w Waiter) get(ctx context.Context, t Target) (*unstructured.Unstructured, 
 
 // owned lists the objects that a workload owns, newest first. Labels alone would also match those of a predecessor.
 func (w Waiter) owned(ctx context.Context, owner *unstructured.Unstructured, resource schema.GroupVersionResource) ([]*unstructured.Unstructured, error) {
-	selector, err := selectorOf(owner)
-	if err != nil {
-		return nil, err
-	}
-	list, err := w.Dynamic.Resource(resource).Namespace(owner.GetNamespace()).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	list, err := w.Dynamic.Resource(resource).Namespace(owner.GetNamespace()).List(ctx, metav1.ListOptions{LabelSelector: selectorOf(owner).String()})
 	if err != nil {
 		return nil, err
 	}
 	var owned []*unstructured.Unstructured
-	for i, item := range list.Items {
-		if slices.ContainsFunc(item.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() }) {
+	for i := range list.Items {
+		if isOwnedBy(&list.Items[i], owner) {
 			owned = append(owned, &list.Items[i])
 		}
 	}

@@ -3,11 +3,15 @@ package wait
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helmright/helmright/pkg/internal/kube/waitrule"
+	"github.com/helmright/helmright/pkg/report"
 )
 
 type state int
@@ -23,6 +27,16 @@ const (
 type verdict struct {
 	state  state
 	reason string
+	// grace is how long a failure is not believed if the target had it before the wait began.
+	grace time.Duration
+
+	// The rest is filled in from the target's surroundings.
+	cause cause
+	// limit names the setting that has turned a pending verdict into a failure. advice says what would help.
+	limit, advice string
+	// absent and faulty are set by a check: the target does not exist, or one of its pods keeps failing.
+	absent, faulty bool
+	witnessed      []report.Trouble
 }
 
 var done = verdict{state: met}
@@ -41,9 +55,15 @@ type rule struct {
 }
 
 var (
-	podKind        = schema.GroupKind{Kind: "Pod"}
-	jobKind        = schema.GroupKind{Group: "batch", Kind: "Job"}
-	deploymentKind = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	podKind         = schema.GroupKind{Kind: "Pod"}
+	jobKind         = schema.GroupKind{Group: "batch", Kind: "Job"}
+	deploymentKind  = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	statefulSetKind = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	daemonSetKind   = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	replicaSetKind  = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	controllerKind  = schema.GroupKind{Kind: "ReplicationController"}
+	claimKind       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	serviceKind     = schema.GroupKind{Kind: "Service"}
 
 	pods        = corev1.SchemeGroupVersion.WithResource("pods")
 	replicaSets = appsv1.SchemeGroupVersion.WithResource("replicasets")
@@ -52,15 +72,15 @@ var (
 // readyRules are those of Helm's kube.ReadyChecker, and a test holds them to it.
 // The checker itself fetches an object anew for each verdict, so a watch cannot feed it.
 var readyRules = map[schema.GroupKind]rule{
-	podKind:                              {judge: typed(podReady)},
-	jobKind:                              {judge: typed(jobReady)},
-	deploymentKind:                       {judge: typed(deploymentReady), dependents: replicaSets},
-	{Group: "apps", Kind: "StatefulSet"}: {judge: typed(statefulSetReady)},
-	{Group: "apps", Kind: "DaemonSet"}:   {judge: typed(daemonSetReady)},
-	{Group: "apps", Kind: "ReplicaSet"}:  {judge: typed(replicasReady), dependents: pods},
-	{Kind: "ReplicationController"}:      {judge: typed(replicasReady), dependents: pods},
-	{Kind: "PersistentVolumeClaim"}:      {judge: typed(claimReady)},
-	{Kind: "Service"}:                    {judge: typed(serviceReady)},
+	podKind:         {judge: typed(podReady)},
+	jobKind:         {judge: typed(jobReady)},
+	deploymentKind:  {judge: typed(deploymentReady), dependents: replicaSets},
+	statefulSetKind: {judge: typed(statefulSetReady)},
+	daemonSetKind:   {judge: typed(daemonSetReady)},
+	replicaSetKind:  {judge: typed(replicasReady), dependents: pods},
+	controllerKind:  {judge: typed(replicasReady), dependents: pods},
+	claimKind:       {judge: typed(claimReady)},
+	serviceKind:     {judge: typed(serviceReady)},
 
 	{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: {judge: typed(definitionReady)},
 }
@@ -171,7 +191,7 @@ func serviceReady(service *corev1.Service, _ view) verdict {
 
 // definitionReady passes a definition whose names were rejected, as Helm does: it will never be established.
 func definitionReady(_ *struct{}, v view) verdict {
-	for _, c := range conditionsOf(v.object) {
+	for _, c := range waitrule.Conditions(v.object) {
 		if c.Type == "Established" && c.Status == "True" || c.Type == "NamesAccepted" && c.Status == "False" {
 			return done
 		}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	"helm.sh/helm/v3/pkg/kube"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -16,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/cli-runtime/pkg/resource"
 	"k8s.io/client-go/kubernetes/fake"
+
+	"github.com/helmright/helmright/pkg/internal/kube/waitrule"
 )
 
 // dice makes random objects. Each maker returns the target first, then its dependents.
@@ -165,8 +168,57 @@ func TestRulesAgreeWithHelm(t *testing.T) {
 	}
 }
 
+// rollout makes a workload with a rolling update whose counts are random, but such as a controller could write.
+func (d dice) rollout(kind string) runtime.Object {
+	total := d.count()
+	updated, available := d.Int32N(total+1), pick(d, total, d.Int32N(total+1))
+	switch kind {
+	case "Deployment":
+		return &appsv1.Deployment{ObjectMeta: diceMeta("a"), Spec: appsv1.DeploymentSpec{Replicas: new(d.count())}, Status: appsv1.DeploymentStatus{
+			ObservedGeneration: d.observed(), Replicas: total, UpdatedReplicas: updated, ReadyReplicas: available, AvailableReplicas: available,
+			Conditions: []appsv1.DeploymentCondition{
+				{Type: "Available", Status: "True"}, {Type: "Progressing", Reason: pick(d, "", "", "ProgressDeadlineExceeded")},
+			},
+		}}
+	case "DaemonSet":
+		return &appsv1.DaemonSet{
+			ObjectMeta: diceMeta("a"), Spec: appsv1.DaemonSetSpec{UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: "RollingUpdate"}},
+			Status: appsv1.DaemonSetStatus{
+				ObservedGeneration: d.observed(), DesiredNumberScheduled: total, CurrentNumberScheduled: total,
+				UpdatedNumberScheduled: updated, NumberReady: available, NumberAvailable: available,
+			},
+		}
+	}
+	return &appsv1.StatefulSet{
+		ObjectMeta: diceMeta("a"),
+		Spec: appsv1.StatefulSetSpec{Replicas: &total, UpdateStrategy: appsv1.StatefulSetUpdateStrategy{
+			Type: "RollingUpdate", RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(d.count())},
+		}},
+		Status: appsv1.StatefulSetStatus{ObservedGeneration: d.observed(), Replicas: total, UpdatedReplicas: updated, ReadyReplicas: available, AvailableReplicas: available},
+	}
+}
+
+func TestRolloutRulesAgreeWithKstatus(t *testing.T) {
+	for kind, r := range rolloutRules {
+		d, seen := dice{rand.New(rand.NewPCG(3, 4))}, map[state]bool{}
+		for range 500 {
+			v := viewOf(t, []runtime.Object{d.rollout(kind.Kind)})
+			v.object.SetGroupVersionKind(kind.WithVersion("v1"))
+			theirs, err := status.Compute(v.object)
+			got := r.judge(v)
+			if err != nil || (got.state == met) != (theirs.Status == status.CurrentStatus) || (got.state == failed) != (theirs.Status == status.FailedStatus) {
+				t.Fatalf("got %+v, but kstatus says %+v, %v of %v", got, theirs, err, v.object)
+			}
+			seen[got.state] = true
+		}
+		if !seen[met] || !seen[pending] {
+			t.Errorf("%s only ever came out as %v", kind, seen)
+		}
+	}
+}
+
 func TestDefinitionReady(t *testing.T) {
-	for c, want := range map[condition]state{
+	for c, want := range map[waitrule.StatusCondition]state{
 		{Type: "Established", Status: "True"}:    met,
 		{Type: "Established", Status: "False"}:   pending,
 		{Type: "NamesAccepted", Status: "True"}:  pending,

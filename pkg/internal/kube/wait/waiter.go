@@ -1,27 +1,37 @@
-// Package wait waits for Kubernetes objects to become ready, finish or go, and says why they did not.
+// Package wait waits for Kubernetes objects to become ready, finish or go, and says why they did not. It only reads.
+// All waits on one connection share one watch for each namespace and kind.
 package wait
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// followedAtOnce bounds the load that one wait puts on the API server, however large the release.
-const followedAtOnce = 16
+// LessDetail is the one notice for all that a user may not read about a target.
+const LessDetail = "you lack RBAC permissions to read pods, their events or their logs, so failures are explained in less detail; " +
+	"failAfter and trackLogs need them too (see docs/rbac.md)"
 
 // Waiter waits for the objects of one release. The caller bounds each wait with its context.
 type Waiter struct {
 	Client  kubernetes.Interface
 	Dynamic dynamic.Interface
+	// Health gives failAfter, and the logs to show of a hook.
+	Health spec.Health
 	// Progress, if set, is told what is being waited for whenever that changes. Calls of one wait do not overlap.
 	Progress func(text string)
+	// Log, if set, is given the logs that the release asks to see.
+	Log func(text string)
+	// Notice, if set, is given LessDetail, perhaps many times.
+	Notice func(text string)
 }
 
 // Target names one object. Namespace is empty for a cluster-wide kind.
@@ -39,55 +49,29 @@ func (t Target) groupKind() schema.GroupKind {
 
 func (t Target) isJob() bool { return t.groupKind() == jobKind }
 
-// Error is a wait that did not end well.
-type Error struct {
-	Target Target
-	// Reason continues a sentence that begins with the target, as in "has 0 of 2 pods ready".
-	Reason string
-	// Err is the context's cause if the wait was cut short, the server's error if it refused, and nil if the object failed.
-	Err error
-	// Others are the further objects that were still being waited for when the wait was cut short.
-	Others []Target
+func (t Target) hasPods() bool {
+	return slices.Contains([]schema.GroupKind{podKind, jobKind, deploymentKind, statefulSetKind, daemonSetKind, replicaSetKind, controllerKind}, t.groupKind())
 }
 
-func (e *Error) Error() string {
-	text := fmt.Sprintf("%s %s%s", e.Target, e.Reason, andOthers(e.Others))
-	if e.Err != nil {
-		text += ": " + e.Err.Error()
-	}
-	return text
+func (w Waiter) source(resource schema.GroupVersionResource, namespace string) source {
+	return source{client: w.Dynamic, resource: resource, namespace: namespace}
 }
 
-func (e *Error) Unwrap() error { return e.Err }
-
-func andOthers(others []Target) string {
-	const named = 2
-	if len(others) == 0 {
-		return ""
+func (w Waiter) noteRefusal(err error) {
+	if w.Notice != nil && apierrors.IsForbidden(err) {
+		w.Notice(LessDetail)
 	}
-	var names []string
-	for _, other := range others[:min(named, len(others))] {
-		names = append(names, other.String())
-	}
-	if len(others) > named {
-		names = append(names, fmt.Sprintf("%d more", len(others)-named))
-	}
-	return " (also waiting for " + strings.Join(names, ", ") + ")"
 }
 
-// Ready waits until the targets are ready by Helm's rules, all at the same time.
-// Jobs count only if jobs is set, and then a failed one ends the wait at once. Kinds without a rule are passed over.
-func (w Waiter) Ready(ctx context.Context, targets []Target, jobs bool) error {
-	targets = slices.DeleteFunc(slices.Clone(targets), func(t Target) bool {
-		return readyRules[t.groupKind()].judge == nil || t.isJob() && !jobs
-	})
+// Until waits until the goals are met, all at the same time. One that fails ends the wait at once.
+func (w Waiter) Until(ctx context.Context, goals []Goal) error {
 	for {
-		waited, err := w.await(ctx, targets, func(t Target) rule { return readyRules[t.groupKind()] })
-		if err != nil || !waited || len(targets) == 1 {
+		waited, err := w.await(ctx, goals)
+		if err != nil || !waited || len(goals) == 1 {
 			return err
 		}
 		// What was ready early may have crashed since. A Job stays finished, and may be gone by now.
-		targets = slices.DeleteFunc(targets, Target.isJob)
+		goals = slices.DeleteFunc(slices.Clone(goals), Goal.isJob)
 	}
 }
 
@@ -97,37 +81,51 @@ func (w Waiter) HookDone(ctx context.Context, hook Target) error {
 	if !ok {
 		return nil
 	}
-	_, err := w.await(ctx, []Target{hook}, func(Target) rule { return ended })
+	_, err := w.await(ctx, []Goal{{Target: hook, rule: ended, hook: true, logs: logModeOf(w.Health, hook)}})
 	return err
 }
 
 // Gone waits until the targets no longer exist.
 func (w Waiter) Gone(ctx context.Context, targets []Target) error {
-	_, err := w.await(ctx, targets, func(Target) rule { return rule{judge: gone} })
+	goals := make([]Goal, len(targets))
+	for i, target := range targets {
+		goals[i] = Goal{Target: target, rule: rule{judge: gone}, bare: true}
+	}
+	_, err := w.await(ctx, goals)
 	return err
 }
 
-// await follows each target until its rule is met, and reports whether any was not met at first sight.
-func (w Waiter) await(ctx context.Context, targets []Target, ruleFor func(Target) rule) (waited bool, err error) {
-	board := newBoard(targets, w.Progress)
+// await follows each goal until it is met, and reports whether any was not met at first sight.
+func (w Waiter) await(ctx context.Context, goals []Goal) (waited bool, err error) {
+	board, verdicts := newBoard(goals, w.Progress), make([]verdict, len(goals))
 	group, groupCtx := errgroup.WithContext(ctx)
-	slots := make(chan struct{}, followedAtOnce)
-	for i, target := range targets {
-		group.Go(func() error {
-			// Jobs never queue, because their failure must be seen at once.
-			if !target.isJob() {
-				slots <- struct{}{}
-				defer func() { <-slots }()
+	for i, goal := range goals {
+		group.Go(func() (err error) {
+			verdicts[i], err = newFollower(w, goal, func(v verdict) { board.set(i, v) }).run(groupCtx)
+			if refused(err) {
+				verdicts[i] = failure("cannot be checked")
 			}
-			f := follower{client: w.Dynamic, target: target, rule: ruleFor(target), tell: func(v verdict) { board.set(i, v) }}
-			return f.run(groupCtx)
+			if verdicts[i].state == failed {
+				return &Error{Err: err, holdups: []holdup{{goal.Target, verdicts[i]}}}
+			}
+			return err
 		})
 	}
-	err = group.Wait()
-	if err != nil && ctx.Err() != nil {
-		if cutShort := board.cutShort(context.Cause(ctx)); cutShort != nil {
-			err = cutShort
-		}
+	if err = group.Wait(); err == nil {
+		return board.waited, nil
 	}
-	return board.waited, err
+	ended, failed := errors.AsType[*Error](err)
+	if !failed {
+		ended = &Error{Err: context.Cause(ctx)}
+	}
+	w.lookAgain(ctx, goals, verdicts)
+	// The goal that ended the wait stays first.
+	ended.holdups = append(ended.holdups, slices.DeleteFunc(holdupsOf(goals, verdicts), func(h holdup) bool {
+		return failed && h.Target == ended.holdups[0].Target
+	})...)
+	if len(ended.holdups) == 0 {
+		unseenAt := max(slices.IndexFunc(verdicts, func(v verdict) bool { return v.state == unseen }), 0)
+		ended.holdups = []holdup{{goals[unseenAt].Target, waiting("could not be checked")}}
+	}
+	return true, ended
 }

@@ -15,6 +15,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
@@ -49,11 +50,12 @@ func TestReadinessIsWatchedNotPolled(t *testing.T) {
 	f.awaitWatches(counts, 2)
 	f.setReadyPods(set, 1)
 	f.awaitProgress("waiting: Deployment web has 1 of 2 pods ready")
+	f.awaitWatches(counts, 4)
 	time.Sleep(3 * pollEvery)
 	f.setReadyPods(set, 2)
 	f.ok(nil, <-result)
-	if got := counts.requests.Load(); got != 5 {
-		t.Errorf("%d requests, want 5: a get, two lists and two watches", got)
+	if got := counts.requests.Load(); got != 12 {
+		t.Errorf("%d requests, want 12: two reads at each end, and a list and a watch of Deployments, ReplicaSets, pods and events", got)
 	}
 }
 
@@ -64,8 +66,8 @@ func TestWhatNeedsNoWaitCostsOneRequestOrNone(t *testing.T) {
 	job, _ := f.job("open")
 	foreign := job
 	foreign.Resource.Group = "example.test"
-	f.ok(nil, f.waiter.Ready(t.Context(), []Target{config, job}, false))
-	f.ok(nil, f.waiter.Ready(t.Context(), []Target{foreign}, true))
+	f.ok(nil, f.ready(t.Context(), false, config, job))
+	f.ok(nil, f.ready(t.Context(), true, foreign))
 	f.ok(nil, f.waiter.HookDone(t.Context(), config))
 	f.ok(nil, f.waiter.Gone(t.Context(), []Target{config}))
 	if got := counts.requests.Load(); got != 1 || len(f.progress) > 0 {
@@ -80,15 +82,15 @@ func TestTimeoutNamesWhatIsNotReady(t *testing.T) {
 	web, _ := f.deployment("web")
 	job, _ := f.job("seed")
 	ctx, cancel := context.WithCancelCause(t.Context())
-	result := f.start(func(context.Context) error { return f.waiter.Ready(ctx, []Target{fine, web, job}, true) })
+	result := f.start(func(context.Context) error { return f.ready(ctx, true, fine, web, job) })
 	f.awaitProgress("Deployment web has 0 of 2 pods ready (also waiting for Job seed)")
 	cause := errors.New("timed out")
 	cancel(cause)
-	want := "Deployment web has 0 of 2 pods ready (also waiting for Job seed): timed out"
+	want := "Deployment web has 0 of 2 pods ready: timed out; also waiting for Job seed (has not finished)"
 	if err := <-result; !errors.Is(err, cause) || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
-	if err := f.waiter.Ready(ctx, []Target{fine}, true); !errors.Is(err, cause) {
+	if err := f.ready(ctx, true, fine); !errors.Is(err, cause) {
 		t.Errorf("with a context that had ended, got %v", err)
 	}
 }
@@ -113,17 +115,17 @@ func TestFailedJobEndsTheWaitForALargeRelease(t *testing.T) {
 	f := newFixture(t)
 	counts := f.countTraffic()
 	var targets []Target
-	for i := range 2 * followedAtOnce {
+	for i := range 40 {
 		pod, _ := f.pod(metav1.ObjectMeta{Name: fmt.Sprint("pod-", i)}, corev1.PodStatus{})
 		targets = append(targets, pod)
 	}
 	job, _ := f.job("seed")
 	result := f.startReady(append(targets, job)...)
-	f.awaitWatches(counts, followedAtOnce+1)
+	f.awaitWatches(counts, 3)
 	f.Jobs(t, f.ns).Set(testcluster.Fail) // One failure, below the backoffLimit: only the condition tells.
 	f.wantFailure(<-result, "Job seed failed: BackoffLimitExceeded")
-	if got := counts.watches.Load(); got != followedAtOnce+1 {
-		t.Errorf("%d watches, want %d", got, followedAtOnce+1)
+	if got := counts.watches.Load(); got != 3 {
+		t.Errorf("%d watches, want one each of pods, Jobs and events", got)
 	}
 }
 
@@ -137,7 +139,7 @@ func TestHookJobThatIsDeleted(t *testing.T) {
 			f := newFixture(t)
 			opened, deleted := make(chan struct{}), make(chan struct{})
 			f.connect(f.Proxy(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-				if isWatch(r) { // The Job ends and goes before the watch is open.
+				if isWatch(r) && strings.HasSuffix(r.URL.Path, "/jobs") { // The Job ends and goes before the watch is open.
 					close(opened)
 					<-deleted
 				}
@@ -163,9 +165,9 @@ func TestHookJobThatIsDeleted(t *testing.T) {
 
 func TestHookPod(t *testing.T) {
 	f := newFixture(t)
-	hook, pod := f.pod(metav1.ObjectMeta{Name: "check"}, inState(corev1.PodPending, cannotPull))
+	hook, pod := f.pod(metav1.ObjectMeta{Name: "check"}, inState(corev1.PodPending, pullBackOff))
 	result := f.startHook(hook)
-	f.awaitProgress("Pod check has not finished (ImagePullBackOff)")
+	f.awaitProgress("Pod check has not finished (ImagePullBackOff: no such image)")
 	f.setPodStatus(pod, corev1.PodStatus{Phase: corev1.PodSucceeded})
 	f.ok(nil, <-result)
 
@@ -247,7 +249,7 @@ func TestRunningPod(t *testing.T) {
 	labels, owner := job.Spec.Template.Labels, ownedBy(job, batchv1.SchemeGroupVersion.WithKind("Job"))
 	stranger, _ := f.pod(metav1.ObjectMeta{Name: "stranger", Labels: labels}, inState(corev1.PodRunning, running))
 	f.pod(metav1.ObjectMeta{Name: "lost", Labels: labels, OwnerReferences: owner}, inState(corev1.PodFailed, running))
-	_, pod := f.pod(metav1.ObjectMeta{Name: "own", Labels: labels, OwnerReferences: owner}, inState(corev1.PodPending, cannotPull))
+	_, pod := f.pod(metav1.ObjectMeta{Name: "own", Labels: labels, OwnerReferences: owner}, inState(corev1.PodPending, pullBackOff))
 	wantRunning(hook, "")
 	wantRunning(stranger, "stranger")
 
@@ -257,10 +259,61 @@ func TestRunningPod(t *testing.T) {
 	wantRunning(hook, "")
 }
 
-func TestErrorNamesAFewOthers(t *testing.T) {
-	pod := func(name string) Target { return Target{Kind: "Pod", Name: name} }
-	err := &Error{Target: pod("a"), Reason: "is not ready", Others: []Target{pod("b"), pod("c"), pod("d"), pod("e")}}
-	if !strings.HasSuffix(err.Error(), "(also waiting for Pod b, Pod c, 2 more)") {
-		t.Errorf("got %v", err)
+func TestErrorNamesAllByCauseWithTheRootFirst(t *testing.T) {
+	var goals []Goal
+	var verdicts []verdict
+	for i, c := range []cause{
+		{}, {class: crashing, reason: "CrashLoopBackOff"}, {class: cannotPull, reason: "ImagePullBackOff", detail: "no such image"},
+		{class: crashing, reason: "Error"}, {class: cannotPull, reason: "ErrImagePull"},
+	} {
+		goals = append(goals, Goal{Target: Target{Kind: "Pod", Name: fmt.Sprint(i)}})
+		verdicts = append(verdicts, verdict{state: pending, reason: "is not ready", cause: c})
+	}
+	want := "Pod 2 is not ready (ImagePullBackOff: no such image): timed out; also waiting for Pod 4 (ErrImagePull); " +
+		"Pod 1, Pod 3 (CrashLoopBackOff); Pod 0 (is not ready)"
+	if got := (&Error{Err: errors.New("timed out"), holdups: holdupsOf(goals, verdicts)}).Error(); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestWaitsOfManyReleasesShareTheirWatches(t *testing.T) {
+	f := newFixture(t)
+	counts := f.countTraffic()
+	var results []<-chan error
+	for i := range 20 {
+		job, _ := f.job(fmt.Sprint("job-", i))
+		results = append(results, f.startReady(job))
+		f.awaitProgress(job.String() + " has not finished")
+	}
+	f.awaitWatches(counts, 3)
+	f.Jobs(t, f.ns)
+	for _, result := range results {
+		f.ok(nil, <-result)
+	}
+	if requests, watches := counts.requests.Load(), counts.watches.Load(); requests != 20+3+3 || watches != 3 {
+		t.Errorf("%d requests and %d watches; want a read of each Job, and a list and a watch of Jobs, pods and events", requests, watches)
+	}
+}
+
+// A feed that another release opened may be behind the write, and then shows the old generation as complete.
+func TestFeedThatLagsNeverPassesAWait(t *testing.T) {
+	f := newFixture(t)
+	f.connect(f.Proxy(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if isWatch(r) {
+			<-r.Context().Done()
+			return
+		}
+		next.ServeHTTP(w, r)
+	}))
+	web, pod := f.pod(metav1.ObjectMeta{Name: "web"}, corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}})
+	other := subscribe(f.waiter.source(pods, f.ns), func(*unstructured.Unstructured) bool { return true }, make(chan struct{}, 1))
+	defer other.close()
+	testcluster.Eventually(t, "the list", func() bool { return other.latest().objects["web"] != nil })
+
+	f.setPodStatus(pod, inState(corev1.PodPending, pullBackOff))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	if err := f.ready(ctx, false, web); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v, want a timeout", err)
 	}
 }

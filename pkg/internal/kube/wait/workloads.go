@@ -72,11 +72,7 @@ func share(value *intstr.IntOrString, total int32, roundUp bool) int32 {
 }
 
 func statefulSetReady(set *appsv1.StatefulSet, _ view) verdict {
-	replicas, status := ptr.Deref(set.Spec.Replicas, 1), set.Status
-	var partition int32
-	if rolling := set.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
-		partition = ptr.Deref(rolling.Partition, 0)
-	}
+	replicas, partition, status := ptr.Deref(set.Spec.Replicas, 1), partitionOf(set), set.Status
 	switch {
 	case status.ObservedGeneration != set.Generation:
 		return unobserved

@@ -1,0 +1,126 @@
+package wait
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// Checkup is how a release's objects are doing at one moment.
+type Checkup struct {
+	Health report.Health
+	// Cause is empty if they are ready.
+	Cause string
+}
+
+// Present returns goals that are met as long as the targets exist.
+func Present(targets []Target) []Goal {
+	goals := make([]Goal, len(targets))
+	for i, target := range targets {
+		goals[i] = Goal{Target: target, bare: true, rule: rule{judge: typed(func(_ *struct{}, _ view) verdict { return done })}}
+	}
+	return goals
+}
+
+// Check judges the goals once, without waiting. What is ready costs one read. The error is a target that could not be read.
+func (w Waiter) Check(ctx context.Context, goals []Goal) (Checkup, error) {
+	verdicts, errs := make([]verdict, len(goals)), make([]error, len(goals))
+	kube.SideBySide(len(goals), func(i int) { verdicts[i], errs[i] = w.look(ctx, goals[i]) })
+	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
+		return Checkup{}, fmt.Errorf("read %s: %w", goals[at].Target, errs[at])
+	}
+	holdups := holdupsOf(goals, verdicts)
+	if len(holdups) == 0 {
+		return Checkup{Health: report.Ready}, nil
+	}
+	health := report.Progressing
+	if at := slices.IndexFunc(holdups, func(h holdup) bool { return h.absent }); at >= 0 {
+		health, holdups = report.Missing, slices.Concat(holdups[at:at+1], holdups[:at], holdups[at+1:])
+	} else if slices.ContainsFunc(holdups, func(h holdup) bool { return h.state == failed || h.faulty }) {
+		health = report.Degraded
+	}
+	checkup := Checkup{Health: health, Cause: holdups[0].String()}
+	if len(holdups) > 1 {
+		checkup.Cause += "; also " + describeAll(holdups[1:])
+	}
+	return checkup, nil
+}
+
+// look judges one goal as things are. Unlike a wait, it counts the pods of earlier revisions.
+func (w Waiter) look(ctx context.Context, goal Goal) (verdict, error) {
+	v, err := w.view(ctx, goal)
+	if err != nil {
+		return verdict{}, err
+	}
+	result := goal.rule.judge(v)
+	switch {
+	case v.object == nil && result.state != met:
+		return verdict{state: failed, reason: "does not exist", absent: true}, nil
+	case v.object == nil || hasSucceeded(goal.Target, v.object) && result.state == pending:
+		return done, nil
+	case result.state == met && v.object.GetDeletionTimestamp() != nil:
+		return waiting("is being deleted"), nil
+	case goal.bare || result.state == met && !lacksPods(v.object):
+		return result, nil
+	}
+	near := w.survey(ctx, goal.Target, v.object)
+	current, old := near.podsOf(goal.Target, v.object, false)
+	all := slices.Concat(current, old)
+	faulty := slices.ContainsFunc(all, func(pod *corev1.Pod) bool {
+		// One restart may be a hiccup, and the pod is running again.
+		restarts := func(c corev1.ContainerStatus) bool { return c.RestartCount > 1 }
+		return slices.ContainsFunc(faultsOf(pod), func(fault cause) bool {
+			return fault.pod != "" && (!fault.between || slices.ContainsFunc(containersOf(pod), restarts))
+		})
+	})
+	if result.state == met && !faulty {
+		return result, nil
+	} else if result.state == met {
+		result = waiting("has a pod that is failing")
+	}
+	result = near.account(goal, v.object, result, all, nil, time.Now().Add(-recentEvents))
+	result.faulty = faulty
+	return result, nil
+}
+
+func hasSucceeded(target Target, object *unstructured.Unstructured) bool {
+	phase, _, _ := unstructured.NestedString(object.Object, "status", "phase")
+	return target.groupKind() == podKind && phase == string(corev1.PodSucceeded)
+}
+
+// lacksPods reports whether a workload has pods that are not ready, as one may that is paused, or is updated OnDelete.
+func lacksPods(workload *unstructured.Unstructured) bool {
+	count := func(field string) int64 {
+		n, _, _ := unstructured.NestedInt64(workload.Object, "status", field)
+		return n
+	}
+	return workload.GroupVersionKind().Group == "apps" && count("readyReplicas")+count("numberReady") < count("replicas")+count("desiredNumberScheduled")
+}
+
+// lookAgain brings the verdicts of a failed wait up to date where no follower has: what was ready early may have crashed since.
+func (w Waiter) lookAgain(ctx context.Context, goals []Goal, verdicts []verdict) {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisLimit)
+	defer cancel()
+	kube.SideBySide(len(goals), func(i int) {
+		goal, last := goals[i], verdicts[i]
+		if last.state == failed || last.state == pending || last.state == met && (goal.isJob() || goal.bare) {
+			return
+		}
+		if fresh, err := w.look(ctx, goal); err == nil && fresh.state != met {
+			// It did not end the wait, so it is not the first to be named.
+			fresh.state = pending
+			verdicts[i] = fresh
+		}
+	})
+}
