@@ -8,10 +8,11 @@ import (
 	"text/template/parse"
 )
 
-// The analysis gives up, and takes every value for read, past this many nodes or this depth of includes.
+// Past these limits the analysis stops following, and takes for read what it has in hand.
 const (
-	maxSteps = 2_000_000
-	maxDepth = 50
+	maxSteps       = 2_000_000
+	maxDepth       = 50
+	maxLiteralSize = 200
 )
 
 // value is all that an expression may stand for. It is empty for what is not, and does not hold, a part of a context.
@@ -20,7 +21,21 @@ type value []source
 // source is a *place, or a literal that a template made with `dict`.
 type source any
 
-type literal struct{ fields map[string]value }
+type literal struct {
+	fields map[string]value
+	// size counts the sources in it, at any depth.
+	size int
+}
+
+func (v value) size() int {
+	size := len(v)
+	for _, s := range v {
+		if made, ok := s.(*literal); ok {
+			size += made.size
+		}
+	}
+	return size
+}
 
 func (v value) field(name string) value {
 	var result value
@@ -282,10 +297,11 @@ func (s scope) includeByName(name argument, dot value) {
 func dictOf(arguments []argument) value {
 	made := &literal{fields: map[string]value{}}
 	for pair := range slices.Chunk(arguments, 2) {
-		if name, ok := pair[0].text(); !ok || len(pair) == 1 {
+		if name, ok := pair[0].text(); !ok || len(pair) == 1 || made.size+pair[1].size() > maxLiteralSize {
 			joined(pair).takeWhole()
 		} else if len(pair[1].value) > 0 {
 			made.fields[name] = pair[1].value
+			made.size += pair[1].size()
 		}
 	}
 	if len(made.fields) == 0 {

@@ -1,0 +1,3 @@
+settings:
+  currency: USD
+  pageSize: 20
