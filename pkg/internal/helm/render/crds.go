@@ -54,6 +54,25 @@ func joinCRDs(files []chart.CRD) string {
 	return stream.String()
 }
 
+// withoutSchemas drops the lines below each openAPIV3Schema key. They are nearly all of a CRD, and say nothing of which kinds it brings.
+func withoutSchemas(stream string) string {
+	var rest strings.Builder
+	schemaIndent := -1
+	for line := range strings.Lines(stream) {
+		content := strings.TrimLeft(line, " ")
+		indent := len(line) - len(content)
+		if content = strings.TrimSpace(content); schemaIndent >= 0 && (indent > schemaIndent || content == "" || content[0] == '#') {
+			continue
+		}
+		schemaIndent = -1
+		if content == "openAPIV3Schema:" {
+			schemaIndent = indent
+		}
+		rest.WriteString(line)
+	}
+	return rest.String()
+}
+
 // storeTemplatedCRDs moves the CRDs among the patched objects, which are by template, into the chart.
 // As in helmfile, they all stay if the chart has rendered anything from templates/crds/.
 func storeTemplatedCRDs(c *chart.Chart, objects map[string][]string) error {

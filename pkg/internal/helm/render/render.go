@@ -181,7 +181,11 @@ func (r Request) clusterWithCRDs(loaded *chart.Chart) (Cluster, error) {
 	if !r.Options.WritesCRDs(r.Install) {
 		return cluster, nil
 	}
-	crds, err := cluster.Objects.Parser(cluster.APIs, r.ID.Namespace).Wanted(joinCRDs(loaded.CRDObjects()))
+	parser, stream := cluster.Objects.Parser(cluster.APIs, r.ID.Namespace), joinCRDs(loaded.CRDObjects())
+	crds, err := parser.Wanted(withoutSchemas(stream))
+	if err != nil { // a schema may hold an anchor, and an error must name the right line
+		crds, err = parser.Wanted(stream)
+	}
 	cluster.APIs = cluster.APIs.With(kube.Defined(crds))
 	return cluster, err
 }
@@ -196,7 +200,7 @@ func (r Request) finish(ctx context.Context, helm library, done executed) (*Rend
 	}
 	var result sorted
 	if r.Inputs.Patches.PostRenderer == "" {
-		result, err = helm.sort(files)
+		result, err = sortKnowing(helm, files, r.storedManifest())
 	} else {
 		result, err = helm.postRender(ctx, files, r.Inputs.Patches)
 	}
@@ -207,6 +211,14 @@ func (r Request) finish(ctx context.Context, helm library, done executed) (*Rend
 		Install: r.Install, Revision: r.Revision, Manifest: result.manifest, Hooks: result.hooks, Notes: notes,
 		CRDs: joinCRDs(done.chart.CRDObjects()), LookedUp: done.lookedUp, Chart: done.chart, Values: done.values,
 	}, nil
+}
+
+func (r Request) storedManifest() string {
+	if r.History == nil {
+		return ""
+	}
+	stored, _ := r.History.Baseline()
+	return stored
 }
 
 var unknownFunction = regexp.MustCompile(`function "\w+" not defined`)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template/parse"
 )
@@ -18,7 +19,7 @@ const (
 // value is all that an expression may stand for. It is empty for what is not, and does not hold, a part of a context.
 type value []source
 
-// source is a *place, or a literal that a template made with `dict`.
+// source is a *place, or a literal that a template made with `dict` or `list`.
 type source any
 
 type literal struct {
@@ -262,6 +263,10 @@ func (s scope) call(function string, arguments []argument) value {
 		return nil
 	case function == "dict":
 		return dictOf(arguments)
+	case function == "list":
+		return listOf(arguments)
+	case function == "first" && len(arguments) == 1:
+		return arguments[0].item("0")
 	case (function == "index" || function == "get" || function == "hasKey") && len(arguments) > 0:
 		return index(arguments[0].value, arguments[1:])
 	case function == "include" && len(arguments) == 2:
@@ -310,8 +315,33 @@ func dictOf(arguments []argument) value {
 	return value{made}
 }
 
+// listOf is a dict whose keys are the positions.
+func listOf(items []argument) value {
+	var pairs []argument
+	for i, item := range items {
+		pairs = append(pairs, argument{node: &parse.StringNode{Text: strconv.Itoa(i)}}, item)
+	}
+	return dictOf(pairs)
+}
+
+// item follows a position in a list that a template made. A list in the values counts as one value.
+func (v value) item(position string) (result value) {
+	for _, s := range v {
+		if made, ok := s.(*literal); ok {
+			result = result.union(made.fields[position])
+		} else {
+			value{s}.takeWhole()
+		}
+	}
+	return result
+}
+
 func index(container value, keys []argument) value {
 	for _, key := range keys {
+		if number, ok := key.node.(*parse.NumberNode); ok {
+			container = container.item(strconv.FormatInt(number.Int64, 10))
+			continue
+		}
 		name, ok := key.text()
 		if !ok {
 			container.union(joined(keys)).takeWhole()
