@@ -142,6 +142,7 @@ func TestNextRunConvergesAfterACrashAtEachWrite(t *testing.T) {
 				})
 			}
 		}
+		cuts.Wait() // more runs at once would starve each other's Leases on a small machine
 	}
 }
 
