@@ -57,12 +57,24 @@ func readLock(path string) (*lockFile, error) {
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
-	lock := &lockFile{}
+	var lock *lockFile
 	if err == nil {
-		err = yaml.Unmarshal(text, lock)
+		lock, err = parseLock(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; mend or delete it, and run `helmright deps`", path, err)
+	}
+	return lock, nil
+}
+
+func parseLock(text []byte) (*lockFile, error) {
+	lock := &lockFile{}
+	if err := yaml.Unmarshal(text, lock); err != nil {
+		return nil, err
+	}
+	// An entry without a version would match a release without one, and unlock it.
+	if i := slices.IndexFunc(lock.Dependencies, func(pin Pin) bool { return pin.Name == "" || pin.Version == "" }); i >= 0 {
+		return nil, fmt.Errorf("entry %d lacks a name or a version", i+1)
 	}
 	return lock, nil
 }

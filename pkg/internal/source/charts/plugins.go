@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/helmright/helmright/pkg/internal/source/plugin"
 )
 
 // pluginManifest is what a plugin.yaml of either Helm says about downloads. Helm 3's own reader
@@ -34,17 +36,10 @@ type pluginManifest struct {
 	} `json:"config"`
 	RuntimeConfig struct {
 		ProtocolCommands []struct {
-			Protocols       []string          `json:"protocols"`
-			PlatformCommand []platformCommand `json:"platformCommand"`
+			Protocols       []string        `json:"protocols"`
+			PlatformCommand plugin.Commands `json:"platformCommand"`
 		} `json:"protocolCommands"`
 	} `json:"runtimeConfig"`
-}
-
-type platformCommand struct {
-	OS      string   `json:"os"`
-	Arch    string   `json:"arch"`
-	Command string   `json:"command"`
-	Args    []string `json:"args"`
 }
 
 // downloader is a plugin's command for a scheme such as s3 or git+https.
@@ -58,22 +53,13 @@ type downloader struct {
 func findDownloaders(folders string) (map[string]downloader, error) {
 	found := map[string]downloader{}
 	var errs []error
-	for _, folder := range filepath.SplitList(folders) {
-		// Most users have no such folder.
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			dir := filepath.Join(folder, entry.Name())
-			text, err := os.ReadFile(filepath.Join(dir, "plugin.yaml"))
-			if err != nil {
-				continue
-			}
-			var manifest pluginManifest
-			if err := yaml.Unmarshal(text, &manifest); err != nil {
-				errs = append(errs, fmt.Errorf("the plugin in %s cannot be read: %w", dir, err))
-				continue
-			}
-			manifest.addTo(found, dir)
+	for dir, text := range plugin.Manifests(folders) {
+		var manifest pluginManifest
+		if err := yaml.Unmarshal(text, &manifest); err != nil {
+			errs = append(errs, fmt.Errorf("the plugin in %s cannot be read: %w", dir, err))
+			continue
 		}
+		manifest.addTo(found, dir)
 	}
 	return found, errors.Join(errs...)
 }
@@ -93,21 +79,9 @@ func (m pluginManifest) addTo(found map[string]downloader, dir string) {
 		return
 	}
 	for _, d := range m.RuntimeConfig.ProtocolCommands {
-		add(d.Protocols, commandForThisMachine(d.PlatformCommand))
+		add(d.Protocols, d.PlatformCommand.ForThisMachine())
 	}
 	add(m.Config.Protocols, nil)
-}
-
-// commandForThisMachine prefers, as Helm does, a match of system and architecture, then of the system, then the default.
-func commandForThisMachine(commands []platformCommand) []string {
-	for _, wanted := range [][2]string{{runtime.GOOS, runtime.GOARCH}, {runtime.GOOS, ""}, {"", ""}} {
-		for _, c := range commands {
-			if strings.EqualFold(c.OS, wanted[0]) && strings.EqualFold(c.Arch, wanted[1]) {
-				return append(strings.Fields(c.Command), c.Args...)
-			}
-		}
-	}
-	return nil
 }
 
 func (h *helmConfig) downloader(scheme string) (downloader, bool) {
