@@ -13,7 +13,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
-	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
 )
 
@@ -27,7 +26,6 @@ type startedHook struct {
 // With only its Writer set, it replaces what an earlier attempt left.
 type hookRunner struct {
 	*Writer
-	deletion apply.DeletePolicy
 	// firstTry is set when no failed attempt can have left a hook behind. One that is in the way is then an error, as in Helm.
 	firstTry bool
 	// steady holds the manifests of the hooks that have nothing random in them. Only those are patched.
