@@ -114,7 +114,7 @@ func (l location) read(files *textfile.Reader) (*textfile.Text, error) {
 
 func (l location) isTemplate() bool { return strings.HasSuffix(l.path, ".gotmpl") }
 
-func (l location) isHCL() bool { return strings.HasSuffix(l.path, ".hcl") }
+func (l location) isHCL() bool { return strings.EqualFold(filepath.Ext(l.path), ".hcl") }
 
 // LocalChart returns the absolute path of a chart if its name means a local one, and otherwise "".
 // A name such as charts/app does if it exists, so ask again after hooks that may make it.

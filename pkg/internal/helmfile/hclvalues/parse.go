@@ -3,6 +3,7 @@ package hclvalues
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -32,7 +33,7 @@ func parse(text *textfile.Text, values map[string]*variable) (*file, error) {
 	}
 	parsed, problems := hclsyntax.ParseConfig([]byte(text.Body), text.Name, hcl.InitialPos)
 	if problems.HasErrors() {
-		return nil, f.explain("not valid HCL", problems, false)
+		return nil, f.syntaxError(problems)
 	}
 	content, problems := parsed.Body.Content(schema)
 	if problems.HasErrors() {
@@ -86,6 +87,19 @@ func (f *file) checkLimits() error {
 
 func (f *file) errorAt(where hcl.Range, format string, args ...any) error {
 	return f.text.Errorf(where.Start.Line, format, args...)
+}
+
+var spaceAfterHeredoc = regexp.MustCompile(`<<-?\w+[ \t]+\n`)
+
+// syntaxError names the causes that cannot be seen in an editor.
+func (f *file) syntaxError(problems hcl.Diagnostics) error {
+	switch body := f.text.Body; {
+	case spaceAfterHeredoc.MatchString(body):
+		return f.explain("not valid HCL; remove the spaces after the word that opens a heredoc", problems, false)
+	case strings.Contains(body, "\r"):
+		return f.explain("not valid HCL; save the file with LF or CRLF line ends", problems, false)
+	}
+	return f.explain("not valid HCL", problems, false)
 }
 
 // explain words the first problem. Its detail may quote a value, so it is left out near a secret.
