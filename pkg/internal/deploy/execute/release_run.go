@@ -188,9 +188,6 @@ func (r *releaseRun) review(ctx context.Context) error {
 	r.run.reviewing.Lock()
 	defer r.run.reviewing.Unlock()
 	r.state.unreviewed = false
-	if r.step.Refusal != "" {
-		return errors.New(r.step.Refusal)
-	}
 	if err := r.run.Planner.Policy.CheckProtection(r.step); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package execute
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -114,8 +113,6 @@ func (s schedule) take(ctx context.Context, i int, before upstream) {
 		s.outcomes[i] = unwritten(step, report.Blocked, "needed by "+before.blocker)
 	case before.blocker != "":
 		s.outcomes[i] = unwritten(step, report.Blocked, "needs "+before.blocker)
-	case step.Refusal != "":
-		s.outcomes[i] = s.failed(Outcome{Step: step, After: step.Found}, errors.New(step.Refusal))
 	default:
 		release, err := s.newReleaseRun(step)
 		if err != nil {

@@ -35,6 +35,10 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	if err := r.updateNamespace(); err != nil {
 		return err
 	}
+	// It counts only now, as planning again after a hook or a needed release may have lifted it.
+	if r.step.Refusal != "" {
+		return errors.New(r.step.Refusal)
+	}
 	step, writer := r.step, r.writer(ctx)
 	r.warnOfNewOwner()
 	r.activity(doing[step.Decision.Action])

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -128,7 +129,9 @@ func (p *Planner) Replan(ctx context.Context, approved Step, now Observation) (s
 	}
 	if step.Writes() {
 		keys, _ := displaced(step)
-		step = p.assess(ctx, step, step.holding(keys))
+		if step = p.assess(ctx, step, step.holding(keys)); len(step.Moves.Out) > 0 {
+			step.Refusal = cmp.Or(step.Refusal, approved.Refusal) // its taker still cannot write the object
+		}
 	}
 	step.learnSecrets()
 	p.announce(step)
