@@ -13,7 +13,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
-	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/once"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui/redact"
@@ -26,7 +25,6 @@ type Client struct {
 	Cluster *kube.Cluster
 
 	gate        *gate.Gate
-	masker      *redact.Masker
 	autoscalers once.Map[string, []spec.DriftRule]
 }
 
@@ -36,7 +34,7 @@ func NewClient(cluster *kube.Cluster, masker *redact.Masker, log *slog.Logger) (
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Store: records, Reader: cluster.Reader(masker.AddObjects), Cluster: cluster, masker: masker, gate: &gate.Gate{Cluster: cluster, Log: log}}, nil
+	return &Client{Store: records, Reader: cluster.Reader(masker.AddObjects), Cluster: cluster, gate: &gate.Gate{Cluster: cluster, Log: log}}, nil
 }
 
 // Resolve fills in the context and namespace that an ID leaves to the kubeconfig.
@@ -63,11 +61,8 @@ func (c *Client) Render(ctx context.Context, apis *kube.APIs, request render.Req
 	return rendered, err
 }
 
-// LearnSecrets has the Secrets of a manifest masked. One that cannot be parsed is an error where it is applied.
-func (c *Client) LearnSecrets(stream string) {
-	objects, _ := manifest.Parse(stream)
-	c.masker.AddObjects(objects)
-}
+// LearnSecrets has the Secrets of a manifest masked.
+func (c *Client) LearnSecrets(stream string) { c.Show(stream) }
 
 // Server identifies the cluster, whichever context leads to it.
 func (c *Client) Server() string { return c.Cluster.Config.Host }

@@ -46,11 +46,12 @@ type Parser struct {
 	apis      *APIs
 	namespace string
 	seen      func([]manifest.Object)
+	cache     *manifest.Cache
 }
 
 // Wanted reads a manifest that is to be applied.
 func (r Parser) Wanted(stream string) ([]Object, error) {
-	parsed, err := manifest.Parse(stream)
+	parsed, err := r.cache.Parse(stream)
 	if err != nil {
 		return nil, err
 	}

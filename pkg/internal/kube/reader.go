@@ -20,13 +20,24 @@ const readsAtOnce = 32
 type Reader struct {
 	cluster *Cluster
 	seen    func([]manifest.Object)
+	cache   *manifest.Cache
 }
 
 // Reader returns a Reader that shows seen every object that it parses and every Secret that it reads, so that they can be masked.
-func (c *Cluster) Reader(seen func([]manifest.Object)) Reader { return Reader{c, seen} }
+func (c *Cluster) Reader(seen func([]manifest.Object)) Reader {
+	return Reader{c, seen, &manifest.Cache{}}
+}
 
 // Parser puts the objects that name no namespace into the given one.
-func (r Reader) Parser(apis *APIs, namespace string) Parser { return Parser{apis, namespace, r.seen} }
+func (r Reader) Parser(apis *APIs, namespace string) Parser {
+	return Parser{apis, namespace, r.seen, r.cache}
+}
+
+// Show has the objects of a manifest seen. One that cannot be parsed is an error where it is applied.
+func (r Reader) Show(stream string) {
+	objects, _ := r.cache.Parse(stream)
+	r.seen(objects)
+}
 
 // ClientFor returns the client of the object's resource and namespace.
 func (c *Cluster) ClientFor(object Object) dynamic.ResourceInterface {

@@ -82,6 +82,9 @@ func (b *stepBuilder) run(ctx context.Context) error {
 		b.noticef("%s", miss)
 	}
 	err := b.deployment(ctx)
+	if err == nil {
+		err = b.checkHealth(ctx, b.cluster.Waiter())
+	}
 	if err != nil || b.Writes() {
 		b.cluster.LearnStoredSecrets(b.history, b.Inputs.Values)
 	}

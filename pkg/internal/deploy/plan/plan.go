@@ -19,6 +19,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
+	"github.com/helmright/helmright/pkg/internal/kube/wait"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/spec/graph"
@@ -40,6 +41,7 @@ type Cluster interface {
 	CheckRecord(content storage.Content, options spec.Options) error
 	Parser(apis *kube.APIs, namespace string) kube.Parser
 	Server() string
+	Waiter() wait.Waiter
 	Record(ctx context.Context, id storage.RecordID) (*storage.Record, error)
 	Loss(ctx context.Context, deletion gate.Deletion) (string, error)
 	// TryUpdate is a dry run.
@@ -174,6 +176,7 @@ func (p *Planner) Plan(ctx context.Context, state *spec.State) (*Plan, error) {
 			discovery.Go(func() { _, _ = source.APIsSince(ctx, time.Time{}) })
 		}
 	}
+	failInDyingNamespaces := p.readNamespaces(ctx, plan)
 	plan = plan.Survey(ctx, p.Concurrency, func(step Step, history *storage.History) Step {
 		if step.Err != nil && !p.Policy.Tolerates(step.Err) {
 			return step
@@ -182,6 +185,7 @@ func (p *Planner) Plan(ctx context.Context, state *spec.State) (*Plan, error) {
 	})
 	discovery.Wait()
 	p.replanWithPendingCRDs(ctx, plan)
+	failInDyingNamespaces(plan)
 	if p.Policy.Owner != "" && !p.Policy.Destroy {
 		err = p.findUndeclared(ctx, plan)
 	}

@@ -15,7 +15,10 @@ import (
 // Parse splits a stream of YAML documents, or of JSON objects, as Kubernetes does.
 // It skips empty documents, expands lists and keeps duplicates.
 // Its errors never quote a document, which may be a Secret.
-func Parse(stream string) ([]Object, error) {
+func Parse(stream string) ([]Object, error) { return (*Cache)(nil).Parse(stream) }
+
+// Parse is the function Parse. The objects that it returns share nothing with those of another call.
+func (c *Cache) Parse(stream string) ([]Object, error) {
 	documents, err := split(strings.TrimPrefix(stream, "\ufeff"))
 	if err != nil {
 		return nil, err
@@ -23,7 +26,7 @@ func Parse(stream string) ([]Object, error) {
 	var objects []Object
 	for i, text := range documents {
 		source := sourceOf(text)
-		found, err := parseDocument(text)
+		found, err := c.parseDocument(text)
 		if err != nil {
 			if source != "" {
 				return nil, fmt.Errorf("the object rendered from %s %w", source, err)
@@ -91,13 +94,17 @@ func sourceOf(text string) string {
 	return ""
 }
 
-func parseDocument(text string) ([]Object, error) {
-	data := []byte(text)
-	if !json.Valid(data) {
-		var err error
-		if data, err = yaml.YAMLToJSON(data); err != nil {
-			return nil, withoutContent(err)
-		}
+func toJSON(text string) ([]byte, error) {
+	if data := []byte(text); json.Valid(data) {
+		return data, nil
+	}
+	return yaml.YAMLToJSON([]byte(text))
+}
+
+func (c *Cache) parseDocument(text string) ([]Object, error) {
+	data, err := c.toJSON(text)
+	if err != nil {
+		return nil, withoutContent(err)
 	}
 	var body map[string]any
 	if kubejson.Unmarshal(data, &body) != nil {
