@@ -165,7 +165,7 @@ func (f *file) addBuiltInLabels(r *release) {
 	for _, label := range [][2]string{{"name", r.Name}, {"namespace", r.Namespace}, {"chart", r.Chart[strings.LastIndex(r.Chart, "/")+1:]}} {
 		name, builtIn := label[0], label[1]
 		if own, ok := r.Labels[name]; ok && own != builtIn {
-			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile it is built in: give yours another name.", r.at, name, withoutCredentials(builtIn), own)
+			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile it is built in: give yours another name.", r.at, name, shownSource(builtIn), own)
 		}
 		r.Labels[name] = builtIn
 	}

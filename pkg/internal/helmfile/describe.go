@@ -11,7 +11,6 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
-	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -90,7 +89,7 @@ func (r *Result) Environments() []Environment {
 	var all []Environment
 	for _, f := range r.files {
 		if f.values != nil {
-			all = append(all, Environment{FilePath: f.Path, KubeContext: f.scope.kubeContext, Name: r.Environment, Values: f.values})
+			all = append(all, Environment{FilePath: f.shownPath(), KubeContext: f.scope.kubeContext, Name: r.Environment, Values: f.values})
 		}
 	}
 	return all
@@ -118,8 +117,8 @@ func (r *Result) Build(ctx context.Context, embed bool) ([]Built, error) {
 	for _, f := range r.files {
 		if f.values != nil {
 			doc := f.doc
-			doc.FilePath, doc.Releases, doc.RenderedValues = textfile.Display(f.Path), releases[f], f.values
-			all = append(all, Built{Path: f.Path, Document: doc})
+			doc.FilePath, doc.Releases, doc.RenderedValues = f.name(), releases[f], f.values
+			all = append(all, Built{Path: f.shownPath(), Document: doc})
 		}
 	}
 	return all, nil

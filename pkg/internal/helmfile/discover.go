@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmright/helmright/pkg/internal/source/download"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -119,6 +120,15 @@ func workTreeRoot(start string) string {
 
 var urlCredentials = regexp.MustCompile(`(//)[^/@]*:[^/@]*@|(https?://)[^/@]*@|([?&](?i:[a-z_-]*(?:key|secret|token|signature|credential)[a-z_-]*)=)[^&]*`)
 
+// withoutCredentials gives the form of a source in a file's key, which is stored and so cannot change.
 func withoutCredentials(source string) string {
 	return urlCredentials.ReplaceAllString(source, "$1$2$3")
+}
+
+// shownSource prepares a path or a remote source for printing. It hides any query value that may be a credential.
+func shownSource(source string) string {
+	if source = withoutCredentials(source); spec.IsRemote(source) {
+		return download.Redact(source)
+	}
+	return source
 }

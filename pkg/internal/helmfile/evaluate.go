@@ -141,7 +141,7 @@ func (f *file) evaluateBase(ctx context.Context, name word, seen scope) (documen
 		err = fmt.Errorf("a base must be one file, but %d match; its path starts at %s", len(places), textfile.Display(f.dir))
 	}
 	if err != nil {
-		return merged, fmt.Errorf("%s: base %s: %w", name.at, withoutCredentials(name.text), err)
+		return merged, fmt.Errorf("%s: base %s: %w", name.at, shownSource(name.text), err)
 	}
 	parts, err := f.readParts(ctx, places[0])
 	if err != nil {
@@ -152,7 +152,7 @@ func (f *file) evaluateBase(ctx context.Context, name word, seen scope) (documen
 		doc, err := f.decodePart(ctx, part, f.isTemplate(places[0]), seen)
 		if err == nil && len(doc.Bases) > 0 {
 			err = fmt.Errorf("%s: a base cannot have bases (%s -> %s -> %s); list them all in the first of these",
-				doc.Bases[0].at, f.name(), part.Name, withoutCredentials(doc.Bases[0].text))
+				doc.Bases[0].at, f.name(), part.Name, shownSource(doc.Bases[0].text))
 		}
 		// The values of the last part are read by the part that names the base.
 		if err == nil && i < len(parts)-1 {

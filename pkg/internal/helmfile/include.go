@@ -59,7 +59,14 @@ func (f *file) settle(place location) {
 	f.Path, f.Key = cmp.Or(place.remote, place.path), f.run.key(place)
 }
 
-func (f *file) name() string { return textfile.Display(f.Path) }
+func (f *file) name() string { return textfile.Display(f.shownPath()) }
+
+func (f *file) shownPath() string {
+	if f.place.remote != "" {
+		return shownSource(f.Path)
+	}
+	return f.Path
+}
 
 // load evaluates the file and then, side by side, those that it includes.
 func (f *file) load(ctx context.Context) error {
@@ -184,7 +191,7 @@ func (f *file) include(ctx context.Context, sub subHelmfile) error {
 	f.Incomplete = f.Incomplete || leftOut || len(places) == 0
 	var given map[string]any
 	if leftOut {
-		f.notes.add(slog.LevelDebug, "%s: not reading %s, whose selectors rule out those of the command line.", sub.at, withoutCredentials(sub.Path))
+		f.notes.add(slog.LevelDebug, "%s: not reading %s, whose selectors rule out those of the command line.", sub.at, shownSource(sub.Path))
 	} else if len(sub.Values) > 0 && len(places) > 0 {
 		if given, err = f.readStateValues(ctx, stateList{entries: sub.Values}, scope{name: f.run.Environment}); err != nil {
 			return err

@@ -67,7 +67,7 @@ func (m missingFiles) or(outer missingFiles) missingFiles {
 // if that is missing and allowed to be. what says in a message which kind of file it is.
 func (f *file) find(ctx context.Context, name word, what string, policy missingFiles) ([]location, error) {
 	found, err := f.search(ctx, name.text, policy)
-	shown := withoutCredentials(name.text)
+	shown := shownSource(name.text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s %s: %w", name.at, what, shown, err)
 	}
@@ -107,7 +107,7 @@ func (f *file) search(ctx context.Context, name string, policy missingFiles) ([]
 func (l location) read(files *textfile.Reader) (*textfile.Text, error) {
 	text, err := files.Read(l.path)
 	if err == nil && l.remote != "" {
-		text.Name = l.remote
+		text.Name = shownSource(l.remote)
 	}
 	return text, err
 }

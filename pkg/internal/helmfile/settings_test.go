@@ -112,3 +112,15 @@ func TestHooksSeeHelmfilesCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestASignedAddressIsNotPrinted(t *testing.T) {
+	p := newProject(t, files{"remote/broken.yaml": "a: ["})
+	for _, name := range []string{"absent.yaml", "broken.yaml"} {
+		for _, key := range []string{"values", "bases", "helmfiles"} {
+			p.write(t, files{"helmfile.yaml": key + `: ["git::https://example.test/x.git@` + name + `?sig=s1gnature"]`})
+			if _, err := p.try(t, Request{}); err == nil || strings.Contains(err.Error(), "s1gnature") || !strings.Contains(err.Error(), name) {
+				t.Errorf("%s in %s: %v", name, key, err)
+			}
+		}
+	}
+}
