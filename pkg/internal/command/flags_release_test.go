@@ -46,9 +46,9 @@ var helmfileFlags = map[string]string{
 	"write-values": `--concurrency= --output-file-template= --set= --values=`,
 	"show-dag":     ``,
 	"print-env":    `--output=`,
-	"create": `--force --output-dir=`,
-	"unittest": `--args= --concurrency= --debug-plugin --fail-fast --include-needs --include-transitive-needs --set= --skip-needs --values=`,
-	"doctor": `--diff-output= --force --llm-api-key= --llm-base-url= --llm-max-tokens= --llm-model= --llm-timeout= --output= --show-secrets`,
+	"create":       `--force --output-dir=`,
+	"unittest":     `--args= --concurrency= --debug-plugin --fail-fast --include-needs --include-transitive-needs --set= --skip-needs --values=`,
+	"doctor":       `--diff-output= --force --llm-api-key= --llm-base-url= --llm-max-tokens= --llm-model= --llm-timeout= --output= --show-secrets`,
 	"init":         `--force`,
 }
 

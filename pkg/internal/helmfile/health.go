@@ -39,8 +39,8 @@ func unlessZero[T comparable](value T) *T {
 	return &value
 }
 
-// resolve leaves WaitFor to resolveWaitRules.
-func (h *health) resolve() spec.Health {
+// resolveHealth leaves WaitFor to resolveWaitRules.
+func (h *health) resolveHealth() spec.Health {
 	result := spec.Health{
 		TrackTimeout: secondsOrZero(h.TrackTimeout), FailAfter: secondsOrZero(h.FailAfter),
 		TrackLogs: isTrue(h.TrackLogs), TrackFailedLogs: isTrue(h.TrackFailedLogs), TrackFailOnError: isTrue(h.TrackFailOnError),

@@ -152,7 +152,7 @@ func (d *declared) options(s *settings) spec.Options {
 		Helm4:          d.file.run.Helm4,
 		ServerSide:     helmflags.ServerSide(textOf(s.ServerSide)),
 		ForceConflicts: isTrue(s.ForceConflicts),
-		Health:         s.health.resolve(),
+		Health:         s.resolveHealth(),
 
 		Wait:                 isTrue(s.Wait) || s.Wait == nil && isTrue(s.RollbackOnFailure),
 		WaitForJobs:          isTrue(s.WaitForJobs),
