@@ -10,6 +10,11 @@ import (
 // hundreds of megabytes for a large one. It knows the block style that Helm and
 // repository servers write. At anything else ok is false, and parseIndex must be used.
 func scanIndex(index string) (entries []entry, ok bool) {
+	// YAML has more ways to end a line than a line feed.
+	if strings.Count(index, "\r") != strings.Count(index, "\r\n") ||
+		strings.Contains(index, "\u0085") || strings.Contains(index, "\u2028") || strings.Contains(index, "\u2029") {
+		return nil, false
+	}
 	s := indexScanner{chartIndent: -1}
 	for line := range strings.Lines(index) {
 		text := strings.TrimLeft(line, " ")
@@ -32,6 +37,8 @@ type indexScanner struct {
 	chart                   string
 	// key is the version's key that the lines now belong to.
 	key string
+	// urlIndent is the column of the dashes under urls; 0 until known.
+	urlIndent int
 }
 
 func (s *indexScanner) line(indent int, text string) bool {
@@ -60,7 +67,7 @@ func (s *indexScanner) line(indent int, text string) bool {
 	case indent == s.itemIndent+2 && !isItem:
 		return s.field(text)
 	}
-	return s.nested(first, isItem)
+	return s.nested(indent, first, isItem)
 }
 
 func (s *indexScanner) startChart(text string) bool {
@@ -71,10 +78,10 @@ func (s *indexScanner) startChart(text string) bool {
 
 func (s *indexScanner) field(text string) bool {
 	key, value, ok := strings.Cut(text, ":")
-	if !ok || !isPlain(key) {
+	if !ok || !isPlain(key) || value != "" && value[0] != ' ' {
 		return false
 	}
-	s.key, value = key, strings.TrimLeft(value, " ")
+	s.key, s.urlIndent, value = key, 0, strings.TrimLeft(value, " ")
 	current := &s.entries[len(s.entries)-1]
 	switch key {
 	case "version":
@@ -88,10 +95,14 @@ func (s *indexScanner) field(text string) bool {
 }
 
 // nested takes a line within the value of a version's key.
-func (s *indexScanner) nested(text string, isItem bool) bool {
+func (s *indexScanner) nested(indent int, text string, isItem bool) bool {
 	current := &s.entries[len(s.entries)-1]
 	if s.key == "urls" {
-		return isItem && (current.URL != "" || scanScalar(text, &current.URL))
+		if s.urlIndent == 0 {
+			s.urlIndent = indent
+		}
+		// A line that is indented further continues the URL before it.
+		return isItem && indent == s.urlIndent && (current.URL != "" || scanScalar(text, &current.URL) && current.URL != "")
 	}
 	return s.key != "version" && s.key != "digest"
 }
