@@ -19,6 +19,7 @@ func FuzzScanIndex(f *testing.F) {
 	f.Add("entries:\n  app:\n  - version: 1.0.0\n    urls:\n    - a\n     - b\n")
 	f.Add("entries:\n  app:\n  - version:1:\n    urls:\n    - a\n")
 	f.Add("entries:\n  app:\n  - version: 1.0.0\n    urls:\n    - ''\n    - b\n")
+	f.Add(" apiVersion: v1\nentries:\n  app:\n  - version: 1.0.0\n    urls:\n    - a\n")
 	f.Fuzz(func(t *testing.T, index string) {
 		if condensed, err := condenseIndex([]byte(index)); err == nil {
 			_, _ = readCatalog(condensed).find("app", "^1", false)

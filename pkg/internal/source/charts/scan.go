@@ -30,8 +30,9 @@ func scanIndex(index string) (entries []entry, ok bool) {
 }
 
 type indexScanner struct {
-	entries   []entry
-	inEntries bool
+	entries []entry
+	// hasKey is set once a top-level key was seen in the first column.
+	hasKey, inEntries bool
 	// The columns of the charts' names and of the dash before each version; -1 until known.
 	chartIndent, itemIndent int
 	chart                   string
@@ -43,12 +44,12 @@ type indexScanner struct {
 
 func (s *indexScanner) line(indent int, text string) bool {
 	if indent == 0 {
-		s.inEntries = text == "entries:"
+		s.hasKey, s.inEntries = text != "---", text == "entries:"
 		// A second document is not part of the index.
 		return text != "---" || s.chartIndent < 0
 	}
 	if !s.inEntries {
-		return true
+		return s.hasKey
 	}
 	if s.chartIndent < 0 {
 		s.chartIndent = indent
