@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/helmright/helmright/pkg/internal/command.version=$(VERSION)
 PACKAGES ?= ./...
 
-.PHONY: help build demo test race lint bench docs completions servers tools clean
+.PHONY: help build demo test race lint bench docs completions servers controllers tools clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -12,7 +12,7 @@ help: ## List these targets
 build: ## Build bin/helmright
 	go build -ldflags '$(LDFLAGS)' -o bin/helmright ./cmd/helmright
 
-demo: build servers ## Install, change, break and heal releases on a throwaway API server
+demo: build controllers ## Install, change, break, heal and roll back releases on a throwaway cluster
 	@go run ./pkg/internal/dev/demo bin/helmright examples/quickstart
 
 test: tools ## Run all tests, those on a real cluster included; PACKAGES=... picks some
@@ -27,7 +27,7 @@ lint: ## Run go vet and golangci-lint on all code and tests
 	go vet ./...
 	.tools/bin/golangci-lint run ./...
 
-bench: build servers ## Measure helmright beside the helmfile on PATH; BENCH=-help lists the options
+bench: build tools ## Measure helmright beside Helm and the helmfile on PATH; BENCH=-help lists the options
 	@go run ./pkg/internal/dev/bench -helmright bin/helmright $(BENCH)
 
 docs: servers ## Write the generated pages and schemas anew
@@ -40,8 +40,10 @@ completions: build ## Write the shell completions to bin/completions
 servers: ## Fetch etcd and kube-apiserver into .tools
 	@.ci/fetch servers
 
-tools: servers ## Fetch the controller manager, the scheduler, Helm 3 and Helm 4 too
+controllers: servers ## Fetch the controller manager and the scheduler too
 	@.ci/fetch controllers
+
+tools: controllers ## Fetch Helm 3 and Helm 4 too
 	@.ci/fetch helm
 
 clean: ## Remove what was built and fetched

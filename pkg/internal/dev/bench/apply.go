@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 )
 
@@ -81,10 +80,7 @@ func (b *bench) latency(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	kubeconfig, stop, err := b.cluster.StartProxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		time.Sleep(50 * time.Millisecond)
-		next.ServeHTTP(w, r)
-	})
+	kubeconfig, stop, err := b.delayed(50 * time.Millisecond)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Command bench generates workloads, and measures helmright and helmfile on them against one throwaway API server.
+// Command bench generates workloads, and measures helmright beside helmfile or Helm on them, against throwaway API servers.
 // It fails if a run did not do its job. A missed goal is only reported, because that depends on the machine.
 package main
 
@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
@@ -28,16 +29,20 @@ var workloads = []workload{
 	{"apply", (*bench).apply},
 	{"repository", (*bench).repository},
 	{"latency", (*bench).latency},
-	{"readiness", (*bench).readiness},
+	{"objects", (*bench).largeRelease},
+	{"chain", (*bench).chain},
+	{"waits", (*bench).waits},
+	{"charts", (*bench).charts},
 	{"diff", (*bench).largeDiff},
 	{"history", (*bench).history},
+	{"records", (*bench).records},
 	{"scale", (*bench).scale},
 }
 
 type options struct {
-	helmrightPath, only string
-	skipHelmfile        bool
-	releases, repeat    int
+	helmrightPath, only, chartsDir   string
+	skipHelmfile                     bool
+	releases, repeat, helmfileRepeat int
 }
 
 // bench is what the workloads share.
@@ -66,6 +71,8 @@ func main() {
 	flag.BoolVar(&o.skipHelmfile, "skip-helmfile", false, "measure helmright alone")
 	flag.IntVar(&o.releases, "releases", 100, "the size of the standard project; the goals are set for 100")
 	flag.IntVar(&o.repeat, "repeat", 5, "how often to repeat a short run; the median is shown")
+	flag.IntVar(&o.helmfileRepeat, "helmfile-repeat", 1, "the same for helmfile, whose runs are long")
+	flag.StringVar(&o.chartsDir, "charts", "", "a folder of unpacked charts with their dependencies, for the workload charts")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -86,8 +93,8 @@ func (o options) check(known []string) error {
 			return fmt.Errorf("there is no workload %q; choose from %s", name, strings.Join(known, ","))
 		}
 	}
-	if o.releases < 1 || o.repeat < 1 {
-		return errors.New("-releases and -repeat must be at least 1")
+	if o.releases < 1 || o.repeat < 1 || o.helmfileRepeat < 1 {
+		return errors.New("-releases, -repeat and -helmfile-repeat must be at least 1")
 	}
 	return nil
 }
@@ -114,9 +121,11 @@ func run(ctx context.Context, o options) (err error) {
 	var failures []error
 	for _, w := range workloads {
 		if ctx.Err() == nil && slices.Contains(strings.Split(o.only, ","), w.name) {
+			began := time.Now()
 			if err := w.run(b, ctx); err != nil {
 				failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
 			}
+			fmt.Fprintf(os.Stderr, "the workload %s took %s\n", w.name, time.Since(began).Round(time.Second))
 		}
 	}
 	return errors.Join(append(failures, printTable(os.Stdout, b.rows), ctx.Err())...)

@@ -48,6 +48,14 @@ func meter(args []string) int {
 	return cmd.ProcessState.ExitCode()
 }
 
+// command runs in the project's folder, with its home and its cluster.
+func (p *project) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay = p.dir, time.Second
+	cmd.Env = slices.Concat(p.cluster.Environ(filepath.Join(p.dir, "home")), p.tool.env, []string{"KUBECONFIG=" + p.kubeconfig})
+	return cmd
+}
+
 // measure runs the project's tool once, and fails unless it exits with 0.
 func (p *project) measure(ctx context.Context, args ...string) (s sample, err error) {
 	self, err := os.Executable()
@@ -56,9 +64,8 @@ func (p *project) measure(ctx context.Context, args ...string) (s sample, err er
 	}
 	result := filepath.Join(p.dir, ".sample.json")
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, self, append([]string{meterArgument, result, p.tool.path}, args...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, &stdout, &stderr, time.Second
-	cmd.Env = slices.Concat(p.cluster.Environ(filepath.Join(p.dir, "home")), p.tool.env, []string{"KUBECONFIG=" + p.kubeconfig})
+	cmd := p.command(ctx, self, append([]string{meterArgument, result, p.tool.path}, args...)...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 
 	before, err := p.requestsServed(ctx)
 	if err != nil {
@@ -107,7 +114,7 @@ const longEnough = 15 * time.Second
 func (b *bench) median(t tool, label string, run func() (sample, error)) (sample, error) {
 	var samples []sample
 	var peak int64
-	for spent := time.Duration(0); len(samples) < b.repeat && spent < longEnough; {
+	for spent := time.Duration(0); len(samples) < t.repeat && spent < longEnough; {
 		s, err := run()
 		if err != nil {
 			return s, fmt.Errorf("%s: %w", label, err)

@@ -36,7 +36,7 @@ type release struct {
 
 func (b *bench) emptyProject(t tool) *project {
 	b.projects++
-	name := fmt.Sprintf("%s-%d", t.name, b.projects)
+	name := fmt.Sprintf("%s-%d", strings.ToLower(strings.ReplaceAll(t.name, " ", "")), b.projects)
 	return &project{cluster: b.cluster, tool: t, kubeconfig: b.cluster.Kubeconfig, name: name, dir: filepath.Join(b.dir, name)}
 }
 
@@ -75,6 +75,13 @@ func (p *project) write(files map[string]string) error {
 		}
 	}
 	return nil
+}
+
+// writeChart writes the release file, and the chart ./app with one template.
+func (p *project) writeChart(releaseFile, template string) error {
+	return p.write(map[string]string{
+		"helmfile.yaml": releaseFile, "app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n", "app/templates/objects.yaml": template,
+	})
 }
 
 // change gives the first n releases a new value.

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -14,7 +15,7 @@ const megabyte = 1000 * 1000
 type row struct {
 	label string
 	ours  sample
-	// theirs is helmfile's run, if there was one.
+	// theirs is helmfile's or Helm's run, if there was one.
 	theirs *sample
 	// figure is what is held against the goal. It is empty if the row has no goal, or helmfile was not there to compare.
 	figure, goal string
@@ -23,8 +24,21 @@ type row struct {
 
 // compare adds a row for the same run of each tool, with the factor by which helmright is meant to be faster.
 func (b *bench) compare(label string, factor float64, run func(i int, t tool) (sample, error)) error {
+	return b.compareTools(b.tools, label, factor, run)
+}
+
+// compareOnce is compare for a run that cannot be repeated, or would take too long.
+func (b *bench) compareOnce(label string, factor float64, run func(i int, t tool) (sample, error)) error {
+	tools := slices.Clone(b.tools)
+	for i := range tools {
+		tools[i].repeat = 1
+	}
+	return b.compareTools(tools, label, factor, run)
+}
+
+func (b *bench) compareTools(tools []tool, label string, factor float64, run func(i int, t tool) (sample, error)) error {
 	r := row{label: label, goal: fmt.Sprintf("%gx faster", factor)}
-	for i, t := range b.tools {
+	for i, t := range tools {
 		s, err := b.median(t, label, func() (sample, error) { return run(i, t) })
 		if err != nil {
 			return err
@@ -42,10 +56,10 @@ func (b *bench) compare(label string, factor float64, run func(i int, t tool) (s
 
 func printTable(out io.Writer, rows []row) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nWORKLOAD\tHELMRIGHT\tMEMORY\tREQUESTS\tHELMFILE\tMEMORY\tREQUESTS\tRESULT\tGOAL\tMET")
+	fmt.Fprintln(table, "\nWORKLOAD\tHELMRIGHT\tMEMORY\tREQUESTS\tOTHER\tMEMORY\tREQUESTS\tRESULT\tGOAL\tMET")
 	for _, r := range rows {
 		verdict := map[bool]string{true: "yes", false: "NO"}[r.met]
-		if r.figure == "" {
+		if r.figure == "" || r.goal == "" {
 			verdict = ""
 		}
 		cells := append(append([]string{r.label}, r.ours.cells()...), r.theirs.cells()...)
@@ -57,15 +71,22 @@ func printTable(out io.Writer, rows []row) error {
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	fmt.Fprintln(table, "\nMemory is the peak of the largest single process; helmfile runs several at once. Requests are counted by the API server.")
+	fmt.Fprintln(table, "\nOTHER is helmfile, unless the row names Helm.\nMemory is the peak of the largest single process; helmfile runs several at once. Requests are counted by the API server.")
 	return table.Flush()
 }
 
 func (s *sample) cells() []string {
-	if s == nil {
-		return make([]string, 3)
+	cells := make([]string, 3)
+	if s != nil && s.Time > 0 {
+		cells[0] = seconds(s.Time)
 	}
-	return []string{seconds(s.Time), megabytes(s.Memory), fmt.Sprint(s.Requests)}
+	if s != nil && s.Memory > 0 {
+		cells[1] = megabytes(s.Memory)
+	}
+	if s != nil && s.Requests > 0 {
+		cells[2] = fmt.Sprint(s.Requests)
+	}
+	return cells
 }
 
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }

@@ -14,6 +14,10 @@ type tool struct {
 	env        []string
 	// apply is its fastest command line once the repositories are known, and firstApply the one that fetches them.
 	apply, firstApply []string
+	destroy, template []string
+	// repeat is how often a short run is made.
+	repeat int
+	isHelm bool
 }
 
 // findTools locates the tools and prints their versions.
@@ -22,7 +26,10 @@ func (b *bench) findTools(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.helmright = tool{name: "helmright", path: path, apply: []string{"apply"}, firstApply: []string{"apply"}}
+	b.helmright = tool{
+		name: "helmright", path: path, repeat: b.repeat,
+		apply: []string{"apply"}, firstApply: []string{"apply"}, destroy: []string{"destroy"}, template: []string{"template"},
+	}
 	b.tools = []tool{b.helmright}
 	if err := printVersion(ctx, "", path, "version"); err != nil || b.skipHelmfile {
 		return err
@@ -38,10 +45,12 @@ func (b *bench) findTools(ctx context.Context) error {
 		return fmt.Errorf("helmfile needs helm and its diff plugin; install them or pass -skip-helmfile: %w", err)
 	}
 	b.tools = append(b.tools, tool{
-		name: "helmfile", path: path,
+		name: "helmfile", path: path, repeat: b.helmfileRepeat,
 		env:        []string{"HELM_PLUGINS=" + strings.TrimSpace(string(plugins)), "HELMFILE_UPGRADE_NOTICE_DISABLED=1"},
 		apply:      []string{"apply", "--concurrency", "4", "--skip-deps"},
 		firstApply: []string{"apply", "--concurrency", "4"},
+		destroy:    []string{"destroy", "--skip-deps"},
+		template:   []string{"template", "--concurrency", "4", "--skip-deps"},
 	})
 	if err := printVersion(ctx, "", path, "--version"); err != nil {
 		return err

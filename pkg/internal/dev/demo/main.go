@@ -1,4 +1,4 @@
-// Command demo shows helmright at work on a copy of the quickstart, against a throwaway API server.
+// Command demo shows helmright at work on a copy of the quickstart, against a throwaway cluster.
 // It fails if any step ends otherwise than it says.
 package main
 
@@ -46,16 +46,21 @@ func run(ctx context.Context, helmright, quickstart string) (err error) {
 		return err
 	}
 
-	fmt.Println("Starting etcd and kube-apiserver on loopback. Your kubeconfig is not used.")
-	fmt.Println("There are no nodes, so the demo itself decides how each Job ends.")
-	cluster, err := testcluster.Start()
+	if err := s.holdMigrations(); err != nil {
+		return err
+	}
+
+	fmt.Println("Starting a Kubernetes control plane on loopback. Your kubeconfig is not used.")
+	fmt.Println("Its node only pretends to run containers, and the demo decides how each migration ends.")
+	cluster, err := testcluster.StartLive()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s.env, s.jobs = cluster.Environ(home), cluster.StartJobs(ctx, namespace)
+	s.env, s.pods = cluster.Environ(home), cluster.Client.CoreV1().Pods(namespace)
+	go s.endMigrations(ctx)
 
 	for i, scene := range scenes {
 		fmt.Printf("\n== %d. %s\n", i+1, scene.title)

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
+	"github.com/helmright/helmright/pkg/internal/dev/testnode"
 )
 
 var scenes = []struct {
@@ -22,6 +22,9 @@ var scenes = []struct {
 	{"An upgrade that is killed halfway, as a cancelled CI job is", (*stage).kill},
 	{"Both are broken, and the files have not changed since", (*stage).inspect},
 	{"One apply heals both, once the killed run's Lease has run out", (*stage).heal},
+	{"A rollout whose image does not exist is caught with its cause, and undone", (*stage).badImage},
+	{"The right image rolls out, and is waited for", (*stage).goodImage},
+	{"Look at the history, and undo the last run", (*stage).undo},
 }
 
 func (s *stage) install(ctx context.Context) error {
@@ -40,7 +43,7 @@ func (s *stage) change(ctx context.Context) error {
 }
 
 func (s *stage) fail(ctx context.Context) error {
-	s.jobs.Set(testcluster.Fail)
+	s.migrations.Store(testnode.Crash)
 	if err := s.edit("values/api.yaml", "greeting: API version 1", "greeting: API version 2"); err != nil {
 		return err
 	}
@@ -48,7 +51,7 @@ func (s *stage) fail(ctx context.Context) error {
 }
 
 func (s *stage) kill(ctx context.Context) error {
-	s.jobs.Set(testcluster.Hang)
+	s.migrations.Store(testnode.Unready)
 	if err := s.edit("values/web.yaml", "greeting: Hello", "greeting: Welcome"); err != nil {
 		return err
 	}
@@ -57,7 +60,7 @@ func (s *stage) kill(ctx context.Context) error {
 		return err
 	}
 	err := wait.PollUntilContextTimeout(ctx, 500*time.Millisecond, time.Minute, false, func(context.Context) (bool, error) {
-		return len(s.jobs.Open()) > 0, nil
+		return len(s.runningMigrations(ctx)) > 0, nil
 	})
 	err = errors.Join(err, apply.Process.Kill())
 	_ = apply.Wait() // It only reports the kill.
@@ -70,9 +73,37 @@ func (s *stage) inspect(ctx context.Context) error {
 }
 
 func (s *stage) heal(ctx context.Context) error {
-	s.jobs.Set(testcluster.Succeed)
+	s.migrations.Store(testnode.Done)
 	if err := s.run(ctx, 0, "apply", "--suppress-diff"); err != nil {
 		return err
 	}
 	return s.run(ctx, 0, "status", "--check")
+}
+
+func (s *stage) badImage(ctx context.Context) error {
+	err := errors.Join(
+		s.edit("helmfile.yaml", "values: [values/web.yaml]", "values: [values/web.yaml]\n    atomic: true\n    failAfter: 3"),
+		s.edit("values/web.yaml", "replicas: 3", "replicas: 3\nimage: "+testnode.Missing.Image()),
+	)
+	if err != nil {
+		return err
+	}
+	return s.run(ctx, 1, "apply", "--suppress-diff")
+}
+
+func (s *stage) goodImage(ctx context.Context) error {
+	if err := s.edit("values/web.yaml", testnode.Missing.Image(), "busybox:1.38"); err != nil {
+		return err
+	}
+	if err := s.run(ctx, 0, "apply", "--suppress-diff"); err != nil {
+		return err
+	}
+	return s.run(ctx, 0, "status", "--health", "--check")
+}
+
+func (s *stage) undo(ctx context.Context) error {
+	if err := s.run(ctx, 0, "history"); err != nil {
+		return err
+	}
+	return s.run(ctx, 0, "rollback", "--before", "last")
 }

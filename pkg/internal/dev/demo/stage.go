@@ -7,15 +7,18 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
-	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 )
 
 // stage does what a user would, and says so.
 type stage struct {
 	helmright, dir string
 	env            []string
-	jobs           *testcluster.Jobs
+	pods           corev1client.PodInterface
+	// migrations holds the testnode.Behaviour of the pods of Jobs.
+	migrations atomic.Value
 }
 
 func (s *stage) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -42,6 +45,11 @@ func (s *stage) run(ctx context.Context, want int, args ...string) error {
 }
 
 func (s *stage) edit(file, from, to string) error {
+	fmt.Printf("\nIn %s, %q becomes %q.\n", file, from, to)
+	return s.replace(file, from, to)
+}
+
+func (s *stage) replace(file, from, to string) error {
 	path := filepath.Join(s.dir, file)
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -50,6 +58,5 @@ func (s *stage) edit(file, from, to string) error {
 	if !strings.Contains(string(content), from) {
 		return fmt.Errorf("%s does not say %q", file, from)
 	}
-	fmt.Printf("\nIn %s, %q becomes %q.\n", file, from, to)
 	return os.WriteFile(path, []byte(strings.Replace(string(content), from, to, 1)), 0o600)
 }
