@@ -112,6 +112,7 @@ func (b *bench) readyToExit(ctx context.Context, live *testcluster.Cluster, t to
 		if err := group.Wait(); err != nil {
 			return s, err
 		}
+		s.Requests = 0 // The server's count includes those of the controllers.
 		if s.Time = s.Ended.Sub(readyAt); s.Time < 0 {
 			return s, errors.New("it did not wait for the pod")
 		}
@@ -121,7 +122,8 @@ func (b *bench) readyToExit(ctx context.Context, live *testcluster.Cluster, t to
 }
 
 func (p *project) awaitReadyPod(ctx context.Context) (time.Time, error) {
-	changes, err := p.cluster.Client.CoreV1().Pods(p.releases[0].namespace).Watch(ctx, metav1.ListOptions{})
+	// A watch with no version can time out while the server's cache of an idle resource is behind.
+	changes, err := p.cluster.Client.CoreV1().Pods(p.releases[0].namespace).Watch(ctx, metav1.ListOptions{ResourceVersion: "0"})
 	if err != nil {
 		return time.Time{}, err
 	}
