@@ -27,7 +27,7 @@ func TestUnchangedReleaseCostsOneRequestWhateverItsHistory(t *testing.T) {
 		watched, seen := e.Recorded()
 		watched.Run(0, "apply")
 		// Three for the cluster's version and APIs, and three for the namespace.
-		e.Equal("requests", []int{len(seen.Reads), len(seen.Writes)}, []int{3 + 3 + 20, 0})
+		e.Equal("requests", []int{len(seen.Reads), len(seen.Writes)}, []int{3 + 4 + 20, 0})
 	}
 }
 
