@@ -2,13 +2,10 @@ package deploy_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -135,36 +132,6 @@ func TestHoldOutlastsApply(t *testing.T) {
 	e.Equal("greeting", e.Greeting("web"), "regretted")
 }
 
-// cutAtWrite runs a command until its nth write has arrived, and lets nothing through after it.
-func cutAtWrite(e *clitest.Env, n int, args ...string) {
-	var mu sync.Mutex
-	cut := make(chan struct{})
-	dying := e.Through(e.Cluster.Proxy(e, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
-		mu.Lock()
-		alive := n > 0
-		if clitest.IsWrite(r) {
-			n--
-		}
-		last := alive && n == 0
-		mu.Unlock()
-		if alive && !last {
-			next.ServeHTTP(response, r)
-			return
-		}
-		if last {
-			next.ServeHTTP(httptest.NewRecorder(), r)
-			close(cut)
-		}
-		clitest.Refuse(response, http.StatusTeapot)
-	})).Start(args...)
-	select {
-	case <-cut:
-		dying.Signal().Wait()
-	case <-dying.Done:
-		dying.Exits(1)
-	}
-}
-
 func TestNextRunConvergesAfterACrashAtEachWriteOfARollback(t *testing.T) {
 	t.Parallel()
 	arrange := func(t *testing.T) *clitest.Env {
@@ -173,27 +140,20 @@ func TestNextRunConvergesAfterACrashAtEachWriteOfARollback(t *testing.T) {
 		greet(e, "oldest", "good", "regretted, extra: true")
 		return e
 	}
-	watched, seen := arrange(t).Recorded()
-	watched.Run(0, "rollback", "--all")
-	// The last write gives the Lease up, and may take two tries.
-	writes := slices.CompactFunc(seen.Writes, func(a, b string) bool { return a == b && strings.Contains(a, "/leases/") })
-	// Each cut leaves a Lease to run out, so all of them wait for that together.
-	var cuts sync.WaitGroup
-	defer cuts.Wait()
+	writes := arrange(t).WritesOf("rollback", "--all")
 	for n, write := range writes[:len(writes)-1] {
 		for next, greeting := range map[string]string{[]string{"rollback --all", "rollback --before last"}[n%2]: "good", "apply": "regretted"} {
-			cuts.Go(func() {
-				t.Run(fmt.Sprintf("%d then %s", n+1, next), func(t *testing.T) {
-					e := arrange(t)
-					e.Log("cut after", write)
-					cutAtWrite(e, n+1, "rollback", "--all")
-					e.Run(0, strings.Fields(next)...)
-					e.IsDeployed("web")
-					e.Equal("greeting", e.Greeting("web"), greeting)
-					e.Exists("configmaps", "web-extra", next == "apply")
-					e.Exists("persistentvolumeclaims", "web-data", true)
-					e.RunWithoutWrites(0, strings.Fields(next)...)
-				})
+			t.Run(fmt.Sprintf("%d then %s", n+1, next), func(t *testing.T) {
+				t.Parallel()
+				e := arrange(t)
+				e.Log("cut after", write)
+				e.CutAtWrite(n+1, true, "rollback", "--all")
+				e.Run(0, strings.Fields(next)...)
+				e.IsDeployed("web")
+				e.Equal("greeting", e.Greeting("web"), greeting)
+				e.Exists("configmaps", "web-extra", next == "apply")
+				e.Exists("persistentvolumeclaims", "web-data", true)
+				e.RunWithoutWrites(0, strings.Fields(next)...)
 			})
 		}
 	}

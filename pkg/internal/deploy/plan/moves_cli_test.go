@@ -114,6 +114,21 @@ func TestUndoneTakerLeavesWhatItTook(t *testing.T) {
 	config("new")
 }
 
+func TestGiverThatRollsBackLeavesTheTakersContent(t *testing.T) {
+	e := clitest.New(t)
+	e.Chart(listed, clitest.HookJob("post-upgrade"))
+	e.Releases(holds("old", "", settings("owner: old")))
+	e.Run(0, "apply")
+	config := watch(e, "configmaps", "settings")
+	e.Releases(holds("old", "atomic: true, needs: [new]"), holds("new", "", settings("owner: new")))
+	e.Jobs.Set(testcluster.Fail)
+	e.Run(1, "apply").Says("rolled back to revision 1")
+	e.Jobs.Set(testcluster.Succeed)
+	e.Run(0, "apply")
+	config("new")
+	e.Equal("data", e.Field("configmaps", "settings", "data"), `{"owner":"new"}`)
+}
+
 func TestObjectThatAnUnchangedReleaseWantsIsHandedBack(t *testing.T) {
 	e := clitest.New(t)
 	first := holds("first", "", claim("disk", ""))

@@ -3,11 +3,7 @@ package action_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -83,45 +79,9 @@ func crashCases() []crashCase {
 	}
 }
 
-// cutOff runs apply until its nth write, which reaches the server or not, and lets nothing through after it.
-func cutOff(e *clitest.Env, n int, arrives bool) {
-	var mu sync.Mutex
-	cut := make(chan struct{})
-	dying := e.Through(e.Cluster.Proxy(e, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
-		mu.Lock()
-		if clitest.IsWrite(r) {
-			n--
-		}
-		left := n
-		mu.Unlock()
-		if left > 0 {
-			next.ServeHTTP(response, r)
-			return
-		}
-		if left == 0 && clitest.IsWrite(r) {
-			if arrives {
-				next.ServeHTTP(httptest.NewRecorder(), r)
-			}
-			close(cut)
-		}
-		clitest.Refuse(response, http.StatusTeapot)
-	})).Start("apply")
-	select {
-	case <-cut:
-	case <-dying.Done:
-	}
-	dying.Signal().Wait()
-	if n > 0 {
-		e.Fatalf("the run ended %d writes before the cut:\n%s", n, dying.Text())
-	}
-}
-
 func TestNextRunConvergesAfterACrashAtEachWrite(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
-	// Each cut leaves a Lease to run out, so all of them wait for that together.
-	var cuts sync.WaitGroup
-	defer cuts.Wait()
 	for _, helm := range helms {
 		for _, c := range crashCases() {
 			for n, write := range c.writes(under(helm, clitest.NewSerial(t))) {
@@ -129,29 +89,23 @@ func TestNextRunConvergesAfterACrashAtEachWrite(t *testing.T) {
 				if helm == "4" && strings.Contains(write, "/leases") || helm == "3" && c.name == "switch" {
 					continue // it is the same under both
 				}
-				cuts.Go(func() {
-					t.Run(fmt.Sprintf("helm%s/%s/%d", helm, c.name, n+1), func(t *testing.T) {
-						e := under(helm, clitest.NewSerial(t))
-						e.Logf("cut at %s; it arrives: %t", write, arrives)
-						c.arrange(e)
-						cutOff(e, n+1, arrives)
-						e.Run(0, "apply")
-						c.verify(e)
-						witness(helm, e)
-					})
+				t.Run(fmt.Sprintf("helm%s/%s/%d", helm, c.name, n+1), func(t *testing.T) {
+					e := under(helm, clitest.New(t))
+					e.Logf("cut at %s; it arrives: %t", write, arrives)
+					c.arrange(e)
+					e.CutAtWrite(n+1, arrives, "apply")
+					e.Run(0, "apply")
+					c.verify(e)
+					witness(helm, e)
 				})
 			}
 		}
-		cuts.Wait() // more runs at once would starve each other's Leases on a small machine
 	}
 }
 
 // writes lists the writes of a run that is not cut off.
 func (c crashCase) writes(e *clitest.Env) []string {
 	c.arrange(e)
-	watched, seen := e.Recorded()
-	watched.Run(0, "apply")
-	c.verify(e)
-	// Giving the Lease up takes a second try if it meets a renewal.
-	return slices.CompactFunc(seen.Writes, func(a, b string) bool { return a == b && strings.Contains(a, "/leases/") })
+	defer c.verify(e)
+	return e.WritesOf("apply")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -76,6 +77,8 @@ func (w *Writer) restore(ctx context.Context, history *storage.History) error {
 	if err != nil {
 		return err
 	}
+	// What it has given up may hold its taker's content by now, and the taker would not notice losing that.
+	a.wanted = slices.DeleteFunc(a.wanted, func(object kube.Object) bool { return w.Moves.Out[object.Key()].Name != "" })
 	if a.ignored, err = w.client.DriftRules(ctx, w.Options, a.wanted); err != nil {
 		return err
 	}
