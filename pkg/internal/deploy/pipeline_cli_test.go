@@ -17,8 +17,8 @@ import (
 // varying matches times, and the padding that follows their width.
 var varying = regexp.MustCompile(`(?m)(<1s|\b\d+(\.\d+)?m?s\b|"seconds": [\d.]+)|  +`)
 
-// runID matches the ID that each run makes up.
-var runID = regexp.MustCompile(`(, run |"run": ")[a-z0-9]{12}`)
+// printedRunID matches the ID that each run makes up.
+var printedRunID = regexp.MustCompile(`(, run |"run": ")[a-z0-9]{12}`)
 
 // waitingLine matches progress that is left out if a Job is quick.
 var waitingLine = regexp.MustCompile(`.*: waiting: .*\n`)
@@ -26,7 +26,7 @@ var waitingLine = regexp.MustCompile(`.*: waiting: .*\n`)
 func golden(e *clitest.Env, name, got string) {
 	e.Helper()
 	got = strings.NewReplacer(e.Namespace, "demo", e.Dir+string(filepath.Separator), "").Replace(got)
-	got = runID.ReplaceAllString(waitingLine.ReplaceAllString(got, ""), "${1}RUN")
+	got = printedRunID.ReplaceAllString(waitingLine.ReplaceAllString(got, ""), "${1}RUN")
 	got = varying.ReplaceAllStringFunc(got, func(match string) string {
 		if strings.TrimSpace(match) == "" {
 			return "  "
