@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ type command struct {
 	group       helpGroup
 	options     options
 	mode        mode
+	// hookName is the command's name for prepare and cleanup hooks, where helmfile gives them another. stepName is that for the hooks around a write.
+	hookName, stepName string
 	// plansFor names the command that carries out a plan which this one saves.
 	plansFor string
 }
@@ -57,7 +60,8 @@ type mode struct {
 func (c command) fileMode() helmfile.Mode {
 	m := c.mode
 	return helmfile.Mode{
-		PrepareCommand: c.name, DeployCommand: c.name, ReadOnly: m.cluster != writes, Offline: m.cluster == offline,
+		PrepareCommand: cmp.Or(c.hookName, c.name), DeployCommand: c.name, StepCommand: c.stepName,
+		ReadOnly: m.cluster != writes, Offline: m.cluster == offline,
 		Describes: m.describes, AllowsDuplicates: m.allowsDuplicates, Compares: m.compares, Uninstalls: m.uninstalls,
 		SyncArgs: m.syncArgs, TemplateArgs: m.templateArgs,
 	}

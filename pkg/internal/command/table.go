@@ -5,10 +5,10 @@ import "github.com/helmright/helmright/pkg/internal/deploy"
 // commandTable is the only code that names commands. Help lists each group's in this order.
 func commandTable() []command {
 	return []command{
-		{name: "apply", group: deploying, options: &applyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsButRecoveries}},
+		{name: "apply", stepName: "sync", group: deploying, options: &applyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsButRecoveries}},
 		{name: "diff", group: deploying, options: &diffOptions{}, mode: mode{cluster: reads, prepares: true, compares: true, syncArgs: true, diffs: deploy.AllDiffs}, plansFor: "apply"},
-		{name: "sync", group: deploying, options: &syncOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsToConfirm}},
-		{name: "destroy", alias: "delete", group: deploying, options: &destroyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, uninstalls: true}},
+		{name: "sync", stepName: "sync", group: deploying, options: &syncOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsToConfirm}},
+		{name: "destroy", alias: "delete", stepName: "delete", group: deploying, options: &destroyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, uninstalls: true}},
 		{name: "status", group: deploying, options: &statusOptions{}, mode: mode{cluster: reads}},
 		{name: "history", group: deploying, options: &historyOptions{}, mode: mode{cluster: reads}},
 		{name: "rollback", group: deploying, options: &rollbackOptions{}, mode: mode{cluster: writes, asks: true, syncArgs: true, diffs: deploy.AllDiffs}},
@@ -29,13 +29,13 @@ func commandTable() []command {
 
 		{name: "deps", group: fetching, options: &depsOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "outdated", group: fetching, options: &outdatedOptions{}, mode: mode{describes: true, prepares: true}},
-		{name: "fetch", group: fetching, options: &fetchOptions{}, mode: mode{describes: true, prepares: true}},
+		{name: "fetch", hookName: "pull", group: fetching, options: &fetchOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "repos", group: fetching, options: &reposOptions{}, mode: mode{describes: true}},
 		{name: "cache", group: fetching, options: &cacheOptions{}},
 		{name: "cache info", options: &cacheInfoOptions{}},
 		{name: "cache cleanup", options: &cacheCleanupOptions{}},
 
-		{name: "doctor", group: others, options: &doctorOptions{}, mode: mode{cluster: reads, prepares: true, compares: true, syncArgs: true, diffs: deploy.AllDiffs}},
+		{name: "doctor", hookName: "diff", group: others, options: &doctorOptions{}, mode: mode{cluster: reads, prepares: true, compares: true, syncArgs: true, diffs: deploy.AllDiffs}},
 		{name: "create", group: others, options: &createOptions{}},
 		{name: "import", group: others, options: &importOptions{}, mode: mode{cluster: reads}},
 		{name: "completion", group: others, options: &completionOptions{}},

@@ -120,4 +120,4 @@ func (r fakeRemote) Fetch(_ context.Context, source string) (string, error) {
 	return path, nil
 }
 
-var applyMode = Mode{PrepareCommand: "apply", DeployCommand: "apply", Compares: true, SyncArgs: true}
+var applyMode = Mode{PrepareCommand: "apply", DeployCommand: "apply", StepCommand: "sync", Compares: true, SyncArgs: true}

@@ -1,16 +1,12 @@
 package helmfile
 
-import (
-	"cmp"
-
-	"github.com/helmright/helmright/pkg/internal/spec"
-)
+import "github.com/helmright/helmright/pkg/internal/spec"
 
 // Mode says what the files are loaded for. The zero value refuses all that would make a write unsafe.
 type Mode struct {
 	// PrepareCommand is what prepare and cleanup hooks see as .HelmfileCommand, and DeployCommand what preapply hooks see.
-	// They differ when a plan is saved, for another command to carry out.
-	PrepareCommand, DeployCommand string
+	// They differ when a plan is saved, for another command to carry out. The other hooks see StepCommand.
+	PrepareCommand, DeployCommand, StepCommand string
 	// ReadOnly is set if nothing will be written to a cluster, now or by a saved plan. Offline is set if none is read either.
 	ReadOnly, Offline bool
 	// Describes is set if the files are only described. What would stop a deployment is then a warning, and `args` is not read.
@@ -25,18 +21,13 @@ type Mode struct {
 	SyncArgs, TemplateArgs bool
 }
 
-// helmfileNames holds the commands that helmfile's hooks know by another name.
-var helmfileNames = map[string]string{"fetch": "pull", "doctor": "diff"}
-
 // hookCommand is what a hook sees as .HelmfileCommand. helmfile names the step there, which is not always the command that was typed.
 func (m Mode) hookCommand(event spec.Event) string {
-	switch {
-	case event == spec.Prepare, event == spec.Cleanup:
-		return cmp.Or(helmfileNames[m.PrepareCommand], m.PrepareCommand)
-	case event == spec.PreApply:
+	switch event {
+	case spec.Prepare, spec.Cleanup:
+		return m.PrepareCommand
+	case spec.PreApply:
 		return m.DeployCommand
-	case m.Uninstalls:
-		return "delete"
 	}
-	return "sync"
+	return m.StepCommand
 }

@@ -98,14 +98,14 @@ func TestAPipeServesEveryReader(t *testing.T) {
 }
 
 func TestHooksSeeHelmfilesCommand(t *testing.T) {
-	destroyMode := Mode{PrepareCommand: "destroy", DeployCommand: "destroy", Uninstalls: true}
+	destroyMode := Mode{PrepareCommand: "destroy", DeployCommand: "destroy", StepCommand: "delete", Uninstalls: true}
 	for _, c := range []struct {
 		mode  Mode
 		event spec.Event
 		want  string
 	}{
 		{applyMode, spec.Prepare, "apply"}, {applyMode, spec.PreApply, "apply"}, {applyMode, spec.PreSync, "sync"}, {applyMode, spec.PostUninstall, "sync"},
-		{destroyMode, spec.Prepare, "destroy"}, {destroyMode, spec.PreUninstall, "delete"}, {Mode{PrepareCommand: "fetch"}, spec.Cleanup, "pull"},
+		{destroyMode, spec.Prepare, "destroy"}, {destroyMode, spec.PreUninstall, "delete"}, {Mode{PrepareCommand: "pull"}, spec.Cleanup, "pull"},
 	} {
 		if got := c.mode.hookCommand(c.event); got != c.want {
 			t.Errorf("%s in %s sees %q, want %q", c.event, c.mode.PrepareCommand, got, c.want)

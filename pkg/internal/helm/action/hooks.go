@@ -98,7 +98,7 @@ func (w hookRunner) runHook(ctx context.Context, record *storage.Record, hook *s
 	return err
 }
 
-// hookObjects reads a hook only as its turn comes, since an earlier one may have brought its kind.
+// hookObjects reads a hook only when it is about to run, since an earlier one may have brought its kind.
 // A delete hook whose API has been dropped is passed over, or the release could never be removed.
 func (w hookRunner) hookObjects(ctx context.Context, hook *release.Hook) ([]kube.Object, error) {
 	objects, err := w.resolve(ctx, hook.Manifest)

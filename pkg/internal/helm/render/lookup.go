@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"regexp"
 
@@ -84,9 +85,9 @@ func notServed(what string) error {
 // read passes a GET on to the cluster, and notes what it finds.
 func (s *lookupServer) read(path string) ([]byte, error) {
 	// Another render may run while this one waits for the network.
-	<-slots
+	slots.release()
 	result := s.cluster.Connection.Client.Discovery().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json").Do(s.ctx)
-	slots <- struct{}{}
+	slots.acquire(math.MaxInt) // what has begun goes on first
 	if err := result.Error(); err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"path"
 	"regexp"
-	"runtime"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -20,9 +19,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
-
-// slots bounds the renders of all clusters by the number of CPUs.
-var slots = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 // Request asks for a chart to be rendered.
 type Request struct {
@@ -71,8 +67,8 @@ func (e LookupMissError) Unwrap() error { return e.error }
 
 // Render is the one place where a chart is rendered.
 func Render(ctx context.Context, request Request) (*Rendered, error) {
-	slots <- struct{}{}
-	defer func() { <-slots }()
+	slots.acquire(weightOf(request.Chart))
+	defer slots.release()
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}

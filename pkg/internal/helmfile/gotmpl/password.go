@@ -38,9 +38,9 @@ func (m *masterKeys) get(ctx context.Context, password, user string) ([]byte, er
 // standIn is what a rehearsal takes for a password.
 const standIn = "rehearsed-password"
 
-// foresee gets the keys of a template going side by side, although the template asks for them one by one:
+// prefetch gets the keys of a template going side by side, although the template asks for them one by one:
 // at the first new key, a rehearsal runs through it and starts on each key without waiting.
-func (r *render) foresee(password, user string) {
+func (r *render) prefetch(password, user string) {
 	if strings.Contains(password+user, standIn) {
 		return
 	}
@@ -86,7 +86,7 @@ func (r *render) derivePassword(counter uint32, style, password, user, site stri
 	if len(patterns) == 0 {
 		return "cannot find password template " + style, nil
 	}
-	if r.foresee(password, user); r.rehearsal {
+	if r.prefetch(password, user); r.rehearsal {
 		return standIn, nil
 	}
 	key, err := r.engine.masterKeys.get(r.ctx, password, user)

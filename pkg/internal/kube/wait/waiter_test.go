@@ -193,7 +193,7 @@ func TestPollsWithoutTheRightToWatch(t *testing.T) {
 	hook, _ := f.job("migrate")
 	f.connect(f.User(t, f.ns))
 	if err := <-f.startHook(hook); !apierrors.IsForbidden(err) {
-		t.Fatalf("with no rights at all, got %v", err)
+		t.Fatalf("with no permissions at all, got %v", err)
 	}
 
 	rbac, meta := f.Client.RbacV1(), metav1.ObjectMeta{Name: "get"}
