@@ -3,6 +3,8 @@ export CGO_ENABLED = 0
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/helmright/helmright/pkg/internal/command.version=$(VERSION)
 PACKAGES ?= ./...
+# These link the cloud SDKs, whose race build would take as long as all the rest. They only wrap those libraries.
+WITH_CLOUD_SDKS := /cmd/|/pkg/cli$$|/secrets/stores$$|/remote/getter$$
 
 .PHONY: help build demo test race lint bench docs completions servers controllers tools clean
 
@@ -19,8 +21,8 @@ test: tools ## Run all tests, those on a real cluster included; PACKAGES=... pic
 	go test -timeout 30m $(PACKAGES)
 
 # Many tests run helmright as a child process, and by default each would sleep a second before it exits.
-race: tools ## Run the same tests under the race detector (needs a C compiler)
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m $(PACKAGES)
+race: tools ## Run the tests under the race detector (needs a C compiler)
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m $$(go list $(PACKAGES) | grep -Ev '$(WITH_CLOUD_SDKS)')
 
 lint: ## Run go vet and golangci-lint on all code and tests
 	@.ci/fetch linter

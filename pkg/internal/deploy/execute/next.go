@@ -74,7 +74,7 @@ func next(g goal, s state) operation {
 		{!g.writes && !g.lacksOwnerLabels, settle},
 
 		// A pre hook may be what makes the namespace, and the Lease lives there.
-		{g.wantsNamespace && !s.namespaceEnsured && !(hooksToCome && g.hasPreHooks), createNamespace},
+		{g.wantsNamespace && !s.namespaceEnsured && (!hooksToCome || !g.hasPreHooks), createNamespace},
 		{!s.locked && s.namespaceMissing && hooksToCome, runPreHooks},
 		{!s.locked, lock},
 

@@ -85,37 +85,39 @@ func newTable(steps []Step) *objects.Table {
 // holding lists those of the keys' objects that the release has or is to have.
 func (s Step) holding(keys map[manifest.Key]bool) objects.Holding {
 	h := objects.Holding{Cluster: s.cluster.Server(), Release: spec.ID{Namespace: s.ID.Namespace, Name: s.ID.Name}}
-	add := func(entries *[]objects.Entry, object manifest.Object, place objects.Place) {
-		if keys[object.Key()] {
-			*entries = append(*entries, objects.Entry{Key: object.Key(), Place: place, Text: object.Text})
-		}
-	}
-	// The changes of a first install are all of its manifest, and are all that a plan from before the table has.
-	if s.contents == nil || s.Found.Status == spec.Absent {
-		for _, c := range s.Changes {
-			if c.Before != nil && !isHook(*c.Before) {
-				add(&h.Before, *c.Before, objects.Manifest)
-			}
-			if c.After != nil && !isHook(*c.After) && !s.inFolder(*c.After) {
-				add(&h.After, *c.After, objects.Manifest)
+	add := func(entries *[]objects.Entry, place objects.Place, found []manifest.Object) {
+		for _, object := range found {
+			if keys[object.Key()] {
+				*entries = append(*entries, objects.Entry{Key: object.Key(), Place: place, Text: object.Text})
 			}
 		}
-	}
-	if s.contents == nil {
-		return h
 	}
 	for _, place := range []objects.Place{objects.CRDs, objects.Hook, objects.Manifest} {
-		if place == objects.Manifest && s.Found.Status == spec.Absent {
-			break
+		var before, after []manifest.Object
+		switch {
+		// The changes of a first install are all of its manifest, and are all that a plan from before the table has.
+		case place == objects.Manifest && (s.contents == nil || s.Found.Status == spec.Absent):
+			before, after = s.changedManifest()
+		case s.contents != nil:
+			before, after = s.contents.parse(s.contents.before[place], keys), s.contents.parse(s.contents.after[place], keys)
 		}
-		for _, object := range s.contents.parse(s.contents.before[place], keys) {
-			add(&h.Before, object.Object, place)
-		}
-		for _, object := range s.contents.parse(s.contents.after[place], keys) {
-			add(&h.After, object.Object, place)
-		}
+		add(&h.Before, place, before)
+		add(&h.After, place, after)
 	}
 	return h
+}
+
+// changedManifest gives both sides of the changes, but for hooks and crds/.
+func (s Step) changedManifest() (before, after []manifest.Object) {
+	for _, c := range s.Changes {
+		if c.Before != nil && !isHook(*c.Before) {
+			before = append(before, *c.Before)
+		}
+		if c.After != nil && !isHook(*c.After) && !s.inFolder(*c.After) {
+			after = append(after, *c.After)
+		}
+	}
+	return before, after
 }
 
 // inFolder reports whether an object of the step's changes comes from a chart's crds/.
@@ -124,7 +126,7 @@ func (s Step) inFolder(object manifest.Object) bool {
 }
 
 // parse passes over a stream that names none of a few keys. One that cannot be parsed is an error where it is written.
-func (c *contents) parse(stream string, keys map[manifest.Key]bool) []kube.Object {
+func (c *contents) parse(stream string, keys map[manifest.Key]bool) []manifest.Object {
 	const few = 32
 	mentioned := len(keys) > few
 	for key := range keys {
@@ -137,7 +139,7 @@ func (c *contents) parse(stream string, keys map[manifest.Key]bool) []kube.Objec
 		return nil
 	}
 	parsed, _ := c.parser.Stored(stream)
-	return parsed
+	return kube.Manifests(parsed)
 }
 
 // objectOf reads an entry of the table back.
