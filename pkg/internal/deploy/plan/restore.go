@@ -121,7 +121,7 @@ func (s *Saved) state() (*spec.State, error) {
 func (s savedStep) restore(saved *Saved, state *spec.State) (Step, error) {
 	deploys := slices.Contains([]report.Action{report.Install, report.Upgrade, report.Recover}, s.Action)
 	if s.Release >= len(state.Releases) || s.Chart >= len(saved.Charts) ||
-		deploys && s.Rendered == nil && !s.Provisional || s.Rendered != nil && s.Rendered.Chart == nil {
+		deploys && s.Rendered == nil && !s.Provisional || s.Rendered != nil && (s.Rendered.Chart == nil || slices.Contains(s.Rendered.Hooks, nil)) {
 		return Step{}, ErrDamaged
 	}
 	step := Step{
@@ -160,6 +160,9 @@ func restoreChanges(saved []savedChange) ([]diff.Change, error) {
 				objects[0].Namespace = change.Namespace
 				*side = &objects[0]
 			}
+		}
+		if changes[i].Before == nil && changes[i].After == nil {
+			return nil, ErrDamaged
 		}
 	}
 	return changes, nil

@@ -1,4 +1,4 @@
-// Package planfile reads and writes saved plans.
+// Package planfile reads and writes saved plans. It touches their files, and no cluster.
 package planfile
 
 import (
@@ -83,6 +83,10 @@ func Read(path string, identities []age.Identity) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decode(data, identities)
+}
+
+func decode(data []byte, identities []age.Identity) (_ *File, err error) {
 	if bytes.HasPrefix(data, []byte(ageIntro)) {
 		if data, err = decrypt(data, identities); err != nil {
 			return nil, err
