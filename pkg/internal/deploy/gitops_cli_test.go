@@ -32,9 +32,10 @@ func syncArgoExample(e *clitest.Env) corev1.PodSpec {
 		Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted", "pod-security.kubernetes.io/warn": "privileged"},
 	}}, metav1.CreateOptions{})
 	e.Must(err)
+	e.Equal("whether rbac.yaml names a namespace of its own", strings.Contains(e.RepoFile("examples/argocd/rbac.yaml"), "namespace:"), false)
 	built, err := patch.Kustomize(clitest.RepoPath("examples/argocd"))
 	e.Must(err)
-	objects, err := manifest.Parse(strings.ReplaceAll(built, "\n  namespace: shop\n", "\n  namespace: "+e.Namespace+"\n"))
+	objects, err := manifest.Parse(strings.ReplaceAll(built, "namespace: shop", "namespace: "+e.Namespace))
 	e.Must(err)
 	for _, object := range objects {
 		body := &unstructured.Unstructured{Object: object.Body}
