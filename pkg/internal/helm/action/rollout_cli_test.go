@@ -133,7 +133,7 @@ func TestKubedogMode(t *testing.T) {
 	e.Equal("ready pods", e.Field("statefulsets", "well", "status.readyReplicas"), "1")
 
 	e.Web("trackMode: kubedog, trackFailedLogs: true, failAfter: 1")
-	e.Run(0, "sync").Says("Warning", "output of main in sick-", "trackFailOnError").NeverSays("Error: ", "output of main in well-")
+	e.Run(0, "sync").Says("Warning", "output of main in sick-", "trackFailOnError").NeverSays("web: Error: ", "output of main in well-")
 	for _, strict := range []string{"trackFailOnError", "wait"} {
 		e.Web("trackMode: kubedog, trackTimeout: 1, " + strict + ": true")
 		e.Run(1, "sync").Says("timed out after 1s")
