@@ -14,7 +14,7 @@ import (
 )
 
 // readsAtOnce bounds the requests of one GetAll.
-const readsAtOnce = 32
+const readsAtOnce = 64
 
 // Reader parses manifests and reads live objects. It cannot write.
 type Reader struct {

@@ -30,7 +30,7 @@ func Once(ctx context.Context) context.Context { return context.WithValue(ctx, o
 func Urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
 
 // maxInFlight bounds the load on an API server. A watch counts only until it is established.
-const maxInFlight = 32
+const maxInFlight = 64
 
 // maxSilence is a little over the API server's own limit for a request.
 const maxSilence = 62 * time.Second
