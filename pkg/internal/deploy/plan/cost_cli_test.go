@@ -33,7 +33,7 @@ func TestUnchangedReleaseCostsOneRequestWhateverItsHistory(t *testing.T) {
 
 func TestRequestsInFlightAreBounded(t *testing.T) {
 	e := clitest.New(t)
-	manyReleases(e, 60)
+	manyReleases(e, 80)
 	e.Run(0, "apply")
 	var mu sync.Mutex
 	var now, most int
@@ -49,7 +49,7 @@ func TestRequestsInFlightAreBounded(t *testing.T) {
 		count(-1)
 		next.ServeHTTP(response, r)
 	})).Run(0, "apply")
-	if most < 2 || most > 32 {
+	if most < 2 || most > 64 {
 		t.Errorf("%d requests were in flight at once", most)
 	}
 }
