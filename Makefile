@@ -24,10 +24,11 @@ test: tools ## Run all tests, those on a real cluster included; PACKAGES=... pic
 race: tools ## Run the tests under the race detector (needs a C compiler)
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m $$(go list $(PACKAGES) | grep -Ev '$(WITH_CLOUD_SDKS)')
 
+# The linter caches findings with their paths, so a cache shared with another checkout reports that checkout's files.
 lint: ## Run go vet and golangci-lint on all code and tests
 	@.ci/fetch linter
 	go vet ./...
-	.tools/bin/golangci-lint run ./...
+	GOLANGCI_LINT_CACHE=$(CURDIR)/.tools/lint-cache .tools/bin/golangci-lint run ./...
 
 bench: build tools ## Measure helmright beside Helm and the helmfile on PATH; BENCH=-help lists the options
 	@go run ./pkg/internal/dev/bench -helmright bin/helmright $(BENCH)
