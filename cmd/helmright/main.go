@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -16,17 +15,13 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/helmright/helmright/pkg/cli"
+	_ "github.com/helmright/helmright/pkg/internal/heapfloor"
 )
 
 // lastResort ends a signalled run that is stuck in what cannot be cancelled, such as a chart's endless loop.
 const lastResort = 9800 * time.Millisecond
 
 func main() {
-	// This is never touched, so it takes no memory. The collector counts it, and so does not
-	// run again and again while the heap is small, which would cost a short run a sixth of its time.
-	heapFloor := make([]byte, 32<<20)
-	defer runtime.KeepAlive(heapFloor)
-
 	// Whatever client-go logs also comes back as an error.
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	log.SetFlags(0)

@@ -50,7 +50,7 @@ func (p *pipelineFlags) addComparing(cmd *cobra.Command) {
 	flags.BoolVar(&p.detailedExitCode, "detailed-exitcode", false, "exit 2 if there are changes and nothing failed")
 	flags.BoolVar(&p.options.SkipDiffOnInstall, "skip-diff-on-install", false, "print no diff for a release that is not installed yet")
 	flags.BoolVar(&p.options.Policy.IncludeTests, "include-tests", false, "compare the charts' test hooks too")
-	flags.BoolVar(&p.options.Drift, "drift", false, "also compare the live objects with each release, and repair them")
+	flags.BoolVar(&p.options.Drift, "drift", false, "also compare the live objects with each release, and count what differs as a change to make")
 	flags.StringVar(&p.options.Policy.Owner, "owner", "", "label the releases with this owner's `name`, and list the owner's releases that have left the file")
 	flags.BoolVar(&p.options.Policy.Prune, "prune", false, "uninstall the owner's releases that have left the file")
 	flags.BoolVar(&p.options.Policy.PruneLast, "prune-last", false, "as --prune, but only after every other release has succeeded")

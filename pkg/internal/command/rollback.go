@@ -44,7 +44,6 @@ the last good revision before the present one. The next apply undoes a rollback,
 	flags := cmd.Flags()
 	o.addTo(cmd)
 	o.addWriting(flags)
-	o.addProtection(flags)
 	o.diff.addTo(cmd)
 	o.source.addTo(flags)
 	flags.BoolVar(&o.target.All, "all", false, "roll back every release that is installed and not suspended")

@@ -10,15 +10,20 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
 )
 
-// Loss says what data a deletion would destroy, or gives "".
-func (c *Client) Loss(ctx context.Context, deletion gate.Deletion) (string, error) {
+// Loss says what data a deletion would destroy.
+func (c *Client) Loss(ctx context.Context, deletion gate.Deletion) (gate.Loss, error) {
 	return c.gate.Loss(ctx, deletion)
+}
+
+// Protects reports whether a deletion may destroy data.
+func (c *Client) Protects(ctx context.Context, deletion gate.Deletion) bool {
+	return c.gate.Protects(ctx, deletion)
 }
 
 // TryUpdate sends an update as a dry run, and returns the server's refusal or nil.
 func (c *Client) TryUpdate(ctx context.Context, object kube.Object, merge apply.Merge) *apply.WriteError {
 	quiet := slog.New(slog.DiscardHandler)
-	trial := &apply.Client{Reader: c.Reader, Cluster: c.Cluster, Log: quiet, DryRun: true}
+	trial := &apply.Client{Reader: c.Reader, Cluster: c.Cluster, Log: quiet, DryRun: true, Gate: c.gate}
 	refused, _ := errors.AsType[*apply.WriteError](trial.Update(kube.WithLog(ctx, quiet), object, merge))
 	return refused
 }

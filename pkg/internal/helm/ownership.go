@@ -20,6 +20,9 @@ const (
 	namespaceAnnotation = "meta.helm.sh/release-namespace"
 )
 
+// ManagedByHelm is the label selector of the objects of all releases.
+const ManagedByHelm = managedByLabel + "=Helm"
+
 // HookOfAnnotation names the release of a hook's object, which Helm leaves without one. It is a stored format.
 const HookOfAnnotation = "helmright/hook-of"
 

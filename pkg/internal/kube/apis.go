@@ -154,7 +154,8 @@ func (c *Cluster) discover(ctx context.Context) (*APIs, error) {
 		return err
 	})
 	both.Go(func() error {
-		groups, lists, err := client.ServerGroupsAndResourcesWithContext(ctx)
+		// The client's own method would ask for everything again whenever one aggregated API is down.
+		groups, lists, err := discovery.ServerGroupsAndResourcesWithContext(ctx, client)
 		if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
 			for group, cause := range partial.Groups {
 				apis.down[group.Group] = cause

@@ -2,13 +2,10 @@ package kube
 
 import "golang.org/x/sync/errgroup"
 
-// writesAtOnce bounds the goroutines of one SideBySide. The transport bounds the requests of all of them together.
-const writesAtOnce = 32
-
 // SideBySide calls do for each number below n, starting them in order, and returns when all have ended.
 func SideBySide(n int, do func(i int)) {
 	var calls errgroup.Group
-	calls.SetLimit(writesAtOnce)
+	calls.SetLimit(maxInFlight)
 	for i := range n {
 		calls.Go(func() error {
 			do(i)

@@ -123,7 +123,7 @@ func (p *Pool) connect(c *Cluster) error {
 	c.Config.UserAgent = p.userAgent
 	c.Config.QPS = -1 // the transport bounds the requests in flight instead
 	c.Config.WarningHandlerWithContext = serverWarnings{p.log}
-	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return newTransport(next, p.log) })
+	c.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return newTransport(shareFirstConnection(next), p.log) })
 	shared, err := rest.HTTPClientFor(c.Config)
 	if err != nil {
 		return err

@@ -45,8 +45,19 @@ func Defined(objects []Object) []Resource {
 		if !object.IsCRD() {
 			continue
 		}
-		definition, err := definitionOf(object.Body)
-		if err != nil {
+		// The schemas, which are nearly all of a CRD, are left undecoded.
+		var definition struct {
+			Spec struct {
+				Group    string                                      `json:"group"`
+				Names    apiextensions.CustomResourceDefinitionNames `json:"names"`
+				Scope    apiextensions.ResourceScope                 `json:"scope"`
+				Versions []struct {
+					Name   string `json:"name"`
+					Served bool   `json:"served"`
+				} `json:"versions"`
+			} `json:"spec"`
+		}
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Body, &definition) != nil {
 			continue // the server will say what is wrong with it
 		}
 		for _, version := range definition.Spec.Versions {

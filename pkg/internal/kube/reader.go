@@ -13,9 +13,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
-// readsAtOnce bounds the requests of one GetAll.
-const readsAtOnce = 64
-
 // Reader parses manifests and reads live objects. It cannot write.
 type Reader struct {
 	cluster *Cluster
@@ -62,15 +59,22 @@ func (r Reader) Get(ctx context.Context, object Object) (*unstructured.Unstructu
 // GetAll reads the objects side by side. One that does not exist, or could not be read, is nil.
 func (r Reader) GetAll(ctx context.Context, objects []Object) ([]*unstructured.Unstructured, error) {
 	found := make([]*unstructured.Unstructured, len(objects))
+	return found, r.getMissing(ctx, objects, found)
+}
+
+// getMissing reads the objects that are still nil in found.
+func (r Reader) getMissing(ctx context.Context, objects []Object, found []*unstructured.Unstructured) error {
 	var reads errgroup.Group
-	reads.SetLimit(readsAtOnce)
+	reads.SetLimit(maxInFlight)
 	for i, object := range objects {
-		reads.Go(func() (err error) {
-			found[i], err = r.Get(ctx, object)
-			return err
-		})
+		if found[i] == nil {
+			reads.Go(func() (err error) {
+				found[i], err = r.Get(ctx, object)
+				return err
+			})
+		}
 	}
-	return found, reads.Wait()
+	return reads.Wait()
 }
 
 // NoteLive has a live Secret masked: a chart may print it, and a refused patch echoes it.

@@ -154,7 +154,7 @@ func asObject(apiVersion, kind string, metadata metav1.ObjectMeta) manifest.Obje
 	return manifest.Object{APIVersion: apiVersion, Kind: kind, Body: map[string]any{"metadata": map[string]any{"annotations": annotations}}}
 }
 
-// foreignContents names what is neither one of Kubernetes' defaults nor an unprotected undeclaredStep of the removedReleases.
+// foreignContents names what is neither one of Kubernetes' defaults nor an unprotected leftover of the removed releases.
 func foreignContents(apis *kube.APIs, contents []kube.Content, removedReleases []string) []string {
 	present := map[types.UID]bool{}
 	for _, content := range contents {

@@ -170,8 +170,7 @@ func (a *assessment) assessImmutable(ctx context.Context, c *diff.Change, live *
 	replaces := options.ReplaceIfForbidden || c.Effects.Has(report.Moves)
 	c.Detail = strings.Join(paths, ", ") + " cannot be changed in place"
 	if replaces || options.ReinstallIfForbidden {
-		loss, err := a.cluster.Loss(ctx, gate.Deletion{Object: object, Live: live, Orphan: replaces && helm.IsReplacedAsOrphan(object)})
-		if loss == "" && err == nil {
+		if !a.cluster.Protects(ctx, gate.Deletion{Object: object, Live: live, Orphan: replaces && helm.IsReplacedAsOrphan(object)}) {
 			if c.Effects |= report.Replaces; !replaces {
 				c.Detail += ", so the whole release is reinstalled"
 			}

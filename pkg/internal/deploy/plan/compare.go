@@ -89,12 +89,15 @@ func (b *stepBuilder) read(rendered *render.Rendered, stream string) ([]kube.Obj
 		return objects, parser, err
 	}
 	defining := rendered.Manifest + "\n" + rendered.Hooks.Stream(storage.HookFilter{Install: rendered.Install, Upgrade: !rendered.Install})
-	defining += rendered.CRDsToWrite(b.Release.Options)
 	definitions, err := parser.Wanted(defining)
 	if err != nil {
 		return nil, parser, err
 	}
-	parser = b.cluster.Parser(b.expected.With(kube.Defined(definitions)), b.ID.Namespace)
+	inFolder, err := render.DefinedBy(parser, rendered.CRDsToWrite(b.Release.Options))
+	if err != nil {
+		return nil, parser, err
+	}
+	parser = b.cluster.Parser(b.expected.With(append(kube.Defined(definitions), inFolder...)), b.ID.Namespace)
 	objects, err = parser.Wanted(stream)
 	return objects, parser, err
 }

@@ -49,10 +49,10 @@ func (a *assessment) assessRemovals(ctx context.Context) {
 		if c.After != nil || isHook(*c.Before) || a.Moves.Out[keyOf(*c)].Taker.Name != "" {
 			return
 		}
-		if loss := a.lossOf(ctx, a.placed(*c.Before)); loss == c.Kind+" "+c.Name {
+		if loss := a.lossOf(ctx, a.placed(*c.Before)); loss.Itself {
 			c.Effects = report.DestroysData
-		} else if loss != "" {
-			c.Effects, c.Detail = report.DestroysData, "takes "+loss+" with it"
+		} else if loss.Any() {
+			c.Effects, c.Detail = report.DestroysData, "takes "+loss.Takes+" with it"
 		}
 	})
 	a.Changes = slices.DeleteFunc(a.Changes, func(c diff.Change) bool {
@@ -69,21 +69,21 @@ func (a *assessment) assessRemovals(ctx context.Context) {
 
 // lossOf reads the live object only where that can change the answer, so that removing many small objects stays cheap.
 // If the gate cannot tell, the plan promises nothing, and the write keeps the object unless it can tell by then.
-func (a *assessment) lossOf(ctx context.Context, object kube.Object) string {
+func (a *assessment) lossOf(ctx context.Context, object kube.Object) gate.Loss {
 	uninstall := a.Decision.Action == report.Uninstall
 	if object.Kept() || !uninstall && helm.IsNamespaceOf(a.ID, object) {
-		return ""
+		return gate.Loss{}
 	}
 	deletion := gate.Deletion{Object: object, Orphan: uninstall && strings.EqualFold(a.Release.Options.Cascade, "orphan")}
 	loss, err := a.cluster.Loss(ctx, deletion)
-	if err != nil || loss == "" && object.Kind != "StatefulSet" {
-		return ""
+	if err != nil || !loss.Any() && object.Kind != "StatefulSet" {
+		return gate.Loss{}
 	}
 	if deletion.Live, err = a.cluster.Get(ctx, object); err != nil {
 		return loss
 	}
 	if live := deletion.Live; live == nil || !helm.MayTakeFrom(a.ID, live) || apply.Kept(object, live) {
-		return ""
+		return gate.Loss{}
 	}
 	loss, _ = a.cluster.Loss(ctx, deletion)
 	return loss

@@ -42,7 +42,7 @@ func (b *stepBuilder) findDrift(ctx context.Context, rendered *render.Rendered) 
 	stored = slices.DeleteFunc(kube.Distinct(stored), func(object kube.Object) bool {
 		return object.Name == "" || drift.Ignored(object.Object, rules)
 	})
-	live, err := b.cluster.GetAll(ctx, stored)
+	live, err := b.cluster.GetLabelled(ctx, stored, helm.ManagedByHelm)
 	if err != nil {
 		return err
 	}

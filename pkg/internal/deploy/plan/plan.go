@@ -43,11 +43,13 @@ type Cluster interface {
 	Server() string
 	Waiter() wait.Waiter
 	Record(ctx context.Context, id storage.RecordID) (*storage.Record, error)
-	Loss(ctx context.Context, deletion gate.Deletion) (string, error)
+	Loss(ctx context.Context, deletion gate.Deletion) (gate.Loss, error)
+	Protects(ctx context.Context, deletion gate.Deletion) bool
 	// TryUpdate is a dry run.
 	TryUpdate(ctx context.Context, object kube.Object, merge apply.Merge) *apply.WriteError
 	Get(ctx context.Context, object kube.Object) (*unstructured.Unstructured, error)
 	GetAll(ctx context.Context, objects []kube.Object) ([]*unstructured.Unstructured, error)
+	GetLabelled(ctx context.Context, objects []kube.Object, selector string) ([]*unstructured.Unstructured, error)
 	CompareCRDs(ctx context.Context, objects []kube.Object) ([]kube.CRDChange, error)
 	DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error)
 }

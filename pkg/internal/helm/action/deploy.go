@@ -59,14 +59,20 @@ func (w *Writer) Deploy(ctx context.Context, history *storage.History, rendered 
 	} else if err != nil {
 		err = a.undo(ctx, err, first)
 	}
+	err = w.conclude(ctx, history, err)
+	if notes := strings.TrimSpace(rendered.Notes); err == nil && notes != "" && !w.Options.HideNotes {
+		w.Log.Info("notes:\n" + notes)
+	}
+	return err
+}
+
+// conclude keeps to historyMax once a revision has been written. It hides an ErrConflict, on which the caller would begin again.
+func (w *Writer) conclude(ctx context.Context, history *storage.History, err error) error {
 	if !w.Records.Latest.Status.Gone() && ctx.Err() == nil && w.interrupted() == nil {
 		w.Records.Trim(ctx, history)
 	}
 	if errors.Is(err, storage.ErrConflict) {
 		return errors.New(err.Error())
-	}
-	if notes := strings.TrimSpace(rendered.Notes); err == nil && notes != "" && !w.Options.HideNotes {
-		w.Log.Info("notes:\n" + notes)
 	}
 	return err
 }
@@ -103,18 +109,7 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	}
 	a.hooks = hookRunner{Writer: w, history: history, firstTry: plain, steady: rendered.SteadyHooks}
 	a.twoWay = history.Status == spec.Deployed && !w.Options.DetectDrift
-	return a, a.check(ctx)
-}
-
-// check reads the objects, and finds the failures that can be foreseen before the first write.
-func (a *attempt) check(ctx context.Context) (err error) {
-	if a.ignored, err = a.client.DriftRules(ctx, a.Options, a.wanted); err != nil {
-		return err
-	}
-	if err := a.inspect(ctx); err != nil || a.hooksMayClearTheWay(a.record.Hooks, a.operation) {
-		return err
-	}
-	return a.checkImmutable(ctx)
+	return a, a.check(ctx, a.record.Hooks, op)
 }
 
 func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op operation, content storage.Content, description string) (*attempt, error) {
@@ -151,12 +146,12 @@ func (a *attempt) run(ctx context.Context, description string) error {
 	return errors.Join(err, a.Records.SetStatus(ctx, a.record, spec.Failed, fmt.Sprintf("%s %q failed: %v", a.name, a.ID.Name, err)))
 }
 
-func (a *attempt) steps(ctx context.Context) (err error) {
+func (a *attempt) steps(ctx context.Context) error {
 	if err := a.hooks.run(ctx, a.record, a.pre); err != nil {
 		return err
 	}
 	if a.live == nil || len(a.record.Hooks.On(a.pre)) > 0 {
-		if a.live, err = a.Objects.GetAll(ctx, a.wanted); err != nil {
+		if err := a.readWanted(ctx); err != nil {
 			return err
 		}
 	}

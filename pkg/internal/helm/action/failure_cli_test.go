@@ -175,3 +175,33 @@ func TestReinstallKeepsAPVCThatIsAHook(t *testing.T) {
 	e.Run(0, "apply").Says("reinstalling", "kept PersistentVolumeClaim")
 	e.Exists("persistentvolumeclaims", "web-data", true)
 }
+
+func TestReinstallSparesACustomResourceThatOwnsAPVC(t *testing.T) {
+	e := clitest.New(t)
+	fixedSize := `properties: {spec: {type: object, properties: {size: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf}]}}}}`
+	e.Chart(clitest.ConfigMap, clitest.Widget)
+	e.Write("app/crds/widget.yaml", strings.Replace(clitest.WidgetCRD, "x-kubernetes-preserve-unknown-fields: true", fixedSize, 1))
+	e.Web("")
+	e.Run(0, "apply")
+	e.Create("persistentvolumeclaims", `{apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}},
+  metadata: {name: data, ownerReferences: [{apiVersion: NS.example.test/v1, kind: Widget, name: web, uid: `+e.Field("widgets", "web", "metadata.uid")+`}]}}`)
+	before := e.Field("configmaps", "web", "metadata.uid")
+	e.Web("values: [{size: 2}], updateStrategy: reinstallIfForbidden")
+	e.Run(1, "apply").Says("may hold data").NeverSays("reinstalling")
+	e.Equal("the UID of the release's other object", e.Field("configmaps", "web", "metadata.uid"), before)
+}
+
+func TestPersistentVolumeThatIsAHookIsKeptAndUpdated(t *testing.T) {
+	e := clitest.New(t)
+	e.Chart(clitest.ConfigMap, `apiVersion: v1
+kind: PersistentVolume
+metadata: {name: NS, annotations: {helm.sh/hook: "pre-install,pre-upgrade"}}
+spec: {accessModes: [ReadWriteOnce], capacity: {storage: {{ .Values.size }}}, hostPath: {path: /data}}`)
+	e.Web("values: [{size: 1Gi}]")
+	e.Run(0, "apply")
+	before := e.Field("persistentvolumes", e.Namespace, "metadata.uid")
+	e.Web("values: [{size: 2Gi}]")
+	e.Run(0, "apply")
+	e.Equal("its UID", e.Field("persistentvolumes", e.Namespace, "metadata.uid"), before)
+	e.Equal("its size", strings.Trim(e.Field("persistentvolumes", e.Namespace, "spec.capacity.storage"), `"`), "2Gi")
+}

@@ -14,6 +14,17 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 )
 
+// check reads the objects, and finds the failures that can be foreseen before the first write.
+func (c *convergence) check(ctx context.Context, hooks storage.Hooks, op operation) (err error) {
+	if c.ignored, err = c.client.DriftRules(ctx, c.Options, c.wanted); err != nil {
+		return err
+	}
+	if err := c.inspect(ctx); err != nil || c.hooksMayClearTheWay(hooks, op) {
+		return err
+	}
+	return c.checkImmutable(ctx)
+}
+
 // inspect reads the wanted objects, and fails if one is somebody else's.
 func (c *convergence) inspect(ctx context.Context) (err error) {
 	var remembering sync.WaitGroup
@@ -21,7 +32,7 @@ func (c *convergence) inspect(ctx context.Context) (err error) {
 	for _, namespace := range c.namespacesToRemember() {
 		remembering.Go(func() { c.gate.Remember(ctx, namespace) })
 	}
-	if c.live, err = c.Objects.GetAll(ctx, c.wanted); err != nil {
+	if err = c.readWanted(ctx); err != nil {
 		return err
 	}
 	var errs []error
@@ -42,6 +53,16 @@ func (c *convergence) inspect(ctx context.Context) (err error) {
 		return err
 	}
 	return c.checkConflicts(ctx)
+}
+
+// readWanted reads the live objects. Those of a release that has been deployed are likely to exist.
+func (c *convergence) readWanted(ctx context.Context) (err error) {
+	if len(c.past.good) == 0 {
+		c.live, err = c.Objects.GetAll(ctx, c.wanted)
+	} else {
+		c.live, err = c.Objects.GetLabelled(ctx, c.wanted, helm.ManagedByHelm)
+	}
+	return err
 }
 
 // namespacesToRemember lists where an undo would have to tell the run's PersistentVolumeClaims from older ones.
@@ -72,13 +93,7 @@ func (w *Writer) inspectBeforeCRDs(ctx context.Context, history *storage.History
 	if c.past, err = readPast(w.parser(apis), history); err != nil {
 		return err
 	}
-	if c.ignored, err = w.client.DriftRules(ctx, w.Options, c.wanted); err != nil {
-		return err
-	}
-	if err := c.inspect(ctx); err != nil || w.hooksMayClearTheWay(rendered.Hooks, op) {
-		return err
-	}
-	return c.checkImmutable(ctx)
+	return c.check(ctx, rendered.Hooks, op)
 }
 
 // hooksMayClearTheWay reports whether a Job or Pod runs before the objects are written, which may delete one that is in the way.

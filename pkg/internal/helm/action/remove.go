@@ -20,7 +20,7 @@ import (
 func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, policy apply.DeletePolicy,
 	skip func(kube.Object, *unstructured.Unstructured) bool,
 ) (removed []kube.Object, err error) {
-	found, err := w.Objects.GetAll(ctx, objects)
+	found, err := w.Objects.GetLabelled(ctx, objects, helm.ManagedByHelm)
 	if err != nil {
 		return nil, err
 	}

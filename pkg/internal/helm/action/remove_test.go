@@ -24,7 +24,7 @@ type fakeObjects struct {
 	deleted []string
 }
 
-func (f *fakeObjects) GetAll(_ context.Context, objects []kube.Object) (live []*unstructured.Unstructured, _ error) {
+func (f *fakeObjects) GetLabelled(_ context.Context, objects []kube.Object, _ string) (live []*unstructured.Unstructured, _ error) {
 	for _, object := range objects {
 		live = append(live, helm.OwnedBy(spec.ID{Name: f.owners[object.Name]}, object))
 	}

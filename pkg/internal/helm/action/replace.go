@@ -34,8 +34,8 @@ func (c *convergence) checkImmutable(ctx context.Context) error {
 		}
 		// Only a replacement lets a StatefulSet's pods and PersistentVolumeClaims stay.
 		replaces := c.mayReplace(object)
-		loss, err := c.gate.Loss(ctx, gate.Deletion{Object: object, Live: live, Orphan: replaces && helm.IsReplacedAsOrphan(object)})
-		if refused.Protected = loss != "" || err != nil; refused.Protected || !replaces && !c.Options.ReinstallIfForbidden {
+		refused.Protected = c.gate.Protects(ctx, gate.Deletion{Object: object, Live: live, Orphan: replaces && helm.IsReplacedAsOrphan(object)})
+		if refused.Protected || !replaces && !c.Options.ReinstallIfForbidden {
 			errs = append(errs, refused)
 		}
 	}
@@ -69,8 +69,8 @@ func (c *convergence) replaceRefused(ctx context.Context, failure error) error {
 		if at < 0 || c.live[at] == nil {
 			return failure
 		}
-		loss, err := c.gate.Loss(ctx, gate.Deletion{Object: refused.Object, Live: c.live[at], Orphan: helm.IsReplacedAsOrphan(refused.Object)})
-		if refused.Protected = loss != "" || err != nil; refused.Protected {
+		refused.Protected = c.gate.Protects(ctx, gate.Deletion{Object: refused.Object, Live: c.live[at], Orphan: helm.IsReplacedAsOrphan(refused.Object)})
+		if refused.Protected {
 			return failure
 		}
 		places = append(places, at)

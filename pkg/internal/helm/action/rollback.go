@@ -3,7 +3,6 @@ package action
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
@@ -14,7 +13,7 @@ import (
 func (w *Writer) Rollback(ctx context.Context, history *storage.History, revision int, content storage.Content) error {
 	a, err := w.prepareRollback(ctx, history, revision, content)
 	if err == nil {
-		err = cmp.Or(a.check(ctx), w.interrupted())
+		err = cmp.Or(a.check(ctx, a.record.Hooks, rollingBack), w.interrupted())
 	}
 	if err == nil {
 		err = w.Records.Begin(ctx, history, a.record)
@@ -22,14 +21,7 @@ func (w *Writer) Rollback(ctx context.Context, history *storage.History, revisio
 	if err != nil {
 		return err
 	}
-	err = a.run(ctx, a.record.Info.Description)
-	if ctx.Err() == nil && w.interrupted() == nil {
-		w.Records.Trim(ctx, history)
-	}
-	if errors.Is(err, storage.ErrConflict) {
-		return errors.New(err.Error())
-	}
-	return err
+	return w.conclude(ctx, history, a.run(ctx, a.record.Info.Description))
 }
 
 func (w *Writer) prepareRollback(ctx context.Context, history *storage.History, revision int, content storage.Content) (*attempt, error) {

@@ -24,6 +24,7 @@ import (
 type Objects interface {
 	Get(ctx context.Context, object kube.Object) (*unstructured.Unstructured, error)
 	GetAll(ctx context.Context, objects []kube.Object) ([]*unstructured.Unstructured, error)
+	GetLabelled(ctx context.Context, objects []kube.Object, selector string) ([]*unstructured.Unstructured, error)
 	Create(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Update(ctx context.Context, object kube.Object, merge apply.Merge) error
 	Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy apply.DeletePolicy) (deleted bool, err error)

@@ -7,6 +7,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -52,6 +53,15 @@ func joinCRDs(files []chart.CRD) string {
 		manifest.WriteDocument(&stream, crd.Filename, strings.TrimPrefix(string(crd.File.Data), "\ufeff"))
 	}
 	return stream.String()
+}
+
+// DefinedBy lists the resources that the CRDs of a stream bring, without parsing their schemas.
+func DefinedBy(parser kube.Parser, stream string) ([]kube.Resource, error) {
+	crds, err := parser.Wanted(withoutSchemas(stream))
+	if err != nil { // a schema may hold an anchor, and an error must name the right line
+		crds, err = parser.Wanted(stream)
+	}
+	return kube.Defined(crds), err
 }
 
 // withoutSchemas drops the lines below each openAPIV3Schema key. They are nearly all of a CRD, and say nothing of which kinds it brings.

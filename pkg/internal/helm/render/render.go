@@ -177,12 +177,8 @@ func (r Request) clusterWithCRDs(loaded *chart.Chart) (Cluster, error) {
 	if !r.Options.WritesCRDs(r.Install) {
 		return cluster, nil
 	}
-	parser, stream := cluster.Objects.Parser(cluster.APIs, r.ID.Namespace), joinCRDs(loaded.CRDObjects())
-	crds, err := parser.Wanted(withoutSchemas(stream))
-	if err != nil { // a schema may hold an anchor, and an error must name the right line
-		crds, err = parser.Wanted(stream)
-	}
-	cluster.APIs = cluster.APIs.With(kube.Defined(crds))
+	defined, err := DefinedBy(cluster.Objects.Parser(cluster.APIs, r.ID.Namespace), joinCRDs(loaded.CRDObjects()))
+	cluster.APIs = cluster.APIs.With(defined)
 	return cluster, err
 }
 

@@ -3,11 +3,13 @@ package storage
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
+	stdgzip "compress/gzip"
 	"encoding/base64"
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 const (
@@ -21,25 +23,35 @@ const (
 
 // A compressor takes longer to allocate than a small record takes to compress.
 var quickCompressors = sync.Pool{New: func() any {
-	compressor, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
+	compressor, _ := gzip.NewWriterLevel(nil, gzip.DefaultCompression) // the level is valid
 	return compressor
 }}
 
 // pack encodes a release's JSON as Helm does: gzip, then base64.
+// It compresses quickly, unless that leaves the record too large. Then it takes Helm's compressor, so that whatever fits for Helm fits here.
 func pack(raw []byte) ([]byte, error) {
-	var packed bytes.Buffer
-	var compressor *gzip.Writer
-	if len(raw) < smallPayload {
-		compressor, _ = quickCompressors.Get().(*gzip.Writer)
-		defer quickCompressors.Put(compressor)
-		compressor.Reset(&packed)
-	} else {
-		compressor, _ = gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
+	quick, _ := quickCompressors.Get().(*gzip.Writer)
+	defer quickCompressors.Put(quick)
+	packed, err := packWith(quick, raw)
+	if err != nil || len(packed)+recordHeadroom <= maxRecord {
+		return packed, err
 	}
-	if _, err := compressor.Write(raw); err != nil {
+	thorough, _ := stdgzip.NewWriterLevel(nil, stdgzip.BestCompression) // the level is valid
+	return packWith(thorough, raw)
+}
+
+type compressor interface {
+	io.WriteCloser
+	Reset(io.Writer)
+}
+
+func packWith(c compressor, raw []byte) ([]byte, error) {
+	var packed bytes.Buffer
+	c.Reset(&packed)
+	if _, err := c.Write(raw); err != nil {
 		return nil, err
 	}
-	if err := compressor.Close(); err != nil {
+	if err := c.Close(); err != nil {
 		return nil, err
 	}
 	return base64.StdEncoding.AppendEncode(nil, packed.Bytes()), nil

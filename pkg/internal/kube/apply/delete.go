@@ -29,13 +29,6 @@ func Kept(object kube.Object, live *unstructured.Unstructured) bool {
 	return object.Kept() || manifest.Object{Body: live.Object}.Kept()
 }
 
-// Protected reports whether the object itself shows that deleting it may destroy data. Delete also looks at what it owns.
-func Protected(object kube.Object, live *unstructured.Unstructured) bool {
-	// Kubernetes deletes the PersistentVolumeClaims of such a StatefulSet along with it.
-	whenDeleted, _, _ := unstructured.NestedString(live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
-	return object.Protected() || Kept(object, live) || whenDeleted == "Delete"
-}
-
 // Delete deletes exactly the live object that was read, unless the policy protects it. Then it warns, and deleted is false.
 func (c *Client) Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy DeletePolicy) (deleted bool, err error) {
 	if !policy.AllowDataLoss && !policy.Approved[object.Key()] {
@@ -48,8 +41,8 @@ func (c *Client) Delete(ctx context.Context, object kube.Object, live *unstructu
 		case err != nil:
 			c.Log.Warn(fmt.Sprintf("kept %s, as it may hold data: %v", object.Key(), err))
 			return false, nil
-		case loss != "":
-			c.Log.Warn(KeptWarning(object))
+		case loss.Any():
+			c.Log.Warn(fmt.Sprintf("kept %s, which may hold data; delete it yourself to have it removed or made anew", object.Key()))
 			return false, nil
 		}
 	}
@@ -65,11 +58,6 @@ func (c *Client) Delete(ctx context.Context, object kube.Object, live *unstructu
 	return true, nil
 }
 
-// KeptWarning tells the user of a protected object that was not deleted.
-func KeptWarning(object kube.Object) string {
-	return fmt.Sprintf("kept %s, which may hold data; delete it yourself to have it removed or made anew", object.Key())
-}
-
 func (c *Client) gate() *gate.Gate {
 	if c.Gate == nil {
 		return &gate.Gate{Cluster: c.Cluster, Log: c.Log}
@@ -79,6 +67,5 @@ func (c *Client) gate() *gate.Gate {
 
 // Protects reports whether Delete would keep the object under the zero policy.
 func (c *Client) Protects(ctx context.Context, object kube.Object, live *unstructured.Unstructured) bool {
-	loss, err := c.gate().Loss(ctx, gate.Deletion{Object: object, Live: live, New: c.Created(live)})
-	return loss != "" || err != nil
+	return c.gate().Protects(ctx, gate.Deletion{Object: object, Live: live, New: c.Created(live)})
 }

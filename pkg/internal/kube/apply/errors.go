@@ -16,6 +16,7 @@ type WriteError struct {
 	Err    error
 	// Immutable is set if the object is valid as wanted, yet cannot be changed into that.
 	Immutable bool
+	// Protected is set if it is Immutable, and deleting it in order to make it anew may destroy data.
 	Protected bool
 }
 

@@ -36,10 +36,10 @@ func (c *Client) refusal(ctx context.Context, object kube.Object, m Merge, err e
 	if err == nil {
 		return nil
 	}
+	immutable := apierrors.IsInvalid(err) && c.validAnew(ctx, object, m.Wanted)
 	return &WriteError{
-		Verb: "update", Object: object, Err: err,
-		Immutable: apierrors.IsInvalid(err) && c.validAnew(ctx, object, m.Wanted),
-		Protected: Protected(object, &unstructured.Unstructured{Object: m.Live}),
+		Verb: "update", Object: object, Err: err, Immutable: immutable,
+		Protected: immutable && c.Protects(ctx, object, &unstructured.Unstructured{Object: m.Live}),
 	}
 }
 

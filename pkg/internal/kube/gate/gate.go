@@ -43,22 +43,39 @@ type Deletion struct {
 	New bool
 }
 
-// Loss says what the deletion would destroy, such as "PersistentVolumeClaim data-db-0", or gives "".
-func (g *Gate) Loss(ctx context.Context, d Deletion) (string, error) {
+// Loss is the data that a deletion would destroy. The zero value is none.
+type Loss struct {
+	// Itself is set if the object holds data, or is marked to be kept.
+	Itself bool
+	// Takes names what would go with it, such as "PersistentVolumeClaim data-db-0".
+	Takes string
+}
+
+// Any reports whether anything would be lost.
+func (l Loss) Any() bool { return l != Loss{} }
+
+// Protects reports whether the deletion would destroy data, or might, as that could not be found out.
+func (g *Gate) Protects(ctx context.Context, d Deletion) bool {
+	loss, err := g.Loss(ctx, d)
+	return loss.Any() || err != nil
+}
+
+// Loss says what the deletion would destroy.
+func (g *Gate) Loss(ctx context.Context, d Deletion) (Loss, error) {
 	state := d.Object.Object
 	if d.Live != nil {
 		state.Body = d.Live.Object
 	}
 	takesClaims := retention(state, "whenDeleted") == "Delete"
 	switch {
-	case !d.New && (holdsData(d.Object.Object) || d.Object.Kept() || state.Kept()):
-		return d.Object.Kind + " " + d.Object.Name, nil
+	case !d.New && (d.Object.Protected() || state.Kept()):
+		return Loss{Itself: true}, nil
 	case d.Orphan:
-		return "", nil
+		return Loss{}, nil
 	}
 	found, err := g.look(ctx, d.Object.Namespace)
 	if err != nil {
-		return "", fmt.Errorf("find the PersistentVolumeClaims that go with %s: %w", d.Object.Key(), err)
+		return Loss{}, fmt.Errorf("find the PersistentVolumeClaims that go with %s: %w", d.Object.Key(), err)
 	}
 	var names []string
 	for _, claim := range found.claims {
@@ -68,16 +85,16 @@ func (g *Gate) Loss(ctx context.Context, d Deletion) (string, error) {
 	}
 	switch {
 	case len(names) > 1:
-		return fmt.Sprintf("PersistentVolumeClaim %s and %d more", slices.Min(names), len(names)-1), nil
+		return Loss{Takes: fmt.Sprintf("PersistentVolumeClaim %s and %d more", slices.Min(names), len(names)-1)}, nil
 	case len(names) == 1:
-		return "PersistentVolumeClaim " + names[0], nil
+		return Loss{Takes: "PersistentVolumeClaim " + names[0]}, nil
 	case takesClaims && (!d.New || found.refused != ""):
-		return "its PersistentVolumeClaims", nil
+		return Loss{Takes: "its PersistentVolumeClaims"}, nil
 	case found.refused != "" && !scheme.Scheme.Recognizes(d.Object.GroupVersionKind()):
 		g.Log.Warn(fmt.Sprintf("without the RBAC permission to %s, every custom resource counts as holding data", found.refused))
-		return "whatever data it owns", nil
+		return Loss{Takes: "whatever data it owns"}, nil
 	}
-	return "", nil
+	return Loss{}, nil
 }
 
 // Remember notes which PersistentVolumeClaims a namespace has before anything is written there. Without it,
@@ -109,12 +126,7 @@ func (g *Gate) isNew(c claim, d Deletion) bool {
 	return d.New && c.CreationTimestamp.After(d.Live.GetCreationTimestamp().Time)
 }
 
-func holdsData(object manifest.Object) bool {
-	key := object.Key()
-	return object.Protected() || key.Group == "" && key.Kind == "PersistentVolume"
-}
-
 // IsPlainLoss reports whether the manifest alone shows that deleting the object destroys data.
 func IsPlainLoss(object manifest.Object) bool {
-	return !object.Kept() && (holdsData(object) || retention(object, "whenDeleted") == "Delete")
+	return !object.Kept() && (object.Protected() || retention(object, "whenDeleted") == "Delete")
 }

@@ -85,6 +85,7 @@ func TestErrorsSayWhereButNotWhat(t *testing.T) {
 func TestProtected(t *testing.T) {
 	for text, want := range map[string]bool{
 		"{apiVersion: v1, kind: PersistentVolumeClaim}":                          true,
+		"{apiVersion: v1, kind: PersistentVolume}":                               true,
 		"{apiVersion: v1, kind: Namespace}":                                      true,
 		"{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition}":  true,
 		"{kind: A, metadata: {annotations: {helm.sh/resource-policy: ' Keep'}}}": true,

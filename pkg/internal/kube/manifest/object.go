@@ -103,10 +103,11 @@ func (o Object) metadataEntries(field string) map[string]any {
 }
 
 // Protected reports whether deleting the object may destroy data: it is a
-// PersistentVolumeClaim, a namespace or a CRD, or it is Kept.
+// PersistentVolumeClaim, a PersistentVolume, a namespace or a CRD, or it is Kept.
 func (o Object) Protected() bool {
 	switch (Key{Group: o.Key().Group, Kind: o.Kind}) {
 	case Key{Kind: "PersistentVolumeClaim"},
+		Key{Kind: "PersistentVolume"},
 		Key{Kind: "Namespace"},
 		Key{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}:
 		return true

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"runtime"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 )
@@ -23,22 +25,44 @@ func (c *Cache) Parse(stream string) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	parsed, errs := c.parseDocuments(documents)
 	var objects []Object
 	for i, text := range documents {
 		source := sourceOf(text)
-		found, err := c.parseDocument(text)
-		if err != nil {
+		if err := errs[i]; err != nil {
 			if source != "" {
 				return nil, fmt.Errorf("the object rendered from %s %w", source, err)
 			}
 			return nil, fmt.Errorf("document %d of the manifest %w", i+1, err)
 		}
-		for _, object := range found {
+		for _, object := range parsed[i] {
 			object.Source = source
 			objects = append(objects, object)
 		}
 	}
 	return objects, nil
+}
+
+// largeDocument is the size from which a document, such as a CRD, is worth a goroutine of its own.
+const largeDocument = 32 << 10
+
+func (c *Cache) parseDocuments(documents []string) ([][]Object, []error) {
+	parsed, errs := make([][]Object, len(documents)), make([]error, len(documents))
+	var large errgroup.Group
+	large.SetLimit(runtime.GOMAXPROCS(0))
+	for i, text := range documents {
+		parse := func() error {
+			parsed[i], errs[i] = c.parseDocument(text)
+			return nil
+		}
+		if len(text) < largeDocument {
+			_ = parse()
+		} else {
+			large.Go(parse)
+		}
+	}
+	_ = large.Wait() // the errors are in errs
+	return parsed, errs
 }
 
 func split(stream string) ([]string, error) {

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/ui/redact"
@@ -87,11 +90,18 @@ func (p *Printer) Text(changes []Change, suppressLines []string) (string, error)
 		return "", nil
 	}
 	entries := make([]entry, len(changes))
+	errs := make([]error, len(changes))
+	var comparing errgroup.Group
+	comparing.SetLimit(runtime.GOMAXPROCS(0))
 	for i, change := range changes {
-		var err error
-		if entries[i], err = p.entry(change, suppress); err != nil {
-			return "", fmt.Errorf("comparing %s: %w", change.object().Key(), err)
-		}
+		comparing.Go(func() error {
+			entries[i], errs[i] = p.entry(change, suppress)
+			return nil
+		})
+	}
+	_ = comparing.Wait() // none returns an error
+	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
+		return "", fmt.Errorf("comparing %s: %w", changes[at].object().Key(), errs[at])
 	}
 	switch p.options.Format {
 	case Simple:

@@ -3,7 +3,6 @@ package diff
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,12 +99,24 @@ func isInvisible(r rune) bool {
 	return r != '\n' && r != '\t' && r != '\u200d' && !unicode.IsGraphic(r)
 }
 
-// plainString matches most strings, and is too long for words such as "false" that need quotes.
-var plainString = regexp.MustCompile(`^[A-Za-z][\w./-]{5,}$`)
+// reservedWords need quotes to be strings, in any case.
+var reservedWords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+
+// isPlain is true of most strings that need no quotes, which spares them the encoder.
+func isPlain(text string) bool {
+	for i, c := range []byte(text) {
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		if !isLetter && (i == 0 || !strings.Contains("0123456789 _./-,()'`\"=", string(c))) {
+			return false
+		}
+	}
+	return text != "" && !strings.HasSuffix(text, " ") &&
+		!slices.ContainsFunc(reservedWords, func(word string) bool { return strings.EqualFold(word, text) })
+}
 
 // yamlString gives a string on one line, in quotes if it needs them.
 func yamlString(text string) string {
-	if plainString.MatchString(text) {
+	if isPlain(text) {
 		return text
 	}
 	if text == "<<" || strings.Contains(text, "\n") || strings.ContainsFunc(text, isInvisible) {

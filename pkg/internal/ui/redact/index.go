@@ -47,10 +47,12 @@ type index struct {
 	patterns map[string]traits
 	// lengths has, for the first bytes of each pattern, bit n-1 set if one of n bytes starts so.
 	lengths map[[shortestPattern]byte]uint64
+	// openings is set for the first two bytes of each pattern. It spares most places in a text the lookup in lengths.
+	openings *[256][256]bool
 }
 
 func newIndex() index {
-	return index{patterns: map[string]traits{}, lengths: map[[shortestPattern]byte]uint64{}}
+	return index{patterns: map[string]traits{}, lengths: map[[shortestPattern]byte]uint64{}, openings: new([256][256]bool)}
 }
 
 func head(text string) (first [shortestPattern]byte) {
@@ -68,6 +70,7 @@ func (x index) add(pattern string, t traits) {
 		if strings.TrimSpace(piece) != "" {
 			x.patterns[piece] |= t
 			x.lengths[head(piece)] |= 1 << (size - 1)
+			x.openings[piece[0]][piece[1]] = true
 		}
 	}
 }
@@ -100,6 +103,9 @@ func merge(spans []span) []span {
 func (x index) findPlain(text string, q query) []span {
 	var spans []span
 	for start := 0; start+shortestPattern <= len(text); start++ {
+		if !x.openings[text[start]][text[start+1]] {
+			continue
+		}
 		if size := x.longestAt(text, start, q); size > 0 {
 			spans = join(spans, span{start, start + size})
 		}

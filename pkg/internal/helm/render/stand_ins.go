@@ -5,14 +5,16 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
+	"sigs.k8s.io/yaml"
 )
 
-// sortKnowing gives what helm.sort gives, without parsing the documents that a stored manifest has word for word.
-// Those are known to be valid and to be no hooks, so the sorter gets only their kinds. Parsing is a third of a render.
+// sortKnowing gives what helm.sort gives, in less time. The sorter gets a single line in place of each document that is
+// valid and is no hook, as its regular expression is slow to split text. A document that a stored manifest has word for word
+// is known to be such, and is not parsed either.
 func sortKnowing(helm library, files map[string]string, stored string) (sorted, error) {
-	if stored == "" {
-		return helm.sort(files)
-	}
 	s := standIns{known: map[string]bool{}, texts: map[string]string{}, token: " #" + rand.Text()}
 	for document := range splitDocuments(stored) {
 		if rest, ok := strings.CutPrefix(document, "# Source: "); ok {
@@ -21,15 +23,16 @@ func sortKnowing(helm library, files map[string]string, stored string) (sorted, 
 		}
 	}
 	reduced := make(map[string]string, len(files))
+	size := 0
 	for name, content := range files {
-		reduced[name] = s.replace(content)
+		reduced[name], size = s.replace(content), size+len(content)
 	}
 	result, err := helm.sort(reduced)
-	result.manifest = s.restore(result.manifest, len(stored))
+	result.manifest = s.restore(result.manifest, size)
 	return result, err
 }
 
-// standIns swaps known documents for single lines, and back.
+// standIns swaps documents for single lines, and back.
 type standIns struct {
 	known map[string]bool
 	// texts holds the document that each line stands for.
@@ -38,16 +41,16 @@ type standIns struct {
 	token string
 }
 
-// replace returns a file as it is unless all its documents are known.
+// replace returns a file as it is unless a line can stand in for each of its documents.
 func (s standIns) replace(content string) string {
+	if hasDoubleSeparator(content) {
+		return content
+	}
 	var reduced strings.Builder
 	for document := range splitDocuments(content) {
 		text := strings.TrimRightFunc(document, unicode.IsSpace)
-		if !s.known[text] || strings.Contains(text, "helm.sh/hook") {
-			return content
-		}
 		kind, ok := kindLine(text)
-		if !ok {
+		if !ok || strings.Contains(text, release.HookAnnotation) || !s.known[text] && !isPlainObject(text, kind) {
 			return content
 		}
 		line := kind + s.token + strconv.Itoa(len(s.texts))
@@ -70,6 +73,32 @@ func (s standIns) restore(stream string, size int) string {
 		restored.WriteString(line)
 	}
 	return restored.String()
+}
+
+// hasDoubleSeparator reports whether a --- follows another with only white space between. Helm 3 leaves the second in the document.
+func hasDoubleSeparator(content string) bool {
+	for {
+		_, rest, found := strings.Cut(content, "---")
+		if !found {
+			return false
+		}
+		if content = strings.TrimLeftFunc(rest, unicode.IsSpace); strings.HasPrefix(content, "---") {
+			return true
+		}
+	}
+}
+
+// isPlainObject parses a document as the sorter does, and reports whether it is no hook and has the kind of that line.
+func isPlainObject(text, kindLine string) bool {
+	var head releaseutil.SimpleHead
+	if yaml.Unmarshal([]byte(text), &head) != nil || "kind: "+head.Kind != kindLine {
+		return false
+	}
+	if head.Metadata == nil {
+		return true
+	}
+	_, isHook := head.Metadata.Annotations[release.HookAnnotation]
+	return !isHook
 }
 
 // kindLine finds the one line that gives a document's kind as a plain word.

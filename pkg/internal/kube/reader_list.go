@@ -1,0 +1,57 @@
+package kube
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// collection is the objects that one request can list.
+type collection struct {
+	resource  Resource
+	namespace string
+}
+
+// GetLabelled is GetAll for objects that are likely to exist and to match a label selector.
+// Where a collection has more of them than can be read at once, it is listed. What a list lacks is read singly,
+// so the selector decides only how many requests it takes.
+func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector string) ([]*unstructured.Unstructured, error) {
+	collections := map[collection][]int{}
+	for i, object := range objects {
+		if object.Addressable() && object.Resource.Listable {
+			c := collection{object.Resource, object.Namespace}
+			collections[c] = append(collections[c], i)
+		}
+	}
+	var large [][]int
+	for _, places := range collections {
+		if len(places) > maxInFlight {
+			large = append(large, places)
+		}
+	}
+	found := make([]*unstructured.Unstructured, len(objects))
+	SideBySide(len(large), func(n int) {
+		// The limit keeps the objects of the namespace's other releases from making the list the slower way.
+		listed := r.listByName(ctx, objects[large[n][0]], metav1.ListOptions{LabelSelector: selector, Limit: int64(2 * len(large[n]))})
+		for _, i := range large[n] {
+			if found[i] = listed[objects[i].Name]; found[i] != nil {
+				r.NoteLive(found[i])
+			}
+		}
+	})
+	return found, r.getMissing(ctx, objects, found)
+}
+
+// listByName gives nothing if the list fails: a user may have the permission to get the objects, and not to list them.
+func (r Reader) listByName(ctx context.Context, member Object, options metav1.ListOptions) map[string]*unstructured.Unstructured {
+	list, err := r.cluster.ClientFor(member).List(ctx, options)
+	if err != nil {
+		return nil
+	}
+	byName := make(map[string]*unstructured.Unstructured, len(list.Items))
+	for _, item := range list.Items {
+		byName[item.GetName()] = &item
+	}
+	return byName
+}
