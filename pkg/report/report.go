@@ -49,6 +49,8 @@ type Release struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Diagnosis describes the objects that made the release fail.
 	Diagnosis []Trouble `json:"diagnosis,omitempty"`
+	// RolledBackTo is the revision whose content was restored after the release had failed, as `atomic` asks.
+	RolledBackTo int `json:"rolledBackTo,omitempty"`
 }
 
 // Action is what helmright decided to do with a release.

@@ -70,6 +70,9 @@ func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
 		return nil, err
 	}
 	if state.Narrowed = len(selectors) > 0; len(state.Selected) > 0 {
+		for _, group := range groups.Unmatched(state.Releases) {
+			s.log.Warn(fmt.Sprintf("the selector %s matches no release in the cluster", group))
+		}
 		return state, nil
 	}
 	if err = noClusterMatch(state, selectors); s.global.allowNoMatch {

@@ -87,9 +87,27 @@ func (c Comparer) release(p pair, changes []diff.Change) (report.ComparedRelease
 	if compared.Diff, err = printer.ValuesText(compared.Values); err != nil || !c.Manifests {
 		return compared, err
 	}
-	objects, err := printer.Text(changes, either.SuppressLines)
+	objects, err := printer.Text(inNamespace(changes, cmp.Or(either.Namespace, "default")), either.SuppressLines)
 	compared.Diff += objects
 	return compared, err
+}
+
+// inNamespace has the headings of a diff name the release's namespace for the objects that name none.
+func inNamespace(changes []diff.Change, namespace string) []diff.Change {
+	place := func(object *manifest.Object) *manifest.Object {
+		if object == nil {
+			return nil
+		}
+		placed := *object
+		placed.Namespace = cmp.Or(placed.Namespace, namespace)
+		return &placed
+	}
+	placed := make([]diff.Change, len(changes))
+	for i, change := range changes {
+		change.Before, change.After = place(change.Before), place(change.After)
+		placed[i] = change
+	}
+	return placed
 }
 
 func (c Comparer) declared(release *Release) *report.Declared {

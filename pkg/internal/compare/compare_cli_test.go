@@ -100,7 +100,7 @@ releases:
   - {name: moved, namespace: {{ .Values.word }}, chart: ./app}
 `)
 	p.run(0, "compare a b", "- greeting: monday\n+ greeting: tuesday\n", `  deep["a.b"]:`, "1.4.0  1.7.0", "only in b", "!alike", "!ConfigMap")
-	p.run(2, "compare a b --manifests --detailed-exitcode", "web, ConfigMap (v1) has changed", "canary, ConfigMap (v1) has been added", "!web, Secret")
+	p.run(2, "compare a b --manifests --detailed-exitcode", "default, web, ConfigMap (v1) has changed", "canary, ConfigMap (v1) has been added", "!web, Secret")
 	p.run(0, "compare a b -l name=moved --manifests --detailed-exitcode", "1 is the same")
 
 	text := p.run(0, "compare a b --report json")

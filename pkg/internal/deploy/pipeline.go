@@ -92,10 +92,9 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr err
 	if p.provenance == nil {
 		runner.Provenance = provenanceOf(ctx, p.Run(), planned.State)
 	}
-	if p.Execute || p.Preflight {
+	enforces := p.Execute || p.Preflight
+	if enforces {
 		planned = p.planner.Protected(planned)
-	} else {
-		p.warnOfProtection(planned)
 	}
 	if p.Preflight && planErr == nil && !planned.Failed() {
 		planned = runner.Preflight(ctx, planned)
@@ -105,6 +104,9 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr err
 		return stopped
 	}
 	planErr = errors.Join(planErr, p.show(planned.Steps))
+	if !enforces {
+		p.warnOfProtection(planned) // below the diff, where it does not scroll away
+	}
 	switch {
 	case !p.Execute:
 		p.outcomes = execute.Planned(planned)

@@ -51,7 +51,7 @@ func (d *Deployer) row(outcome execute.Outcome) report.Release {
 		Action: cmp.Or(step.Decision.Action, report.None), Result: outcome.Result, Reason: outcome.Reason,
 		Seconds: math.Round(outcome.Took.Seconds()*1000) / 1000,
 		Changes: changesOf(step.AllChanges()), Drift: changesOf(step.Drift),
-		Warnings: d.Console.Warnings(step.Name), Diagnosis: outcome.Diagnosis, Images: step.Images,
+		Warnings: d.Console.Warnings(step.Name), Diagnosis: outcome.Diagnosis, RolledBackTo: outcome.RolledBackTo, Images: step.Images,
 	}
 	if step.Chart != nil {
 		row.Chart, row.Version = step.Chart.Name, step.Chart.Version

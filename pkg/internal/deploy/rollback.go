@@ -190,7 +190,7 @@ func (r *rollbackRun) advise(rows []report.Release) {
 	})
 	switch {
 	case len(r.held) > 0:
-		r.Log.Warn("The releases are suspended: apply skips them until `helmright resume`.")
+		r.Log.Warn("The releases are suspended: apply skips each until `helmright resume -l name=NAME`.")
 		r.Log.Info("`helmright diff --include-suspended` shows what resuming would let through.")
 	case exposed && !r.Hold:
 		r.Log.Warn("The next apply undoes this rollback. Change the file, or add --hold.")

@@ -82,7 +82,7 @@ func (d *Deployer) Status(ctx context.Context, state *spec.State, options Status
 func checkStatus(status spec.Status, checkup wait.Checkup) error {
 	switch {
 	case status != spec.Deployed:
-		return fmt.Errorf("it is %s, not deployed", status)
+		return fmt.Errorf("its status is %s, not deployed", status)
 	case checkup.Health != "" && checkup.Health != report.Ready:
 		return fmt.Errorf("it is %s: %s", checkup.Health, checkup.Cause)
 	}

@@ -71,7 +71,7 @@ func (c comparison) text(screen Screen) string {
 	for _, release := range c.Releases {
 		row := c.row(release)
 		if release.Diff != "" {
-			diffs.Diff(fmt.Sprintf("%s: - %s, + %s", row[0], from, to), release.Diff)
+			diffs.Diff(fmt.Sprintf("%s (- is %s, + is %s)", row[0], from, to), release.Diff)
 		}
 		g.rows = append(g.rows, each(row, func(text string) cell { return cell{text: text} }))
 	}

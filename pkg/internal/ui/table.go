@@ -83,6 +83,10 @@ func why(release report.Release) string {
 	} else if rest != "" {
 		first += " …"
 	}
+	// The error says so only at its end, which a table cuts off.
+	if release.RolledBackTo > 0 {
+		first = "rolled back: " + first
+	}
 	return shorten(oneLine(first), longestWhy)
 }
 

@@ -19,6 +19,8 @@ type Outcome struct {
 	After     storage.Summary
 	Took      time.Duration
 	Diagnosis []report.Trouble
+	// RolledBackTo is the revision that was restored after a failure, if one was.
+	RolledBackTo int
 
 	// undone is set when a signal has had its first install undone.
 	undone bool

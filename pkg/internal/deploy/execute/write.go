@@ -52,7 +52,7 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	default:
 		err = writer.Uninstall(r.writing(), r.history, uninstallPolicy(step))
 	}
-	r.outcome.After, r.outcome.Diagnosis = writer.Records.Latest, writer.Diagnosis
+	r.outcome.After, r.outcome.Diagnosis, r.outcome.RolledBackTo = writer.Records.Latest, writer.Diagnosis, writer.RolledBackTo
 	if err == nil {
 		r.outcome.Result, r.outcome.Reason = report.Succeeded, step.Reason
 		r.log.Info(done[step.Decision.Action])

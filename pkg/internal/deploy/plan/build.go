@@ -245,7 +245,7 @@ func (b *stepBuilder) chartDiffers() bool {
 func (b *stepBuilder) explain() {
 	switch action := b.Decision.Action; {
 	case action == report.Recover:
-		b.cause = fmt.Sprintf("revision %d was %s", b.Found.Revision, b.Found.Status)
+		b.cause = fmt.Sprintf("revision %d had the status %s", b.Found.Revision, b.Found.Status)
 	case len(b.Changes) > 0:
 	case action == report.Install:
 		b.cause = "no objects"

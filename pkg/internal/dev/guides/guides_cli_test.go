@@ -3,6 +3,7 @@ package guides
 import (
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +18,7 @@ const (
 	root = "../../../.."
 	// The guides' namespace and chart repository, for which each test has its own.
 	shownNamespace  = "quickstart"
-	shownRepository = "https://charts.example.com"
+	shownRepository = "http://127.0.0.1:8879"
 )
 
 var namespaces atomic.Int32
@@ -34,7 +35,7 @@ func TestGuides(t *testing.T) {
 	}
 }
 
-// reader follows a guide, from a folder that has the quickstart where a clone has it.
+// reader follows a guide, from a folder that has the examples where a clone has them.
 type reader struct {
 	*clitest.Env
 	shell           *clitest.Shell
@@ -45,8 +46,8 @@ func newReader(t *testing.T) *reader {
 	e := clitest.NewLive(t)
 	// The name is as long as the one shown, so that lines wrap at the same word.
 	e.Namespace = fmt.Sprintf("guide-%04d", namespaces.Add(1))
-	example := readTree(e, root+"/examples/quickstart")
-	repository := testrepo.NewRepository(t, testrepo.Options{}, publishedCharts(e)...)
+	// This stands for the server that upgrading-charts.md has its reader start.
+	repository := testrepo.Serve(t, testrepo.Options{}, http.FileServer(http.Dir(filepath.Join(e.Dir, "upgrading", "repository"))))
 	r := &reader{
 		Env: e,
 		shell: e.WithEnv("USER=alice", "GITHUB_ACTOR=", "GITLAB_USER_LOGIN=", "GITHUB_RUN_ID=", "CI_JOB_URL=", "COLUMNS=",
@@ -55,8 +56,10 @@ func newReader(t *testing.T) *reader {
 		toShown: strings.NewReplacer(e.Namespace, shownNamespace, repository.URL, shownRepository),
 	}
 	r.shell.Dir = filepath.Join(e.Dir, "clone")
-	for name, content := range example {
-		r.edit(edit{path: r.toReal.Replace("examples/quickstart/" + name), after: content})
+	for _, example := range []string{"examples/quickstart/", "examples/repository/"} {
+		for name, content := range readTree(e, root+"/"+example) {
+			r.edit(edit{path: r.toReal.Replace(example + name), after: content})
+		}
 	}
 	return r
 }
@@ -72,23 +75,6 @@ func readTree(e *clitest.Env, dir string) testrepo.Files {
 		return err
 	}))
 	return files
-}
-
-// publishedCharts are the versions of the quickstart's chart that upgrading-charts.md describes.
-func publishedCharts(e *clitest.Env) (charts []testrepo.Files) {
-	for version, changes := range map[string][]string{
-		"1.0.0": nil,
-		"1.1.0": {"busybox:1.37", "busybox:1.37.0"},
-		"2.0.0": {"busybox:1.37", "busybox:1.37.0", "greeting", "message"},
-	} {
-		chart := readTree(e, root+"/examples/quickstart/charts/app")
-		replacer := strings.NewReplacer(append(changes, "version: 1.0.0", "version: "+version)...)
-		for name, content := range chart {
-			chart[name] = replacer.Replace(content)
-		}
-		charts = append(charts, chart)
-	}
-	return charts
 }
 
 func (r *reader) follow(path string) {

@@ -19,6 +19,7 @@ func TestRollbackRestoresTheLastGoodRevision(t *testing.T) {
 	e.Web("values: [{greeting: bad, extra: true}], rollbackOnFailure: true, wait: false")
 	row := e.Run(1, "apply", "--report", "json").Says("rolled back to revision 1").Rows()["web"]
 	e.Equal("row", fmt.Sprintln(row.Result, row.StatusAfter, row.Revision, row.Diagnosis[0].Name), "failed deployed 3 web-post-upgrade\n")
+	e.Equal("the restored revision", row.RolledBackTo, 1)
 	e.Equal("history", e.History("web"), "superseded failed deployed")
 	e.Equal("data", e.Field("configmaps", "web", "data"), `{"greeting":"hello"}`)
 	e.Exists("configmaps", "web-extra", false)
@@ -73,7 +74,7 @@ func TestReinstallRunsTheHooksAndKeepsData(t *testing.T) {
 	e.Run(0, "apply")
 	pvcUID := e.Field("persistentvolumeclaims", "web-data", "metadata.uid")
 	e.Web("values: [{app: b}]")
-	e.Run(1, "apply").Says("spec.selector", "updateStrategy: reinstallIfForbidden")
+	e.Run(1, "apply").Says("spec.selector", "updateStrategy: replaceIfForbidden")
 
 	// Neither an object that is invalid anyway nor a protected one is a reason to uninstall.
 	for _, values := range []string{"{app: b, replicas: -1}", "{app: b, access: ReadWriteMany}"} {

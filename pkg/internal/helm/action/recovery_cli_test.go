@@ -66,7 +66,7 @@ spec:
 		e.Run(0, "apply")
 		e.Patch("persistentvolumeclaims", "data", "spec: {storageClassName: standard}") // as the default class would be
 		e.Web("values: [{class: fast}], updateStrategy: reinstallIfForbidden, forceConflicts: true")
-		e.Run(1, "apply").Says("no reinstall deletes an object that may hold data")
+		e.Run(1, "apply").Says("an object that may hold data is never replaced")
 		// With a Job before it, the refusal is not foreseen, and leaves a failed revision.
 		e.Web("values: [{class: fast, failAt: pre-upgrade}], forceConflicts: true")
 		e.Run(1, "apply").Says("cannot be changed in place")
@@ -153,7 +153,7 @@ func TestEveryBrokenStatusIsRecovered(t *testing.T) {
 				e.Run(0, "apply")
 				e.Run(0, "sync")
 				e.Rewrite(2, status, time.Hour)
-				e.RunWithoutWrites(1, "status", "--check").Says("it is " + status + ", not deployed")
+				e.RunWithoutWrites(1, "status", "--check").Says("its status is " + status + ", not deployed")
 				row := e.Run(0, "apply", "--report", "json").Rows()["web"]
 				e.Equal("row", fmt.Sprintln(row.StatusBefore, row.Action, row.StatusAfter, row.Revision), status+" recover deployed 3\n")
 				e.IsDeployed("web")

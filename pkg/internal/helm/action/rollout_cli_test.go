@@ -185,7 +185,7 @@ func TestWaitForHoldsBackDependents(t *testing.T) {
 func TestWaitForThatNeverHoldsIsRolledBack(t *testing.T) {
 	e := withWidget(t)
 	e.Web("atomic: true, timeout: 1, values: [{greeting: new}], waitFor: [{kind: Secret, name: never, for: create}]")
-	e.Run(1, "apply").Says("Secret never does not exist: timed out", "rolled back to revision 1")
+	e.Run(1, "apply").Says("Secret never does not exist: timed out", "rolled back to revision 1", "  rolled back: ")
 	e.Equal("greeting", e.Greeting("web"), "hello")
 }
 

@@ -65,6 +65,7 @@ func (w *Writer) rollBack(ctx context.Context, history *storage.History) error {
 	if err := w.restore(ctx, history); err != nil {
 		return fmt.Errorf("the rollback to revision %d failed too: %w", revision, err)
 	}
+	w.RolledBackTo = revision
 	return fmt.Errorf("rolled back to revision %d", revision)
 }
 

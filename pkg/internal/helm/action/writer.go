@@ -68,6 +68,8 @@ type Writer struct {
 	Objects Objects
 	// Diagnosis gathers what the cluster said about the objects that failed.
 	Diagnosis []report.Trouble
+	// RolledBackTo is the revision that was restored after a failure, if one was.
+	RolledBackTo int
 
 	client *helm.Client
 	// annotator hands objects over, whichever way the release is applied.

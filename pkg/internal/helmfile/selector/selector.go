@@ -20,6 +20,13 @@ type Term struct {
 	Not        bool
 }
 
+func (t Term) String() string {
+	if t.Not {
+		return t.Key + "!=" + t.Value
+	}
+	return t.Key + "=" + t.Value
+}
+
 var termSyntax = regexp.MustCompile(`^([\w./+-]+)(!?=)([\w./+-]+)$`)
 
 // Parse reads one group from each string. Commas separate the terms of a group.
@@ -42,6 +49,21 @@ func (s Selector) Matches(labels map[string]string) bool {
 	return len(s) == 0 || slices.ContainsFunc(s, func(group []Term) bool {
 		return !slices.ContainsFunc(group, func(term Term) bool { return (labels[term.Key] == term.Value) == term.Not })
 	})
+}
+
+// Unmatched gives the groups that match none of the releases, as they were written.
+func (s Selector) Unmatched(releases []*spec.Release) (groups []string) {
+	for _, group := range s {
+		if slices.ContainsFunc(releases, func(release *spec.Release) bool { return Selector{group}.Matches(release.Labels) }) {
+			continue
+		}
+		terms := make([]string, len(group))
+		for i, term := range group {
+			terms[i] = term.String()
+		}
+		groups = append(groups, strings.Join(terms, ","))
+	}
+	return groups
 }
 
 // Excludes tells whether s and other plainly have no release in common,

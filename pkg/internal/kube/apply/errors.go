@@ -33,9 +33,9 @@ func (e *WriteError) Error() string {
 	message = fmt.Sprintf("%s %s: %s", e.Verb, e.Object.Key(), message)
 	switch {
 	case e.Immutable && e.Protected:
-		return message + "; this cannot be changed in place, and no reinstall deletes an object that may hold data: undo the change, or replace the object yourself"
+		return message + "; this cannot be changed in place, and an object that may hold data is never replaced: undo the change, or replace the object yourself"
 	case e.Immutable:
-		return message + "; this cannot be changed in place: undo the change, or allow a reinstall with updateStrategy: reinstallIfForbidden"
+		return message + "; this cannot be changed in place: undo the change, or have the object replaced with updateStrategy: replaceIfForbidden"
 	}
 	return message
 }

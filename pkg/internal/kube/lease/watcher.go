@@ -51,7 +51,7 @@ func (w *watcher) untilFree(ctx context.Context) (*coordinationv1.Lease, error) 
 			return nil, fmt.Errorf("%s still holds the Lease %s after %s; let it finish, or raise --lock-timeout",
 				holder, lease.Name, w.Timeout)
 		}
-		w.Waiting(fmt.Sprintf("waiting for %s, who holds its Lease", holder))
+		w.Waiting(fmt.Sprintf("waiting for %s, who holds its Lease; if that run is dead, the Lease runs out after %s", holder, duration))
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)

@@ -143,7 +143,7 @@ func (q *inquiry) explain(ctx context.Context, v view, result verdict) (verdict,
 		if time.Since(since) >= limit {
 			result.state, result.cause = failed, fault
 			result.reason = fmt.Sprintf("has been failing for %s", limit)
-			result.limit = "failAfter has run out"
+			result.limit = "that is the limit set by failAfter"
 		}
 		due = earliest(due, since.Add(limit))
 	}

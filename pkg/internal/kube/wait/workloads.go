@@ -13,7 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-var unobserved = waiting("has not been taken up by its controller")
+var unobserved = waiting("has not started its rollout yet")
 
 func deploymentReady(deployment *appsv1.Deployment, v view) verdict {
 	if deployment.Spec.Paused {

@@ -105,6 +105,9 @@ func Refs(ctx context.Context, dir string) []string {
 
 func unknownRef(ctx context.Context, dir, ref string) error {
 	const shown = 8
+	if _, err := git(ctx, dir, "", "rev-parse", "--verify", "--quiet", "HEAD"); err != nil && ref == "HEAD" {
+		return errors.New("the repository has no commit yet; commit the files first")
+	}
 	advice := "name a branch, a tag or a commit"
 	if refs := Refs(ctx, dir); len(refs) > 0 {
 		advice += ", such as " + strings.Join(refs[:min(len(refs), shown)], ", ")
