@@ -79,7 +79,7 @@ func OwnerAnnotations(id spec.ID) map[string]string {
 	return map[string]string{ReleaseAnnotation: id.Name, namespaceAnnotation: id.Namespace}
 }
 
-// MayTakeFrom reports whether a live object is still the giver's to give. Hooks and the objects of crds/ name no release.
-func MayTakeFrom(giver spec.ID, live *unstructured.Unstructured) bool {
-	return BelongsTo(giver, live) || OwnerOf(live.GetAnnotations()).Name == ""
+// MayTakeFrom reports whether a live object is still one of the givers' to give. Hooks and the objects of crds/ name no release.
+func MayTakeFrom(live *unstructured.Unstructured, givers ...spec.ID) bool {
+	return slices.ContainsFunc(givers, func(giver spec.ID) bool { return BelongsTo(giver, live) }) || OwnerOf(live.GetAnnotations()).Name == ""
 }

@@ -112,7 +112,7 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 func movesOf(step plan.Step) action.Moves {
 	moves := action.Moves{In: map[manifest.Key]action.Arrival{}, Out: map[manifest.Key]spec.ID{}}
 	for move, before := range step.Arrivals() {
-		moves.In[move.To.Key] = action.Arrival{From: move.Giver, Before: before}
+		moves.In[move.To.Key] = action.Arrival{From: move.Givers, Before: before}
 	}
 	for key, move := range step.Moves.Out {
 		if moves.Out[key] = (spec.ID{}); move.To.Place == objects.Manifest {

@@ -24,6 +24,8 @@ type Entry struct {
 	Key   manifest.Key `json:"key"`
 	Place Place        `json:"place"`
 	Text  string       `json:"text,omitempty"`
+	// Attempted is set if only a revision that failed or was cut off has the object, which may thus still be another release's.
+	Attempted bool `json:"attempted,omitempty"`
 }
 
 // Holding is what one release has before the run, and is to have after it. Its JSON is part of a saved plan.
@@ -39,6 +41,9 @@ type Holding struct {
 type Move struct {
 	Giver, Taker spec.ID
 	From, To     Entry
+	// Givers lists Giver, and any other release that gives the object up too, as after a move that was cut off.
+	// It is set only for the taker.
+	Givers []spec.ID
 }
 
 // Table is the holdings of a run's releases, by object. It never changes, and a nil one is empty.
@@ -118,11 +123,17 @@ type Verdict struct {
 func (t *Table) Of(h Holding) Verdict {
 	v := Verdict{In: map[manifest.Key]Move{}, Out: map[manifest.Key]Move{}, Contested: map[manifest.Key]spec.ID{}}
 	for key, own := range cellsOf(h) {
-		if own.before.Place == own.after.Place {
+		if own.before.Place == own.after.Place && !own.before.Attempted {
 			continue
 		}
 		row := t.row(h.Cluster, key, own)
 		taker, wanted := takerOf(row)
+		if own.before.Place == own.after.Place {
+			if giver, given := first(row, cell.givesUp); given && taker.release == own.release {
+				v.In[key] = arrival(row, giver, own)
+			}
+			continue
+		}
 		if own.before.Place == Manifest && wanted {
 			v.Out[key] = Move{Giver: own.release, Taker: taker.release, From: own.before, To: taker.after}
 		}
@@ -130,12 +141,24 @@ func (t *Table) Of(h Holding) Verdict {
 		switch {
 		case own.after.Place == "":
 		case given && (taker.release == own.release || own.after.Place != Manifest && taker.after.Place != Manifest):
-			v.In[key] = Move{Giver: giver.release, Taker: own.release, From: giver.before, To: own.after}
+			v.In[key] = arrival(row, giver, own)
 		case own.after.Place == Manifest && taker.release != own.release && taker.before.Place != Manifest:
 			v.Contested[key] = taker.release
 		}
 	}
 	return v
+}
+
+func (c cell) givesUp() bool { return c.before.Place == Manifest && c.after.Place != Manifest }
+
+func arrival(row []cell, giver, taker cell) Move {
+	move := Move{Giver: giver.release, Taker: taker.release, From: giver.before, To: taker.after, Givers: []spec.ID{giver.release}}
+	for _, c := range row {
+		if c.givesUp() && c.release != giver.release {
+			move.Givers = append(move.Givers, c.release)
+		}
+	}
+	return move
 }
 
 // takerOf prefers a release that goes on having the object in its manifest, then any manifest, and then any other place.
@@ -149,7 +172,7 @@ func takerOf(row []cell) (cell, bool) {
 // giverOf finds where the taker's object comes from. Hooks and crds/ pass between releases without anybody's leave.
 func giverOf(row []cell, taker cell) (cell, bool) {
 	return first(row,
-		func(c cell) bool { return c.before.Place == Manifest && c.after.Place != Manifest },
+		cell.givesUp,
 		func(c cell) bool {
 			return taker.after.Place == Manifest && c.release == taker.release && c.before.Place != ""
 		},

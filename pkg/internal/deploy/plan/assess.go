@@ -138,7 +138,7 @@ func (a *assessment) assessUpdate(ctx context.Context, c *diff.Change) {
 	switch {
 	case live == nil && err == nil:
 		return // it will be created
-	case moves && live != nil && !helm.MayTakeFrom(move.Giver, live):
+	case moves && live != nil && !helm.MayTakeFrom(live, move.Givers...):
 		if err := helm.MayAdopt(a.ID, a.Release.Options, object, live); err != nil {
 			c.Effects, c.Detail = report.Foreign, err.Error()
 			return

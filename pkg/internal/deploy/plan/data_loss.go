@@ -82,7 +82,7 @@ func (a *assessment) lossOf(ctx context.Context, object kube.Object) gate.Loss {
 	if deletion.Live, err = a.cluster.Get(ctx, object); err != nil {
 		return loss
 	}
-	if live := deletion.Live; live == nil || !helm.MayTakeFrom(a.ID, live) || apply.Kept(object, live) {
+	if live := deletion.Live; live == nil || !helm.MayTakeFrom(live, a.ID) || apply.Kept(object, live) {
 		return gate.Loss{}
 	}
 	loss, _ = a.cluster.Loss(ctx, deletion)

@@ -104,6 +104,14 @@ func (s Step) holding(keys map[manifest.Key]bool) objects.Holding {
 		add(&h.Before, place, before)
 		add(&h.After, place, after)
 	}
+	// The changes start from the last good revision, so what they add and the release has all the same is from a later attempt.
+	added := map[manifest.Key]bool{}
+	for _, c := range s.Changes {
+		added[keyOf(c)] = c.Before == nil
+	}
+	for i, entry := range h.Before {
+		h.Before[i].Attempted = entry.Place == objects.Manifest && added[entry.Key]
+	}
 	return h
 }
 

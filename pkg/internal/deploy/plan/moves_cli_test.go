@@ -185,3 +185,30 @@ func TestPruneLastPrunesNothingAfterAFailure(t *testing.T) {
 	e.Run(0, "apply", "--owner", e.Namespace, "--prune-last")
 	e.Equal("history", e.History("old"), "")
 }
+
+// Each giver needs the taker, so none can hand the object over before the taker looks at it.
+func TestMoveThatWasCutOffConverges(t *testing.T) {
+	disk := claim("disk", "")
+	for name, c := range map[string]struct {
+		// writes is how many get through: the taker's record, and then its patch of the object.
+		writes int
+		then   []string
+		owner  string
+	}{
+		"before the object was written": {1, []string{holds("b", "", disk), holds("a", "needs: [b]")}, "b"},
+		"and then sent elsewhere":       {2, []string{holds("c", "", disk), holds("a", "needs: [c]"), holds("b", "needs: [c]")}, "c"},
+		"and then taken back":           {2, []string{holds("a", "", disk), holds("b", "needs: [a]")}, "a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := clitest.New(t)
+			deployed(e, holds("a", "", disk), holds("b", ""))
+			before := claimUIDs(e)
+			e.Releases(holds("b", "", disk), holds("a", "needs: [b]"))
+			killedAfter(e, c.writes).Run(1, "apply")
+			deployed(e, c.then...)
+			e.Equal("the claims", claimUIDs(e), before)
+			e.Equal("the owner", e.Get("persistentvolumeclaims", "disk").GetAnnotations()["meta.helm.sh/release-name"], c.owner)
+			e.Run(0, "diff", "--detailed-exitcode")
+		})
+	}
+}

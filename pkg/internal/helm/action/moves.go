@@ -20,7 +20,8 @@ type Moves struct {
 
 // Arrival is an object that a release takes from another, or from its own hooks, manifest or crds/.
 type Arrival struct {
-	From spec.ID
+	// From lists the releases that give it up.
+	From []spec.ID
 	// Before is the object as it was written there.
 	Before manifest.Object
 }
@@ -33,7 +34,7 @@ func (m Moves) Takes(key manifest.Key) bool {
 
 // mayAdopt fails for a live object that is new to the release and is not the release's to take.
 func (w *Writer) mayAdopt(object kube.Object, live *unstructured.Unstructured) error {
-	if arrival, moves := w.Moves.In[object.Key()]; moves && helm.MayTakeFrom(arrival.From, live) {
+	if arrival, moves := w.Moves.In[object.Key()]; moves && helm.MayTakeFrom(live, arrival.From...) {
 		return nil
 	}
 	return helm.MayAdopt(w.ID, w.Options, object, live)
