@@ -14,8 +14,8 @@ import (
 
 	"k8s.io/klog/v2"
 
+	_ "github.com/helmright/helmright/cmd/helmright/internal/heapfloor"
 	"github.com/helmright/helmright/pkg/cli"
-	_ "github.com/helmright/helmright/pkg/internal/heapfloor"
 )
 
 // lastResort ends a signalled run that is stuck in what cannot be cancelled, such as a chart's endless loop.

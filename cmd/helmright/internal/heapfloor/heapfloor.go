@@ -1,5 +1,5 @@
 // Package heapfloor keeps the garbage collector from running again and again while the heap is small,
-// which would cost a short run a sixth of its time. Only the program imports it, not pkg/cli.
+// which would cost a short run a sixth of its time.
 //
 // It imports nothing, so that it is initialized before the libraries whose own initialization fills the heap.
 package heapfloor
