@@ -12,34 +12,58 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// usuallyServed is the time within which a sound CRD is usually served.
-const usuallyServed = 2 * time.Second
+const (
+	discoveryEvery = 100 * time.Millisecond
+	// stalledAfter is how long no further CRD may appear in discovery before the CRDs are read to learn why.
+	stalledAfter = 3 * time.Second
+)
 
 // ForCRDs waits until the cluster serves what the CRDs define, since the next object or the next release may use it.
 func (w Waiter) ForCRDs(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) error {
-	// Discovery is small, and a CRD can take a megabyte each time that it is listed or changes. So the CRDs are
-	// read only once they are likely to be established, or to say why they are not.
-	defined := kube.Defined(crds)
-	early, cancel := context.WithTimeout(ctx, usuallyServed)
-	defer cancel()
-	served := untilServed(early, ctx, cluster, defined) == nil
-	if err := w.Until(ctx, Usual(spec.Options{}, TargetsOf(crds))); err != nil || served {
+	// Discovery is small, while a CRD can take a megabyte each time that it is read or changes.
+	doubtful, allServed := notSeenAppearing(ctx, cluster, crds)
+	if err := w.Until(ctx, Usual(spec.Options{}, TargetsOf(doubtful))); err != nil || allServed {
 		return err
 	}
-	err := untilServed(ctx, ctx, cluster, defined)
+	err := kubewait.PollUntilContextCancel(ctx, discoveryEvery, true, func(ctx context.Context) (bool, error) {
+		missing, err := unserved(ctx, cluster, crds)
+		return len(missing) == 0, err
+	})
 	if ctx.Err() != nil && err != nil {
 		return fmt.Errorf("the cluster does not yet serve what %s defines: %w", crds[0].Key(), context.Cause(ctx))
 	}
 	return err
 }
 
-// untilServed asks until patience ends. Its requests use ctx, as other releases share their answers and their errors.
-func untilServed(patience, ctx context.Context, cluster *kube.Cluster, defined []kube.Resource) error {
-	return kubewait.PollUntilContextCancel(patience, 100*time.Millisecond, true, func(context.Context) (bool, error) {
-		apis, err := cluster.APIsSince(ctx, time.Now())
-		return err == nil && !slices.ContainsFunc(defined, func(resource kube.Resource) bool {
-			_, served := apis.Resource(resource.GroupVersionKind())
+// notSeenAppearing follows discovery while it makes progress. Only an established CRD appears there.
+// One that is there from the start stays in doubt, as the entry may be that of a predecessor which has just been deleted.
+func notSeenAppearing(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) (doubtful []kube.Object, allServed bool) {
+	missing, err := unserved(ctx, cluster, crds)
+	missingAtFirst := kube.Keys(missing)
+	for progressed := time.Now(); err == nil && len(missing) > 0 && time.Since(progressed) < stalledAfter; {
+		sleep(ctx, discoveryEvery)
+		before := len(missing)
+		if missing, err = unserved(ctx, cluster, missing); len(missing) < before {
+			progressed = time.Now()
+		}
+	}
+	if err != nil {
+		return crds, false
+	}
+	doubtful = slices.DeleteFunc(slices.Clone(crds), func(crd kube.Object) bool { return missingAtFirst[crd.Key()] })
+	return append(doubtful, missing...), len(missing) == 0
+}
+
+// unserved gives the CRDs that define a resource which the cluster does not serve now.
+func unserved(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) ([]kube.Object, error) {
+	apis, err := cluster.APIsSince(ctx, time.Now())
+	if err != nil {
+		return crds, err
+	}
+	return slices.DeleteFunc(slices.Clone(crds), func(crd kube.Object) bool {
+		return !slices.ContainsFunc(kube.Defined([]kube.Object{crd}), func(defined kube.Resource) bool {
+			_, served := apis.Resource(defined.GroupVersionKind())
 			return !served
-		}), err
-	})
+		})
+	}), nil
 }

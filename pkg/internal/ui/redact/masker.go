@@ -65,6 +65,9 @@ func (m *Masker) Revealed() bool {
 // Add registers a value from a secret source. Booleans and values under four bytes are ignored.
 // The fields of a JSON object count too, since stores often keep several secrets as one.
 func (m *Masker) Add(value string) {
+	if value == "" {
+		return // an unset password must not have every record searched for secrets
+	}
 	m.add(secret{text: value, sourced: true})
 	var fields map[string]any
 	if strings.HasPrefix(strings.TrimSpace(value), "{") && json.Unmarshal([]byte(value), &fields) == nil {
