@@ -14,7 +14,6 @@ import (
 
 	"k8s.io/klog/v2"
 
-	_ "github.com/helmright/helmright/cmd/helmright/internal/heapfloor"
 	"github.com/helmright/helmright/pkg/cli"
 )
 
@@ -22,6 +21,8 @@ import (
 const lastResort = 9800 * time.Millisecond
 
 func main() {
+	delayFirstCollection()
+
 	// Whatever client-go logs also comes back as an error.
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	log.SetFlags(0)
