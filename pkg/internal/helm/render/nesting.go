@@ -11,6 +11,7 @@ import (
 	"runtime/metrics"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"text/template"
 	"time"
 
@@ -32,6 +33,8 @@ func withinNestingLimit[T any](ctx context.Context, job job, run func() (T, erro
 	}
 	done := make(chan outcome, 1)
 	go func() {
+		rendering.Add(1)
+		defer rendering.Add(-1)
 		var last outcome
 		defer func() { done <- last }()
 		if mayCallItself(job) {
@@ -55,12 +58,16 @@ func withinNestingLimit[T any](ctx context.Context, job job, run func() (T, erro
 	return result, fmt.Errorf("%w, in this release or one that was rendered beside it; look for a `tpl` that renders its own text", errEndlessNesting)
 }
 
+// rendering counts the goroutines that run templates, each of which may rightly be maxNesting deep.
+var rendering atomic.Int64
+
 // stacksAreOvergrown is true once some goroutine is several thousand template calls deep.
+// During a collection, the smaller stacks that it has outgrown still count, and take as much again.
 func stacksAreOvergrown() bool {
-	const forOneRender, forEachGoroutine = 30 << 20, 64 << 10
+	const forOneRender, forEachGoroutine = 40 << 20, 64 << 10
 	stacks := []metrics.Sample{{Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(stacks)
-	allowed := forOneRender + forEachGoroutine*runtime.NumGoroutine()
+	allowed := forOneRender*int(max(rendering.Load(), 1)) + forEachGoroutine*runtime.NumGoroutine()
 	return stacks[0].Value.Uint64() > uint64(allowed)
 }
 
