@@ -66,7 +66,7 @@ func TestRollbackMistakesChangeNothing(t *testing.T) {
 		"--all -l name=web":             "either",
 		"--all --to-revision 2":         "exactly one release",
 		"-l name=web --to-revision 0":   "number of a revision",
-		"-l name=web --to-revision 1":   "historyMax; --to-revision takes 2",
+		"-l name=web --to-revision 1":   "historyMax; the choices for --to-revision are: 2",
 		"-l name=web --to-revision 77":  "no revision 77",
 		"--before last --to-revision 2": "leave one of them out",
 		"--before typo":                 last,

@@ -61,7 +61,7 @@ type ForeignError struct {
 }
 
 func (e *ForeignError) Error() string {
-	return fmt.Sprintf("%s exists and belongs to release %s; remove it there, or take it over with takeOwnership: true", e.Key, e.Owner)
+	return fmt.Sprintf("%s exists and belongs to release %s; to move it, take it out of that release in the same apply, or take it over with takeOwnership: true", e.Key, e.Owner)
 }
 
 // IsNamespaceOf reports whether the object is the namespace that holds the release.

@@ -63,6 +63,9 @@ func (b *stepBuilder) noteUnhealthy(ctx context.Context, waiter wait.Waiter, obj
 		b.noticef("unchanged, and its health is unknown: %v", err)
 	case checkup.Health != report.Ready:
 		b.cluster.LearnStoredSecrets(b.history, b.Inputs.Values)
+		if checkup.Health == report.Missing {
+			checkup.Cause += "; `apply --drift` restores the release's deleted objects"
+		}
 		b.noticef("unchanged, but not ready: %s", checkup.Cause)
 	}
 }

@@ -51,3 +51,14 @@ func TestReleaseInANamespaceThatIsBeingDeletedFails(t *testing.T) {
 	e.Remove("namespaces", e.Namespace)
 	e.RunWithoutWrites(1, "apply").Says("namespace " + e.Namespace + " is being deleted")
 }
+
+func TestWarningOfADeletedObjectNamesTheCure(t *testing.T) {
+	e := clitest.NewLive(t)
+	e.Chart(clitest.Deployment)
+	e.Web("wait: true")
+	e.Run(0, "apply")
+	e.Remove("deployments", "web")
+	e.RunWithoutWrites(0, "apply").Says("Deployment web does not exist", "apply --drift")
+	e.Run(0, "apply", "--drift")
+	e.Exists("deployments", "web", true)
+}

@@ -128,5 +128,5 @@ func (h History) choices() string {
 	if len(choices) == 0 {
 		return fmt.Sprintf("; revision %d is the only one", h[0].Number)
 	}
-	return "; --to-revision takes " + strings.Join(choices, ", ")
+	return "; the choices for --to-revision are: " + strings.Join(choices, ", ")
 }

@@ -64,7 +64,7 @@ func TestPrevious(t *testing.T) {
 		"1:superseded 2:failed 3:deployed 4:failed>2":              "to 1.",
 		"1:superseded 2:uninstalled 3:deployed":                    "to 1.",
 		"1:superseded 2:superseded 3:deployed>1":                   "stays: already rolled back to revision 1",
-		"1:superseded+relabelled 2:deployed":                       "error: --to-revision takes 1 (did not succeed)",
+		"1:superseded+relabelled 2:deployed":                       "error: the choices for --to-revision are: 1 (did not succeed)",
 		"2:deployed 3:failed>1":                                    "error: no good revision",
 		"1:deployed":                                               "error: revision 1 is the only one",
 		"1:superseded 2:superseded+damaged 3:deployed":             "error: damaged",
@@ -80,7 +80,7 @@ func TestTo(t *testing.T) {
 	const history = "4:failed 5:superseded 6:superseded 7:deployed>5"
 	for number, want := range map[int]string{
 		4: "to 4.", 6: "to 6.", 5: "stays: already", 7: "stays: already",
-		3: "error: historyMax; --to-revision takes 6, 5, 4 (did not succeed)", 8: "error: there is no revision 8",
+		3: "error: historyMax; the choices for --to-revision are: 6, 5, 4 (did not succeed)", 8: "error: there is no revision 8",
 	} {
 		target, err := parse(history).To(number)
 		check(t, strconv.Itoa(number), want, target, err)
