@@ -8,16 +8,19 @@ import (
 	_ "github.com/helmright/helmright/cmd/helmright/internal/heapfloor"
 )
 
-// firstGCPercent is how far the heap may outgrow its floor, by about 160 MB, before it is first collected.
-const firstGCPercent = 500
+// firstCollectionAt is how much memory the runtime may count, the heap's floor included, before it first collects.
+const firstCollectionAt = 210 << 20
 
-// delayFirstCollection lets most runs end without a collection, which saves them a tenth of their time.
-// A larger run goes on at the usual pace, so its peak is no higher.
+// delayFirstCollection lets a short run end without a collection, which saves it up to a tenth of its time.
+// A larger run goes on at the usual pace after the first one.
 func delayFirstCollection() {
-	if os.Getenv("GOGC") != "" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(firstGCPercent)
+	limit, percent := debug.SetMemoryLimit(firstCollectionAt), debug.SetGCPercent(-1)
 	// The object has a pointer, as a tiny one without may share its block and never be collected.
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	runtime.AddCleanup(new(*int), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
 }
