@@ -36,6 +36,7 @@ type assessment struct {
 func (p *Planner) assessAll(ctx context.Context, steps []Step) []Step {
 	table := newTable(steps)
 	assessed := slices.Clone(steps)
+	noteUnrendered(assessed)
 	var assessing errgroup.Group
 	assessing.SetLimit(maxExamined)
 	for i, step := range steps {

@@ -56,8 +56,11 @@ func (a *assessment) assessRemovals(ctx context.Context) {
 		}
 	})
 	a.Changes = slices.DeleteFunc(a.Changes, func(c diff.Change) bool {
-		stays := c.After == nil && c.Effects.Has(report.DestroysData) && !a.mayLoseData()
+		stays := c.After == nil && c.Effects.Has(report.DestroysData) && (!a.mayLoseData() || a.unrendered != "")
 		switch {
+		case stays && a.mayLoseData():
+			a.cause = cmp.Or(a.cause, "leaves "+keyOf(c).String()+" in the cluster")
+			a.noticef("%s leaves the release and stays in the cluster, as release %s cannot be rendered yet and may want it", keyOf(c), a.unrendered)
 		case stays && a.policy.CheckOwners:
 			a.noticef("%s leaves the release and stays in the cluster, as it may hold data", keyOf(c))
 		case c.After == nil && c.Before.Kept():

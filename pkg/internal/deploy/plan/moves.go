@@ -59,3 +59,15 @@ func refuseGivers(steps []Step) {
 		}
 	}
 }
+
+// noteUnrendered tells each step of a release that is missing from the table, and so may want what the step drops.
+func noteUnrendered(steps []Step) {
+	postponed := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return !s.Provisional || s.Rendered != nil })
+	for i, step := range steps {
+		if at := slices.IndexFunc(postponed, func(other Step) bool {
+			return other.ID != step.ID && other.cluster.Server() == step.cluster.Server()
+		}); at >= 0 {
+			steps[i].unrendered = postponed[at].Name
+		}
+	}
+}

@@ -166,6 +166,27 @@ func TestClaimThatCannotMoveStopsBothReleases(t *testing.T) {
 	e.Equal("histories", e.History("old")+"|"+e.History("new"), "deployed|")
 }
 
+func TestClaimMovesToAReleaseThatCannotBeRenderedYet(t *testing.T) {
+	disk := claim("disk", "")
+	for name, releases := range map[string][]string{
+		"giver first": {holds("old", ""), holds("new", "chart: ./copy, needs: [need, old]", disk)},
+		"taker first": {holds("old", "needs: [new]"), holds("new", "chart: ./copy, needs: [need]", disk)},
+		"uninstalled": {holds("old", "installed: false"), holds("new", "chart: ./copy, needs: [need]", disk)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := clitest.New(t)
+			deployed(e, holds("old", "", disk))
+			same := watch(e, "persistentvolumeclaims", "disk")
+			e.NamedChart("copy", clitest.CopiesGreeting, listed)
+			e.Releases(append(releases, holds("need", ""))...)
+			e.Run(0, "diff").Says("release NS/new cannot be rendered yet and may want it").NeverSays("destroys-data")
+			e.Run(0, "apply")
+			same("new")
+			e.RunWithoutWrites(0, "apply", "--detailed-exitcode")
+		})
+	}
+}
+
 func TestTwoReleasesCannotBringOneObject(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart(listed)

@@ -56,6 +56,8 @@ type Step struct {
 	cluster  Cluster
 	table    *objects.Table
 	contents *contents
+	// unrendered names another release of the cluster whose objects are not known until it starts.
+	unrendered string
 	// folder names the changes that are to the chart's crds/.
 	folder []manifest.Key
 	// keptAtRemoval names the objects that an uninstall leaves, and that no change lists.
@@ -81,7 +83,7 @@ func (s Step) HasHook(events ...spec.Event) bool {
 func (s Step) blank() Step {
 	return Step{
 		Release: s.Release, ID: s.ID, Name: s.Name, OwnerLabels: s.OwnerLabels, Undeclared: s.Undeclared,
-		NamespaceChanges: s.NamespaceChanges, cluster: s.cluster, table: s.table,
+		NamespaceChanges: s.NamespaceChanges, cluster: s.cluster, table: s.table, unrendered: s.unrendered,
 	}
 }
 
