@@ -74,7 +74,7 @@ linters:
             - {pkg: github.com/helmright/helmright/pkg/internal/ui, desc: the vocabulary builds on no layer}
             - {pkg: k8s.io, desc: the vocabulary builds on no layer}
         pure:
-          files: ["**/pkg/internal/{deploy/decide,deploy/objects,kube/manifest,kube/drift,ui,ui/diff,ui/redact}/*.go", "!$test"]
+          files: ["**/pkg/internal/{deploy/decide,deploy/objects,kube/manifest,kube/drift,ui,ui/diff,redact}/*.go", "!$test"]
           deny:
             - {pkg: github.com/helmright/helmright/pkg/internal/kube$, desc: this package talks to no cluster}
             - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: this package talks to no cluster}

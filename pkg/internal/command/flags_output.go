@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/ui"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 	"github.com/helmright/helmright/pkg/report"
 )
 

@@ -12,12 +12,12 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helmfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/inspect"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/cache"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/source/remote"
 	"github.com/helmright/helmright/pkg/internal/source/secrets"
 	"github.com/helmright/helmright/pkg/internal/ui"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
 // session is what one run works with: its streams, its console, and where it gets charts, secrets and files.

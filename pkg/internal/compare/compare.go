@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 	"github.com/helmright/helmright/pkg/report"
 )
 

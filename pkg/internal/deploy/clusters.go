@@ -10,7 +10,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/kube"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/internal/redact"
 )
 
 // Clusters holds a run's one client for each cluster. It is safe for concurrent use.

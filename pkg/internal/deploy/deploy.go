@@ -15,10 +15,10 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helmfile/hooks"
 	"github.com/helmright/helmright/pkg/internal/kube/lease"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
 // Deployer holds what the functions of this package work with.

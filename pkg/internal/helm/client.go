@@ -14,8 +14,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/once"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
 // Client reads and renders the releases of one cluster.

@@ -43,7 +43,7 @@ func (c *Client) RunningPodOfHooks(ctx context.Context, namespace string, histor
 	objects = slices.DeleteFunc(kube.Distinct(objects), func(object kube.Object) bool { return !object.Addressable() })
 	waiter := wait.Waiter{Client: c.Cluster.Client, Dynamic: c.Cluster.Dynamic}
 	pods, errs := make([]string, len(objects)), make([]error, len(objects))
-	kube.SideBySide(len(objects), func(i int) { pods[i], errs[i] = waiter.RunningPod(ctx, wait.TargetOf(objects[i])) })
+	kube.Parallel(len(objects), func(i int) { pods[i], errs[i] = waiter.RunningPod(ctx, wait.TargetOf(objects[i])) })
 	return cmp.Or(pods...), cmp.Or(errs...)
 }
 

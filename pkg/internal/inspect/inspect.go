@@ -17,10 +17,10 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
 // Inspector holds what the functions of this package work with.

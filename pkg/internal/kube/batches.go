@@ -2,8 +2,8 @@ package kube
 
 import "golang.org/x/sync/errgroup"
 
-// SideBySide calls do for each number below n, starting them in order, and returns when all have ended.
-func SideBySide(n int, do func(i int)) {
+// Parallel calls do for each number below n, starting them in order, and returns when all have ended.
+func Parallel(n int, do func(i int)) {
 	var calls errgroup.Group
 	calls.SetLimit(maxInFlight)
 	for i := range n {

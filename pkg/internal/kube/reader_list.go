@@ -31,7 +31,7 @@ func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector stri
 		}
 	}
 	found := make([]*unstructured.Unstructured, len(objects))
-	SideBySide(len(large), func(n int) {
+	Parallel(len(large), func(n int) {
 		// The limit keeps the objects of the namespace's other releases from making the list the slower way.
 		listed := r.listByName(ctx, objects[large[n][0]], metav1.ListOptions{LabelSelector: selector, Limit: int64(2 * len(large[n]))})
 		for _, i := range large[n] {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 	"github.com/helmright/helmright/pkg/report"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/internal/redact"
 )
 
 // Options says what a Console prints, and how.

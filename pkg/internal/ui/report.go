@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/report"
 )
 

@@ -3,7 +3,7 @@ package ui
 import (
 	"strings"
 
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/report"
 )
 

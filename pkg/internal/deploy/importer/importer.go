@@ -14,9 +14,9 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helmfile/generate"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
 // maxExamined bounds the releases whose records and renders are in memory at once.

@@ -76,7 +76,7 @@ func (p *Planner) assess(ctx context.Context, step Step, holding objects.Holding
 
 // eachChange lets assess change each change, side by side.
 func (a *assessment) eachChange(assess func(*diff.Change)) {
-	kube.SideBySide(len(a.Changes), func(i int) { assess(&a.Changes[i]) })
+	kube.Parallel(len(a.Changes), func(i int) { assess(&a.Changes[i]) })
 }
 
 // placed finds an object's resource. Its kind may be yet to come, and then nothing is found under it.

@@ -84,7 +84,7 @@ func (p *Planner) readNamespaces(ctx context.Context, located *Plan) func(*Plan)
 	dying, read := make([]bool, len(readers)), make(chan struct{})
 	go func() {
 		defer close(read)
-		kube.SideBySide(len(readers), func(i int) {
+		kube.Parallel(len(readers), func(i int) {
 			// A tenant may not read its own namespace, and any other failure is the survey's to report.
 			live, _ := readers[i].cluster.Get(ctx, kube.NamespaceObject(readers[i].ID.Namespace))
 			dying[i] = live != nil && live.GetDeletionTimestamp() != nil

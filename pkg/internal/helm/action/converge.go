@@ -141,7 +141,7 @@ func (c *convergence) writeKind(ctx context.Context, indexes []int, ends func(er
 		}
 		errs[n] = err
 	}
-	kube.SideBySide(len(indexes), write)
+	kube.Parallel(len(indexes), write)
 
 	// An object may have been refused for what another had yet to give up, such as a node port.
 	retries := !c.DryRun && slices.Contains(errs, nil)

@@ -46,7 +46,7 @@ func (w *Writer) writeCRDs(ctx context.Context, objects []kube.Object) error {
 	}
 	for _, run := range kube.RunsOfKinds(written) {
 		errs := make([]error, len(run))
-		kube.SideBySide(len(run), func(n int) { errs[n] = w.writeCRD(ctx, changes[run[n]]) })
+		kube.Parallel(len(run), func(n int) { errs[n] = w.writeCRD(ctx, changes[run[n]]) })
 		if err := errors.Join(errs...); err != nil {
 			return err
 		}

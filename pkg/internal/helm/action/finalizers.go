@@ -42,7 +42,7 @@ func (w *Writer) removeOperatorLast(ctx context.Context, p past, objects []kube.
 		return removed, err
 	}
 	holds := make([]bool, len(rest))
-	kube.SideBySide(len(rest), func(i int) { holds[i] = w.hasFinalizedInstances(ctx, rest[i]) })
+	kube.Parallel(len(rest), func(i int) { holds[i] = w.hasFinalizedInstances(ctx, rest[i]) })
 	crds, rest := partition(rest, func(i int) bool { return holds[i] })
 	if err := remove(crds); err != nil {
 		return removed, err

@@ -26,7 +26,7 @@ func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, p
 	}
 	deleted, errs := make([]bool, len(objects)), make([]error, len(objects))
 	for _, kind := range kube.RunsOfKinds(objects) {
-		kube.SideBySide(len(kind), func(n int) {
+		kube.Parallel(len(kind), func(n int) {
 			i := kind[n]
 			if object, live := objects[i], found[i]; live != nil && (w.Moves.Out[object.Key()].Name != "" || !skip(object, live)) {
 				deleted[i], errs[i] = w.remove(ctx, p, object, live, policy)

@@ -15,8 +15,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/suspension"
 	"github.com/helmright/helmright/pkg/internal/once"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
 // Store reads the release records and the suspensions of one cluster.

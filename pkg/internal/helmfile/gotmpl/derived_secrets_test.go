@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/internal/redact"
 )
 
 func TestWhatIsMadeOfASecretIsMasked(t *testing.T) {

@@ -33,7 +33,7 @@ func Present(targets []Target) []Goal {
 // Check judges the goals once, without waiting. What is ready costs one read. The error is a target that could not be read.
 func (w Waiter) Check(ctx context.Context, goals []Goal) (Checkup, error) {
 	verdicts, errs := make([]verdict, len(goals)), make([]error, len(goals))
-	kube.SideBySide(len(goals), func(i int) { verdicts[i], errs[i] = w.look(ctx, goals[i]) })
+	kube.Parallel(len(goals), func(i int) { verdicts[i], errs[i] = w.look(ctx, goals[i]) })
 	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
 		return Checkup{}, fmt.Errorf("read %s: %w", goals[at].Target, errs[at])
 	}
@@ -112,7 +112,7 @@ func (w Waiter) lookAgain(ctx context.Context, goals []Goal, verdicts []verdict)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisLimit)
 	defer cancel()
-	kube.SideBySide(len(goals), func(i int) {
+	kube.Parallel(len(goals), func(i int) {
 		goal, last := goals[i], verdicts[i]
 		if last.state == failed || last.state == pending || last.state == met && (goal.isJob() || goal.bare) {
 			return

@@ -31,7 +31,7 @@ const (
 func (w Waiter) Explain(ctx context.Context, failed *Error) []report.Trouble {
 	groups := grouped(failed.holdups)
 	found := make([][]report.Trouble, min(len(groups), causesShown))
-	kube.SideBySide(len(found), func(i int) {
+	kube.Parallel(len(found), func(i int) {
 		found[i] = w.diagnose(ctx, groups[i][0].Target)
 		for _, earlier := range groups[i][0].witnessed {
 			at := slices.IndexFunc(found[i], func(now report.Trouble) bool { return now.Kind == earlier.Kind && now.Name == earlier.Name })

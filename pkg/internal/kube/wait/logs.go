@@ -111,7 +111,7 @@ func (l *logStreams) copy(ctx context.Context, s *logStream, follow bool) {
 func (l *logStreams) stop(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, diagnosisLimit)
 	defer cancel()
-	kube.SideBySide(len(l.streams), func(i int) {
+	kube.Parallel(len(l.streams), func(i int) {
 		s := l.streams[i]
 		if s.container.State.Running == nil {
 			select {

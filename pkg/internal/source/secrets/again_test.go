@@ -6,8 +6,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
 )
 
 func TestReferenceIsReadAgainOnceForEachLaterTime(t *testing.T) {

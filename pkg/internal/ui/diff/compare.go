@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/report"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/internal/redact"
 )
 
 func must[T any](value T, err error) T {

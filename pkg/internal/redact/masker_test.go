@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
-	"github.com/helmright/helmright/pkg/internal/ui/redact"
+	"github.com/helmright/helmright/pkg/internal/redact"
 )
 
 func b64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
