@@ -38,7 +38,7 @@ type Statuses struct {
 
 	steps []plan.Step
 	// checkups holds what each release's objects said. It is nil unless their health was asked for.
-	checkups map[spec.ID]wait.Checkup
+	checkups map[spec.ID]wait.HealthStatus
 }
 
 // Status reads the status of each selected release.
@@ -49,7 +49,7 @@ func (d *Deployer) Status(ctx context.Context, state *spec.State, options Status
 	}
 	statuses := &Statuses{}
 	if options.Health {
-		statuses.checkups = map[spec.ID]wait.Checkup{}
+		statuses.checkups = map[spec.ID]wait.HealthStatus{}
 	}
 	var mu sync.Mutex
 	located = located.Survey(ctx, options.Concurrency, func(step plan.Step, history *storage.History) plan.Step {
@@ -58,7 +58,7 @@ func (d *Deployer) Status(ctx context.Context, state *spec.State, options Status
 		} else if !step.Release.Installed {
 			step.Reason = "installed: false"
 		}
-		var checkup wait.Checkup
+		var checkup wait.HealthStatus
 		if step.Err == nil && options.Health {
 			checkup, step.Err = d.checkHealth(ctx, step, history)
 			mu.Lock()
@@ -79,7 +79,7 @@ func (d *Deployer) Status(ctx context.Context, state *spec.State, options Status
 	return statuses, nil
 }
 
-func checkStatus(status spec.Status, checkup wait.Checkup) error {
+func checkStatus(status spec.Status, checkup wait.HealthStatus) error {
 	switch {
 	case status != spec.Deployed:
 		return fmt.Errorf("its status is %s, not deployed", status)

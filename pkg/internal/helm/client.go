@@ -62,7 +62,7 @@ func (c *Client) Render(ctx context.Context, apis *kube.APIs, request render.Req
 }
 
 // LearnSecrets has the Secrets of a manifest masked.
-func (c *Client) LearnSecrets(stream string) { c.Show(stream) }
+func (c *Client) LearnSecrets(stream string) { c.MaskSecretsIn(stream) }
 
 // Server identifies the cluster, whichever context leads to it.
 func (c *Client) Server() string { return c.Cluster.Config.Host }

@@ -16,22 +16,22 @@ func (c *Client) Waiter() wait.Waiter {
 	return wait.Waiter{Client: c.Cluster.Client, Dynamic: c.Cluster.Dynamic}
 }
 
-// Waits reports whether a release asks for its rollout to be complete, so that it fails otherwise.
-func Waits(options spec.Options) bool { return options.Wait || options.Atomic }
+// WaitsForRollout reports whether a release asks for its rollout to be complete, so that it fails otherwise.
+func WaitsForRollout(options spec.Options) bool { return options.Wait || options.Atomic }
 
-// Lasting keeps those of a deployed release's objects that should still exist.
+// ExpectedObjects keeps those of a deployed release's objects that should still exist.
 // A Job may delete itself when it ends, and driftIgnore may let an object stay missing.
-func Lasting(options spec.Options, objects []kube.Object) []kube.Object {
+func ExpectedObjects(options spec.Options, objects []kube.Object) []kube.Object {
 	return slices.DeleteFunc(kube.Distinct(objects), func(object kube.Object) bool {
 		lifetime, _, _ := unstructured.NestedFieldNoCopy(object.Body, "spec", "ttlSecondsAfterFinished")
 		return !object.Addressable() || object.Kind == "Job" && lifetime != nil || drift.Ignored(object.Object, options.DriftIgnore)
 	})
 }
 
-// LastingRuleGoals returns the goals of a deployed release's waitFor rules, without those for objects that are not Lasting.
-func LastingRuleGoals(id spec.ID, options spec.Options, objects []kube.Object, apis *kube.APIs) []wait.Goal {
+// ExpectedRuleGoals returns the goals of a deployed release's waitFor rules, without those for objects that are not among ExpectedObjects.
+func ExpectedRuleGoals(id spec.ID, options spec.Options, objects []kube.Object, apis *kube.APIs) []wait.Goal {
 	goals, _ := wait.RuleGoals(options.Health.WaitFor, objects, apis, id.Namespace) // planning reports the bad ones
-	own, lasting := wait.TargetsOf(objects), wait.TargetsOf(Lasting(options, objects))
+	own, lasting := wait.TargetsOf(objects), wait.TargetsOf(ExpectedObjects(options, objects))
 	return slices.DeleteFunc(goals, func(goal wait.Goal) bool {
 		return slices.Contains(own, goal.Target) && !slices.Contains(lasting, goal.Target)
 	})

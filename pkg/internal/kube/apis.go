@@ -51,9 +51,9 @@ func (a *APIs) Resource(kind schema.GroupVersionKind) (Resource, bool) {
 // movedGroups says where the kinds of the old extensions group live on.
 var movedGroups = []string{"apps", "networking.k8s.io", "policy"}
 
-// Successor finds a kind in that version or else in the one that took its place.
+// ResourceInAnyVersion finds a kind in that version or else in the one that took its place.
 // It fails if the cluster cannot tell whether it has the kind.
-func (a *APIs) Successor(kind schema.GroupVersionKind) (Resource, bool, error) {
+func (a *APIs) ResourceInAnyVersion(kind schema.GroupVersionKind) (Resource, bool, error) {
 	if resource, ok := a.served[kind]; ok {
 		return resource, true, nil
 	}

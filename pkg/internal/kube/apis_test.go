@@ -33,7 +33,7 @@ func TestAGroupThatIsDownIsUnknownAndIsNotAskedForAgain(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, _, err = apis.Successor(schema.GroupVersionKind{Group: "metrics.test", Version: "v1", Kind: "Metric"})
+	_, _, err = apis.ResourceInAnyVersion(schema.GroupVersionKind{Group: "metrics.test", Version: "v1", Kind: "Metric"})
 	if !strings.Contains(fmt.Sprint(err), "is not answering") || asked.Load() != 1 {
 		t.Errorf("got %v after %d requests", err, asked.Load())
 	}

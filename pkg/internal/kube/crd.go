@@ -38,8 +38,8 @@ func definitionOf(body map[string]any) (*apiextensions.CustomResourceDefinition,
 	return &definition, nil
 }
 
-// Defined lists the resources that the CRDs among objects bring.
-func Defined(objects []Object) []Resource {
+// ResourcesDefinedBy lists the resources that the CRDs among objects bring.
+func ResourcesDefinedBy(objects []Object) []Resource {
 	var resources []Resource
 	for _, object := range objects {
 		if !object.IsCRD() {

@@ -77,7 +77,7 @@ func (r Parser) Stored(stream string) ([]Object, error) {
 		if object.Served() {
 			continue
 		}
-		resource, found, err := r.apis.Successor(object.GroupVersionKind())
+		resource, found, err := r.apis.ResourceInAnyVersion(object.GroupVersionKind())
 		if err != nil {
 			return nil, fmt.Errorf("find %s: %w", object.Key(), err)
 		}

@@ -30,8 +30,8 @@ func (r Reader) Parser(apis *APIs, namespace string) Parser {
 	return Parser{apis, namespace, r.seen, r.cache}
 }
 
-// Show has the objects of a manifest seen. One that cannot be parsed is an error where it is applied.
-func (r Reader) Show(stream string) {
+// MaskSecretsIn has the objects of a manifest seen. One that cannot be parsed is an error where it is applied.
+func (r Reader) MaskSecretsIn(stream string) {
 	objects, _ := r.cache.Parse(stream)
 	r.seen(objects)
 }
@@ -52,7 +52,7 @@ func (r Reader) Get(ctx context.Context, object Object) (*unstructured.Unstructu
 	} else if err != nil {
 		return nil, fmt.Errorf("read %s: %w", object.Key(), err)
 	}
-	r.NoteLive(found)
+	r.MaskLiveSecret(found)
 	return found, nil
 }
 
@@ -77,8 +77,8 @@ func (r Reader) getMissing(ctx context.Context, objects []Object, found []*unstr
 	return reads.Wait()
 }
 
-// NoteLive has a live Secret masked: a chart may print it, and a refused patch echoes it.
-func (r Reader) NoteLive(live *unstructured.Unstructured) {
+// MaskLiveSecret has a live Secret masked: a chart may print it, and a refused patch echoes it.
+func (r Reader) MaskLiveSecret(live *unstructured.Unstructured) {
 	// A release record is large, and is never printed.
 	if live.GetKind() == "Secret" && live.Object["type"] != "helm.sh/release.v1" {
 		r.seen([]manifest.Object{manifest.FromBody(live.Object)})

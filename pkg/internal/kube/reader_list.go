@@ -36,7 +36,7 @@ func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector stri
 		listed := r.listByName(ctx, objects[large[n][0]], metav1.ListOptions{LabelSelector: selector, Limit: int64(2 * len(large[n]))})
 		for _, i := range large[n] {
 			if found[i] = listed[objects[i].Name]; found[i] != nil {
-				r.NoteLive(found[i])
+				r.MaskLiveSecret(found[i])
 			}
 		}
 	})

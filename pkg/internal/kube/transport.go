@@ -22,12 +22,16 @@ func WithFence(ctx context.Context, fence func(context.Context) error) context.C
 	return context.WithValue(ctx, fenceKey{}, fence)
 }
 
-// Once marks a request that must not be sent again if the server may have carried it out.
+// WithoutRetry marks a request that must not be sent again if the server may have carried it out.
 // All others are repeated, so their callers must expect to meet their own first try.
-func Once(ctx context.Context) context.Context { return context.WithValue(ctx, onceKey{}, true) }
+func WithoutRetry(ctx context.Context) context.Context {
+	return context.WithValue(ctx, onceKey{}, true)
+}
 
-// Urgent marks a request that must not queue behind the others.
-func Urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
+// WithoutThrottle marks a request that must not queue behind the others.
+func WithoutThrottle(ctx context.Context) context.Context {
+	return context.WithValue(ctx, urgentKey{}, true)
+}
 
 // maxInFlight bounds the load on an API server. A watch counts only until it is established.
 const maxInFlight = 64

@@ -54,7 +54,7 @@ func TestRetries(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, began := t.Context(), time.Now()
 			if c.once {
-				ctx = Once(ctx)
+				ctx = WithoutRetry(ctx)
 			}
 			code, err := post(ctx, &c.script)
 			if err != nil || code != c.code || strings.Join(c.bodies, "") != strings.Repeat("body", c.tries) || time.Since(began) != c.took {

@@ -144,7 +144,7 @@ func (u *tenant) asUser(code int, args ...string) {
 	u.Helper()
 	text := u.limited.Run(code, args...).NeverSays("forbidden").Text()
 	// A failure may be explained in less detail.
-	if text = strings.Replace(text, "Warning: "+wait.LessDetail, "", 1); strings.Contains(text, "Warning") {
+	if text = strings.Replace(text, "Warning: "+wait.MissingRBACNotice, "", 1); strings.Contains(text, "Warning") {
 		u.Errorf("a warning in:\n%s", text)
 	}
 }

@@ -82,7 +82,7 @@ func (a *assessment) eachChange(assess func(*diff.Change)) {
 // placed finds an object's resource. Its kind may be yet to come, and then nothing is found under it.
 func (a *assessment) placed(object manifest.Object) kube.Object {
 	placed := kube.Object{Object: object}
-	placed.Resource, _, _ = a.apis.Successor(placed.GroupVersionKind())
+	placed.Resource, _, _ = a.apis.ResourceInAnyVersion(placed.GroupVersionKind())
 	return placed
 }
 

@@ -145,7 +145,7 @@ func (b *stepBuilder) removal(ctx context.Context) error {
 		b.cause = "installed: false"
 	}
 	var present spec.Inputs
-	if !b.history.NamesItsSecrets() && !b.Undeclared && !b.policy.Destroy {
+	if !b.history.ListsSecretValues() && !b.Undeclared && !b.policy.Destroy {
 		// The diff shows what goes. The values serve only to mask it, so a release is removed even if they are broken.
 		present, _ = b.Release.Inputs(ctx)
 	}

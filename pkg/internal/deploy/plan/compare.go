@@ -97,7 +97,7 @@ func (b *stepBuilder) read(rendered *render.Rendered, stream string) ([]kube.Obj
 	if err != nil {
 		return nil, parser, err
 	}
-	parser = b.cluster.Parser(b.expected.With(append(kube.Defined(definitions), inFolder...)), b.ID.Namespace)
+	parser = b.cluster.Parser(b.expected.With(append(kube.ResourcesDefinedBy(definitions), inFolder...)), b.ID.Namespace)
 	objects, err = parser.Wanted(stream)
 	return objects, parser, err
 }

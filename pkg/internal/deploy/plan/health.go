@@ -24,9 +24,9 @@ func (b *stepBuilder) checkHealth(ctx context.Context, waiter wait.Waiter) error
 		if err != nil {
 			return err
 		}
-		return b.checkWaitRules(objects, b.Rendered.CRDs != "" || len(kube.Defined(objects)) > 0)
+		return b.checkWaitRules(objects, b.Rendered.CRDs != "" || len(kube.ResourcesDefinedBy(objects)) > 0)
 	}
-	if b.Writes() || !helm.Waits(options) && len(options.Health.WaitFor) == 0 && options.Health.TrackMode != spec.TrackKubedog {
+	if b.Writes() || !helm.WaitsForRollout(options) && len(options.Health.WaitFor) == 0 && options.Health.TrackMode != spec.TrackKubedog {
 		return nil
 	}
 	stream, _ := b.history.Baseline()
@@ -51,12 +51,12 @@ func (b *stepBuilder) checkWaitRules(objects []kube.Object, bringsCRDs bool) err
 
 func (b *stepBuilder) noteUnhealthy(ctx context.Context, waiter wait.Waiter, objects []kube.Object) {
 	options := b.Release.Options
-	targets := wait.TargetsOf(helm.Lasting(options, objects))
-	goals := wait.Tracked(options.Health, targets)
-	if helm.Waits(options) {
-		goals = wait.Merge(wait.Usual(options, targets), goals)
+	targets := wait.TargetsOf(helm.ExpectedObjects(options, objects))
+	goals := wait.TrackedGoals(options.Health, targets)
+	if helm.WaitsForRollout(options) {
+		goals = wait.Merge(wait.ReadyGoals(options, targets), goals)
 	}
-	checkup, err := waiter.Check(ctx, append(goals, helm.LastingRuleGoals(b.ID, options, objects, b.served)...))
+	checkup, err := waiter.Check(ctx, append(goals, helm.ExpectedRuleGoals(b.ID, options, objects, b.served)...))
 	switch {
 	case apierrors.IsForbidden(err): // `diff` needs no permission on the release's objects
 	case err != nil:

@@ -66,7 +66,7 @@ func defined(changes []diff.Change) []kube.Resource {
 			written = append(written, kube.Object{Object: *change.After})
 		}
 	}
-	return kube.Defined(written)
+	return kube.ResourcesDefinedBy(written)
 }
 
 func (b *stepBuilder) noteDroppedAPIs(parser kube.Parser) error {

@@ -74,7 +74,7 @@ func (c *convergence) writeOrder() (first, heldBack []int) {
 			dying = append(dying, object)
 		}
 	}
-	going := kube.Defined(dying)
+	going := kube.ResourcesDefinedBy(dying)
 	for i, object := range c.wanted {
 		switch {
 		case object.Name != "" && last[object.Key()] != i:

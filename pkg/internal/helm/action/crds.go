@@ -97,7 +97,7 @@ func (w *Writer) noteSchemaChange(crd kube.Object, before *unstructured.Unstruct
 	if w.crds.settled == nil {
 		w.crds.settled = map[schema.GroupKind]time.Time{}
 	}
-	for _, resource := range kube.Defined([]kube.Object{crd}) {
+	for _, resource := range kube.ResourcesDefinedBy([]kube.Object{crd}) {
 		w.crds.settled[resource.GroupVersionKind().GroupKind()] = time.Now().Add(schemaLag)
 	}
 }

@@ -54,7 +54,7 @@ func (w *Writer) removeOperatorLast(ctx context.Context, p past, objects []kube.
 // hasFinalizedInstances reports whether the object is a CRD, and is seen to have a custom resource with finalizers.
 // For a user who may not list them, it goes in Helm's order.
 func (w *Writer) hasFinalizedInstances(ctx context.Context, object kube.Object) bool {
-	resources := kube.Defined([]kube.Object{object})
+	resources := kube.ResourcesDefinedBy([]kube.Object{object})
 	if len(resources) == 0 {
 		return false
 	}

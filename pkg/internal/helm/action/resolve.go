@@ -17,7 +17,7 @@ func (w *Writer) resolve(ctx context.Context, stream string) ([]kube.Object, err
 			return nil, err
 		}
 		objects, err := w.parser(apis).Wanted(stream)
-		if own := kube.Defined(objects); err == nil && len(own) > 0 {
+		if own := kube.ResourcesDefinedBy(objects); err == nil && len(own) > 0 {
 			objects, err = w.parser(apis.With(own)).Wanted(stream)
 		}
 		at := slices.IndexFunc(objects, func(object kube.Object) bool { return !object.Served() })

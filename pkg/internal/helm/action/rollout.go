@@ -25,8 +25,8 @@ func (a *attempt) awaitRollout(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tracked := wait.Tracked(health, targets)
-	if !helm.Waits(a.Options) {
+	tracked := wait.TrackedGoals(health, targets)
+	if !helm.WaitsForRollout(a.Options) {
 		if err := a.track(ctx, tracked); err != nil {
 			return err
 		}
@@ -35,11 +35,11 @@ func (a *attempt) awaitRollout(ctx context.Context) error {
 	if len(tracked) > 0 {
 		timeout = min(timeout, cmp.Or(health.TrackTimeout, timeout))
 	}
-	goals = append(wait.Merge(wait.Usual(a.Options, targets), tracked), goals...)
+	goals = append(wait.Merge(wait.ReadyGoals(a.Options, targets), tracked), goals...)
 	if err := a.awaitGoals(ctx, timeout, goals); err != nil || health.TrackMode == spec.TrackLegacy {
 		return err
 	}
-	for _, complaint := range a.waiter().Complaints(ctx, wait.Uncovered(targets, goals)) {
+	for _, complaint := range a.waiter().NotReadyWarnings(ctx, wait.TargetsWithoutGoal(targets, goals)) {
 		a.Log.Warn(complaint)
 	}
 	return nil

@@ -149,7 +149,7 @@ func TestUserWhoMayNotReadPodsGetsTheSameVerdictAndOneNotice(t *testing.T) {
 	p := e.AsTenant(`{apiGroups: ["", coordination.k8s.io], resources: [secrets, leases], verbs: ["*"]},
   {apiGroups: [apps], resources: [deployments], verbs: [get, create, patch]}`).Run(1, "apply", "--report", "json")
 	e.Equal("results", p.Results(), map[string]string{"web": "install succeeded", "a": "install failed", "b": "install failed"})
-	e.Equal("notices", strings.Count(p.Stderr.String(), wait.LessDetail), 1)
+	e.Equal("notices", strings.Count(p.Stderr.String(), wait.MissingRBACNotice), 1)
 }
 
 // withWidget installs the release "web" with one Widget, whose status is part of the object.

@@ -76,7 +76,7 @@ func (w *Writer) removeOwnNamespace(ctx context.Context, p past, policy apply.De
 	if at < 0 {
 		return nil
 	}
-	others, err := w.Records.Neighbours(ctx, w.ID)
+	others, err := w.Records.OthersInNamespace(ctx, w.ID)
 	if err != nil {
 		return err
 	}

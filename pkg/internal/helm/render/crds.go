@@ -61,7 +61,7 @@ func DefinedBy(parser kube.Parser, stream string) ([]kube.Resource, error) {
 	if err != nil { // a schema may hold an anchor, and an error must name the right line
 		crds, err = parser.Wanted(stream)
 	}
-	return kube.Defined(crds), err
+	return kube.ResourcesDefinedBy(crds), err
 }
 
 // withoutSchemas drops the lines below each openAPIV3Schema key. They are nearly all of a CRD, and say nothing of which kinds it brings.

@@ -107,5 +107,5 @@ func (s *lookupServer) read(path string) ([]byte, error) {
 
 func (s *lookupServer) note(live *unstructured.Unstructured) {
 	s.found = append(s.found, live.GetResourceVersion())
-	s.cluster.Objects.NoteLive(live)
+	s.cluster.Objects.MaskLiveSecret(live)
 }

@@ -148,7 +148,7 @@ func valueAt(value any, path []string) any {
 	return value
 }
 
-// NamesItsSecrets reports whether every revision that matters says which of its values are secret.
-func (h *History) NamesItsSecrets() bool {
+// ListsSecretValues reports whether every revision that matters says which of its values are secret.
+func (h *History) ListsSecretValues() bool {
 	return !slices.ContainsFunc(h.sinceGood, func(record *Record) bool { return record.Extension == nil })
 }

@@ -38,8 +38,8 @@ func NewStore(cluster *kube.Cluster, masker *redact.Masker) (*Store, error) {
 // Get reads one revision. It fails with ErrConflict if that is gone.
 func (s *Store) Get(ctx context.Context, id RecordID) (*Record, error) { return s.backend.get(ctx, id) }
 
-// Neighbours lists the records of the other releases in a release's namespace.
-func (s *Store) Neighbours(ctx context.Context, id spec.ID) ([]Head, error) {
+// OthersInNamespace lists the records of the other releases in a release's namespace.
+func (s *Store) OthersInNamespace(ctx context.Context, id spec.ID) ([]Head, error) {
 	return s.backend.list(ctx, id.Namespace, "name!="+id.Name)
 }
 

@@ -81,7 +81,7 @@ func (c *Client) patch(ctx context.Context, object kube.Object, m Merge, compute
 			if err != nil {
 				return err
 			}
-			c.NoteLive(current)
+			c.MaskLiveSecret(current)
 			m.Live = current.Object
 		}
 		stale = true

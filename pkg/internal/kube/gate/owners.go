@@ -104,7 +104,7 @@ func (l *look) ownersOf(ctx context.Context, cluster *kube.Cluster, namespace st
 	if err != nil {
 		return nil, err
 	}
-	resource, served, err := apis.Successor(kindOf(owner))
+	resource, served, err := apis.ResourceInAnyVersion(kindOf(owner))
 	if err != nil || !served {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func (h *Held) keep() {
 
 func (h *Held) renew() error {
 	// There is no time for the transport's backoff, nor for one request that hangs: keep tries again by itself.
-	ctx, cancel := context.WithTimeout(kube.Once(kube.Urgent(h.ctx)), h.lock.Duration/5)
+	ctx, cancel := context.WithTimeout(kube.WithoutRetry(kube.WithoutThrottle(h.ctx)), h.lock.Duration/5)
 	defer cancel()
 	sent := time.Now()
 	h.lease.Spec.RenewTime = new(metav1.NowMicro())
@@ -128,7 +128,7 @@ func (h *Held) reread(ctx context.Context) error {
 func (h *Held) Release() error {
 	h.end(errors.New("the Lease was given up"))
 	<-h.done
-	ctx, cancel := context.WithTimeout(kube.Urgent(context.WithoutCancel(h.ctx)), releaseTimeout)
+	ctx, cancel := context.WithTimeout(kube.WithoutThrottle(context.WithoutCancel(h.ctx)), releaseTimeout)
 	defer cancel()
 	for {
 		err := h.lock.Leases.Delete(ctx, h.lease.Name, *metav1.NewRVDeletionPrecondition(h.lease.ResourceVersion))

@@ -14,15 +14,15 @@ import (
 	"github.com/helmright/helmright/pkg/report"
 )
 
-// Checkup is how a release's objects are doing at one moment.
-type Checkup struct {
+// HealthStatus is how a release's objects are doing at one moment.
+type HealthStatus struct {
 	Health report.Health
 	// Cause is empty if they are ready.
 	Cause string
 }
 
-// Present returns goals that are met as long as the targets exist.
-func Present(targets []Target) []Goal {
+// ExistenceGoals returns goals that are met as long as the targets exist.
+func ExistenceGoals(targets []Target) []Goal {
 	goals := make([]Goal, len(targets))
 	for i, target := range targets {
 		goals[i] = Goal{Target: target, bare: true, rule: rule{judge: typed(func(_ *struct{}, _ view) verdict { return done })}}
@@ -31,15 +31,15 @@ func Present(targets []Target) []Goal {
 }
 
 // Check judges the goals once, without waiting. What is ready costs one read. The error is a target that could not be read.
-func (w Waiter) Check(ctx context.Context, goals []Goal) (Checkup, error) {
+func (w Waiter) Check(ctx context.Context, goals []Goal) (HealthStatus, error) {
 	verdicts, errs := make([]verdict, len(goals)), make([]error, len(goals))
 	kube.Parallel(len(goals), func(i int) { verdicts[i], errs[i] = w.look(ctx, goals[i]) })
 	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
-		return Checkup{}, fmt.Errorf("read %s: %w", goals[at].Target, errs[at])
+		return HealthStatus{}, fmt.Errorf("read %s: %w", goals[at].Target, errs[at])
 	}
 	holdups := holdupsOf(goals, verdicts)
 	if len(holdups) == 0 {
-		return Checkup{Health: report.Ready}, nil
+		return HealthStatus{Health: report.Ready}, nil
 	}
 	health := report.Progressing
 	if at := slices.IndexFunc(holdups, func(h holdup) bool { return h.absent }); at >= 0 {
@@ -47,7 +47,7 @@ func (w Waiter) Check(ctx context.Context, goals []Goal) (Checkup, error) {
 	} else if slices.ContainsFunc(holdups, func(h holdup) bool { return h.state == failed || h.faulty }) {
 		health = report.Degraded
 	}
-	checkup := Checkup{Health: health, Cause: holdups[0].String()}
+	checkup := HealthStatus{Health: health, Cause: holdups[0].String()}
 	if len(holdups) > 1 {
 		checkup.Cause += "; also " + describeAll(holdups[1:])
 	}

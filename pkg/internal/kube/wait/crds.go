@@ -22,7 +22,7 @@ const (
 func (w Waiter) ForCRDs(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) error {
 	// Discovery is small, while a CRD can take a megabyte each time that it is read or changes.
 	doubtful, allServed := notSeenAppearing(ctx, cluster, crds)
-	if err := w.Until(ctx, Usual(spec.Options{}, TargetsOf(doubtful))); err != nil || allServed {
+	if err := w.Until(ctx, ReadyGoals(spec.Options{}, TargetsOf(doubtful))); err != nil || allServed {
 		return err
 	}
 	err := kubewait.PollUntilContextCancel(ctx, discoveryEvery, true, func(ctx context.Context) (bool, error) {
@@ -61,7 +61,7 @@ func unserved(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) ([
 		return crds, err
 	}
 	return slices.DeleteFunc(slices.Clone(crds), func(crd kube.Object) bool {
-		return !slices.ContainsFunc(kube.Defined([]kube.Object{crd}), func(defined kube.Resource) bool {
+		return !slices.ContainsFunc(kube.ResourcesDefinedBy([]kube.Object{crd}), func(defined kube.Resource) bool {
 			_, served := apis.Resource(defined.GroupVersionKind())
 			return !served
 		})

@@ -78,8 +78,8 @@ func ruleOf(written waitrule.Rule, target Target) rule {
 	}}
 }
 
-// Complaints returns a sentence for each of the targets that is a custom resource and says Ready=False or Stalled=True.
-func (w Waiter) Complaints(ctx context.Context, targets []Target) []string {
+// NotReadyWarnings returns a sentence for each of the targets that is a custom resource and says Ready=False or Stalled=True.
+func (w Waiter) NotReadyWarnings(ctx context.Context, targets []Target) []string {
 	said := make([]string, len(targets))
 	kube.Parallel(len(targets), func(i int) {
 		if !targets[i].isCustom() {

@@ -90,7 +90,7 @@ func (f *fixture) startReady(targets ...Target) <-chan error {
 
 // ready waits by Helm 3's rules, which the fixture's ReplicaSets can meet by themselves.
 func (f *fixture) ready(ctx context.Context, jobs bool, targets ...Target) error {
-	return f.waiter.Until(ctx, Usual(spec.Options{WaitForJobs: jobs, Health: spec.Health{TrackMode: spec.TrackLegacy}}, targets))
+	return f.waiter.Until(ctx, ReadyGoals(spec.Options{WaitForJobs: jobs, Health: spec.Health{TrackMode: spec.TrackLegacy}}, targets))
 }
 
 func (f *fixture) startHook(hook Target) <-chan error {

@@ -42,8 +42,8 @@ func completeRule(target Target) rule {
 	return readyRules[target.groupKind()]
 }
 
-// Usual returns the goals that `wait` has under a release's options, whether or not they ask to wait.
-func Usual(options spec.Options, targets []Target) []Goal {
+// ReadyGoals returns the goals that `wait` has under a release's options, whether or not they ask to wait.
+func ReadyGoals(options spec.Options, targets []Target) []Goal {
 	var goals []Goal
 	for _, target := range targets {
 		goal := Goal{Target: target, rule: completeRule(target)}
@@ -60,8 +60,8 @@ func Usual(options spec.Options, targets []Target) []Goal {
 	return goals
 }
 
-// Tracked returns the goals of trackMode kubedog, and none in another mode.
-func Tracked(health spec.Health, targets []Target) []Goal {
+// TrackedGoals returns the goals of trackMode kubedog, and none in another mode.
+func TrackedGoals(health spec.Health, targets []Target) []Goal {
 	var goals []Goal
 	for _, target := range targets {
 		if !slices.Contains(trackedKinds, target.groupKind()) || !tracks(health, target) {
@@ -108,8 +108,8 @@ func Merge(goals, preferred []Goal) []Goal {
 	return append(slices.DeleteFunc(slices.Clone(goals), func(goal Goal) bool { return taken[goal.Target] }), preferred...)
 }
 
-// Uncovered returns the targets that no goal is about.
-func Uncovered(targets []Target, goals []Goal) []Target {
+// TargetsWithoutGoal returns the targets that no goal is about.
+func TargetsWithoutGoal(targets []Target, goals []Goal) []Target {
 	covered := targetSet(goals)
 	return slices.DeleteFunc(slices.Clone(targets), func(target Target) bool { return covered[target] })
 }
@@ -201,7 +201,7 @@ func resourcesOf(written waitrule.Rule, apis *kube.APIs) []kube.Resource {
 		if !written.MatchesKind(kind.Group, kind.Kind) {
 			continue
 		}
-		if resource, served, _ := apis.Successor(kind.WithVersion("")); served && !slices.Contains(resources, resource) {
+		if resource, served, _ := apis.ResourceInAnyVersion(kind.WithVersion("")); served && !slices.Contains(resources, resource) {
 			resources = append(resources, resource)
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// LessDetail is the one notice for all that a user may not read about a target.
-const LessDetail = "you lack RBAC permissions to read pods, their events or their logs, so failures are explained in less detail; " +
+// MissingRBACNotice is the one notice for all that a user may not read about a target.
+const MissingRBACNotice = "you lack RBAC permissions to read pods, their events or their logs, so failures are explained in less detail; " +
 	"failAfter and trackLogs need them too (see docs/rbac.md)"
 
 // Waiter waits for the objects of one release. The caller bounds each wait with its context.
@@ -30,7 +30,7 @@ type Waiter struct {
 	Progress func(text string)
 	// Log, if set, is given the logs that the release asks to see.
 	Log func(text string)
-	// Notice, if set, is given LessDetail, perhaps many times.
+	// Notice, if set, is given MissingRBACNotice, perhaps many times.
 	Notice func(text string)
 }
 
@@ -59,7 +59,7 @@ func (w Waiter) source(resource schema.GroupVersionResource, namespace string) s
 
 func (w Waiter) noteRefusal(err error) {
 	if w.Notice != nil && apierrors.IsForbidden(err) {
-		w.Notice(LessDetail)
+		w.Notice(MissingRBACNotice)
 	}
 }
 
