@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
@@ -43,16 +44,8 @@ type Deletion struct {
 	New bool
 }
 
-// Loss is the data that a deletion would destroy. The zero value is none.
-type Loss struct {
-	// Itself is set if the object holds data, or is marked to be kept.
-	Itself bool
-	// Takes names what would go with it, such as "PersistentVolumeClaim data-db-0".
-	Takes string
-}
-
-// Any reports whether anything would be lost.
-func (l Loss) Any() bool { return l != Loss{} }
+// Loss is the data that a deletion would destroy.
+type Loss = change.Loss
 
 // Protects reports whether the deletion would destroy data, or might, as that could not be found out.
 func (g *Gate) Protects(ctx context.Context, d Deletion) bool {
@@ -60,8 +53,8 @@ func (g *Gate) Protects(ctx context.Context, d Deletion) bool {
 	return loss.Any() || err != nil
 }
 
-// Loss says what the deletion would destroy.
-func (g *Gate) Loss(ctx context.Context, d Deletion) (Loss, error) {
+// Loss says what the deletion would destroy. With an error, the loss is unknown.
+func (g *Gate) Loss(ctx context.Context, d Deletion) (change.Loss, error) {
 	state := d.Object.Object
 	if d.Live != nil {
 		state.Body = d.Live.Object
@@ -69,13 +62,13 @@ func (g *Gate) Loss(ctx context.Context, d Deletion) (Loss, error) {
 	takesClaims := retention(state, "whenDeleted") == "Delete"
 	switch {
 	case !d.New && (d.Object.Protected() || state.Kept()):
-		return Loss{Itself: true}, nil
+		return change.Loss{Known: true, Itself: true}, nil
 	case d.Orphan:
-		return Loss{}, nil
+		return change.Loss{Known: true}, nil
 	}
 	found, err := g.look(ctx, d.Object.Namespace)
 	if err != nil {
-		return Loss{}, fmt.Errorf("find the PersistentVolumeClaims that go with %s: %w", d.Object.Key(), err)
+		return change.Loss{}, fmt.Errorf("find the PersistentVolumeClaims that go with %s: %w", d.Object.Key(), err)
 	}
 	var names []string
 	for _, claim := range found.claims {
@@ -85,16 +78,16 @@ func (g *Gate) Loss(ctx context.Context, d Deletion) (Loss, error) {
 	}
 	switch {
 	case len(names) > 1:
-		return Loss{Takes: fmt.Sprintf("PersistentVolumeClaim %s and %d more", slices.Min(names), len(names)-1)}, nil
+		return change.Loss{Known: true, Takes: fmt.Sprintf("PersistentVolumeClaim %s and %d more", slices.Min(names), len(names)-1)}, nil
 	case len(names) == 1:
-		return Loss{Takes: "PersistentVolumeClaim " + names[0]}, nil
+		return change.Loss{Known: true, Takes: "PersistentVolumeClaim " + names[0]}, nil
 	case takesClaims && (!d.New || found.refused != ""):
-		return Loss{Takes: "its PersistentVolumeClaims"}, nil
+		return change.Loss{Known: true, Takes: "its PersistentVolumeClaims"}, nil
 	case found.refused != "" && !scheme.Scheme.Recognizes(d.Object.GroupVersionKind()):
 		g.Log.Warn(fmt.Sprintf("without the RBAC permission to %s, every custom resource counts as holding data", found.refused))
-		return Loss{Takes: "whatever data it owns"}, nil
+		return change.Loss{Known: true, Takes: "whatever data it owns"}, nil
 	}
-	return Loss{}, nil
+	return change.Loss{Known: true}, nil
 }
 
 // Remember notes which PersistentVolumeClaims a namespace has before anything is written there. Without it,
