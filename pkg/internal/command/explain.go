@@ -9,7 +9,9 @@ import (
 	"github.com/helmright/helmright/pkg/internal/inspect"
 )
 
-type explainOptions struct{}
+type explainOptions struct {
+	releases releaseFlags
+}
 
 func (o *explainOptions) define() *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,11 +25,11 @@ func (o *explainOptions) define() *cobra.Command {
   helmright -e production -l name=api explain image`,
 	}
 	flags := cmd.Flags()
-	addValuesFlags(flags)
+	o.releases.addValues(flags)
 	addShowSecretsFlag(flags)
 	return cmd
 }
 
 func (o *explainOptions) run(ctx context.Context, s *session, args []string) error {
-	return s.withInspector(ctx, releaseFlags{}, func(in *inspect.Inspector) error { return in.Explain(ctx, strings.Join(args, "")) })
+	return s.withInspector(ctx, o.releases, func(in *inspect.Inspector) error { return in.Explain(ctx, strings.Join(args, "")) })
 }

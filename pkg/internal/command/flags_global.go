@@ -20,6 +20,7 @@ type globalFlags struct {
 	files                 helmfile.Request
 	allowNoMatch          bool
 	skipDeps, skipRefresh bool
+	plainHTTP             bool
 	// repoRetries is negative unless it was given.
 	repoRetries int
 
@@ -56,8 +57,7 @@ func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&g.skipRefresh, "skip-refresh", false, "use repository indexes from the cache without asking for newer ones")
 	flags.IntVar(&g.repoRetries, "repo-retries", -1, "how often to ask a repository again after a failure; a negative `number` leaves the default")
 	flags.BoolVar(&g.allowNoMatch, "allow-no-matching-release", false, "exit 0 instead of 3 if no release matches")
-	flags.Bool("oci-plain-http", false, "reach OCI registries without TLS")
-	passToHelm(flags, "oci-plain-http", "plain-http")
+	flags.BoolVar(&g.plainHTTP, "oci-plain-http", false, "reach OCI registries without TLS")
 	addNoEffectFlags(flags, globalNoEffectFlags...)
 }
 

@@ -1,15 +1,14 @@
 package command
 
 import (
-	"slices"
+	"cmp"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 )
-
-// helmName annotates a flag that means what a flag of Helm does. Its value is that flag's name.
-const helmName = "helmright/helm-name"
 
 // releaseFlags holds helmfile's flags that select releases or override their keys. A command adds the groups that it has.
 type releaseFlags struct {
@@ -27,8 +26,9 @@ func (r *releaseFlags) addArgs(flags *pflag.FlagSet) {
 // addRendering adds the flags of a command that renders charts.
 func (r *releaseFlags) addRendering(flags *pflag.FlagSet) {
 	r.addArgs(flags)
-	addValuesFlags(flags)
-	addHelmSwitch(flags, "skip-schema-validation", "do not check values against the chart's values.schema.json")
+	r.addValues(flags)
+	flags.BoolVar(&r.overrides.SkipSchemaValidation, "skip-schema-validation", false,
+		"do not check values against the chart's values.schema.json")
 	r.addNeeds(flags)
 }
 
@@ -52,7 +52,8 @@ func (r *releaseFlags) addPostRenderer(flags *pflag.FlagSet) {
 }
 
 func (r *releaseFlags) addCascade(flags *pflag.FlagSet) {
-	flags.StringVar(&r.overrides.Cascade, "cascade", "", "`way` to delete what uninstalled objects own: background (default), foreground or orphan")
+	flags.StringVar(&r.overrides.Cascade, "cascade", "",
+		"`way` to delete what uninstalled objects own: background (default), foreground or orphan")
 }
 
 // addUpgrade serves diff too, so that it shows, and saves in a plan, what apply would do with the same flags.
@@ -61,79 +62,70 @@ func (r *releaseFlags) addUpgrade(flags *pflag.FlagSet) {
 	r.addPostRenderer(flags)
 	r.addCascade(flags)
 	r.addTracking(flags)
-	addTimeoutFlag(flags)
-	flags.StringVar(&r.overrides.ServerSide, "server-side", "", "`whether` to apply server-side: true, false, or auto (default), which keeps each release's method")
-	addHelmSwitch(flags, "force-conflicts", "when applying server-side, take over fields that another manager owns")
-	addHelmSwitch(flags, "wait", "wait until the objects of each release are ready")
-	addHelmSwitch(flags, "wait-for-jobs", "when waiting, also wait for Jobs to complete")
-	addHelmSwitch(flags, "skip-crds", "do not install the charts' crds/ folders")
-	addHelmSwitch(flags, "take-ownership", "take over objects that exist but belong to no release, or to another")
-	addHelmSwitch(flags, "hide-notes", "leave out the charts' notes")
-	addHelmSwitch(flags, "reuse-values", "lay the values over those of the last revision")
-	addHelmSwitch(flags, "reset-values", "forget the values of the last revision, whatever reuseValues says")
-	flags.String("description", "", "`text` to store with each new revision")
-	passToHelm(flags, "description", "description")
+	r.addTimeout(flags)
+	flags.StringVar(&r.overrides.ServerSide, "server-side", "",
+		"`whether` to apply server-side: true, false, or auto (default), which keeps each release's method")
+	flags.BoolVar(&r.overrides.ForceConflicts, "force-conflicts", false,
+		"when applying server-side, take over fields that another manager owns")
+	r.addWait(flags)
+	flags.BoolVar(&r.overrides.SkipCRDs, "skip-crds", false, "do not install the charts' crds/ folders")
+	flags.BoolVar(&r.overrides.TakeOwnership, "take-ownership", false, "take over objects that exist but belong to no release, or to another")
+	flags.BoolVar(&r.overrides.HideNotes, "hide-notes", false, "leave out the charts' notes")
+	flags.BoolVar(&r.overrides.ReuseValues, "reuse-values", false, "lay the values over those of the last revision")
+	flags.BoolVar(&r.overrides.ResetValues, "reset-values", false, "forget the values of the last revision, whatever reuseValues says")
+	flags.StringVar(&r.overrides.Description, "description", "", "`text` to store with each new revision")
 	flags.BoolVar(&r.overrides.SyncReleaseLabels, "sync-release-labels", false, "store each release's labels on its Helm record")
 	flags.BoolVar(&r.overrides.SuppressDiff, "suppress-diff", false, "print no diff; the changes are made all the same")
 	flags.BoolVar(&r.overrides.IgnoreHooks, "no-hooks", false, "leave the charts' hooks out of the diff; an upgrade still runs them")
-	flags.StringArrayVar(&r.overrides.SuppressLines, "suppress-output-line-regex", nil, "hide the lines of the diff that match this `pattern` (repeatable)")
+	flags.StringArrayVar(&r.overrides.SuppressLines, "suppress-output-line-regex", nil,
+		"hide the lines of the diff that match this `pattern` (repeatable)")
 	flags.StringVar(&r.overrides.DiffArgs, "diff-args", "", "helm-diff `flags` to translate, instead of helmDefaults.diffArgs")
-	flags.StringVar(&r.overrides.TemplateArgs, "template-args", "", "`flags` of helm template to translate, as those of --diff-args are; lookup works without them")
-	flags.BoolVar(&r.overrides.DisableValidationOnInstall, "skip-diff-validation-on-install", false, "as disableValidationOnInstall, for every release")
+	flags.StringVar(&r.overrides.TemplateArgs, "template-args", "",
+		"`flags` of helm template to translate, as those of --diff-args are; lookup works without them")
+	flags.BoolVar(&r.overrides.DisableValidationOnInstall, "skip-diff-validation-on-install", false,
+		"as disableValidationOnInstall, for every release")
 	flags.StringVar(&r.overrides.SyncArgs, "sync-args", "", "`flags` of helm upgrade to translate, instead of helmDefaults.syncArgs")
 }
 
 func (r *releaseFlags) addTracking(flags *pflag.FlagSet) {
 	tracking := &r.overrides.Tracking
-	flags.StringVar(&tracking.Mode, "track-mode", "", "`rules` of a wait: helm (default), helm-legacy for Helm 3's, or kubedog, which also waits without --wait")
+	flags.StringVar(&tracking.Mode, "track-mode", "",
+		"`rules` of a wait: helm (default), helm-legacy for Helm 3's, or kubedog, which also waits without --wait")
 	flags.IntVar(&tracking.Timeout, "track-timeout", 0, "`seconds` that --track-mode kubedog waits (default 300)")
 	flags.BoolVar(&tracking.Logs, "track-logs", false, "with --track-mode kubedog, print the logs of the release's pods")
 	flags.BoolVar(&tracking.FailedLogs, "track-failed-logs", false, "with --track-mode kubedog, print the logs of pods that fail")
 	flags.BoolVar(&tracking.FailOnError, "track-fail-on-error", false, "with --track-mode kubedog, fail a release whose rollout fails")
 }
 
-func addValuesFlags(flags *pflag.FlagSet) {
-	flags.StringArray("values", nil, "lay this values `file` over each release's own (repeatable)")
-	flags.StringArray("set", nil, "set `key=value` in each release's values, as Helm does (repeatable)")
-	passToHelm(flags, "values", "values")
-	passToHelm(flags, "set", "set")
+func (r *releaseFlags) addValues(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&r.overrides.ValueFiles, "values", nil, "lay this values `file` over each release's own (repeatable)")
+	flags.StringArrayVar(&r.overrides.Sets, "set", nil, "set `key=value` in each release's values, as Helm does (repeatable)")
 }
 
-func addTimeoutFlag(flags *pflag.FlagSet) {
-	flags.String("timeout", "", "`seconds`, or a duration such as 10m, for each hook and wait (default: the release's timeout, or 300)")
-	passToHelm(flags, "timeout", "timeout")
+func (r *releaseFlags) addWait(flags *pflag.FlagSet) {
+	flags.BoolVar(&r.overrides.Wait, "wait", false, "wait until the objects of each release are ready")
+	flags.BoolVar(&r.overrides.WaitForJobs, "wait-for-jobs", false, "when waiting, also wait for Jobs to complete")
 }
 
-func addHelmSwitch(flags *pflag.FlagSet, name, usage string) {
-	flags.Bool(name, false, usage)
-	passToHelm(flags, name, name)
+func (r *releaseFlags) addTimeout(flags *pflag.FlagSet) {
+	flags.Var((*timeoutValue)(&r.overrides.Timeout), "timeout",
+		"`seconds`, or a duration such as 10m, for each hook and wait (default: the release's timeout, or 300)")
 }
 
-func passToHelm(flags *pflag.FlagSet, name, asName string) {
-	flags.Lookup(name).Annotations = map[string][]string{helmName: {asName}}
+// timeoutValue is a flag that takes seconds or a duration. An empty one, as an unset variable gives, counts as not given.
+type timeoutValue time.Duration
+
+func (v *timeoutValue) Set(text string) error {
+	timeout, err := helmflags.ParseTimeout(cmp.Or(text, "0"))
+	*v = timeoutValue(timeout)
+	return err
 }
 
-// flagsForHelm spells the flags that were given as Helm's, which is how they reach the releases.
-func flagsForHelm(flags *pflag.FlagSet) []string {
-	var words []string
-	flags.Visit(func(flag *pflag.Flag) {
-		name := flag.Annotations[helmName]
-		if name == nil {
-			return
-		}
-		given := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			given = list.GetSlice()
-		}
-		for _, value := range given {
-			// As in helmfile, --wait=false only leaves the flag out.
-			if value != "" && (flag.Value.Type() != "bool" || value == "true") {
-				words = append(words, "--"+name[0]+"="+value)
-			}
-		}
-	})
-	if slices.Contains(words, "--reset-values=true") {
-		words = slices.DeleteFunc(words, func(word string) bool { return word == "--reuse-values=true" })
+func (v *timeoutValue) String() string {
+	if *v == 0 {
+		return ""
 	}
-	return words
+	return time.Duration(*v).String()
 }
+
+func (*timeoutValue) Type() string { return "string" }

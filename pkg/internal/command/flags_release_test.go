@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
-	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
+	gocmp "github.com/google/go-cmp/cmp"
+
+	"github.com/helmright/helmright/pkg/internal/helmfile"
 )
 
 // helmfileFlags holds the flags in helmfile's help, by command. One that takes a value ends in "=".
@@ -74,7 +77,7 @@ func optionsOf(name string) options {
 	return table[slices.IndexFunc(table, func(c command) bool { return c.name == name })].options
 }
 
-// A flag is either in the command's help, or hidden and answered with a notice. One that goes by way of Helm's must translate.
+// A flag is either in the command's help, or hidden and answered with a notice.
 func TestEveryFlagOfHelmfileIsTakenOrAnswered(t *testing.T) {
 	for name, own := range helmfileFlags {
 		if name == "" {
@@ -88,21 +91,33 @@ func TestEveryFlagOfHelmfileIsTakenOrAnswered(t *testing.T) {
 			s, _, stderr := startedSession(t, optionsOf(name), written)
 			s.warnOfNoEffect()
 			flag := s.cmd.Flags().Lookup(flagName[2:])
-			if answered := strings.Contains(stderr.String(), flagName+" has no effect"); answered != flag.Hidden || takesValue == (flag.NoOptDefVal != "") {
+			answered := strings.Contains(stderr.String(), flagName+" has no effect")
+			if answered != flag.Hidden || takesValue == (flag.NoOptDefVal != "") {
 				t.Errorf("%s %s: hidden %v, answered %v, value optional %q", name, written, flag.Hidden, answered, flag.NoOptDefVal)
-			}
-			if _, err := helmflags.Translate(flagsForHelm(s.cmd.Flags()), helmflags.Origin{}); err != nil {
-				t.Errorf("%s %s: %v", name, written, err)
 			}
 		}
 	}
 }
 
-func TestFlagsReachTheReleasesAsInHelmfile(t *testing.T) {
-	o := &applyOptions{}
-	s, _, _ := startedSession(t, o, "--wait=false", "--reuse-values", "--reset-values", "--set", "a=1,b=2", "--set", "c=3", "--timeout", "60", "--no-hooks")
-	overrides := s.request(s.cmd.Flags(), o.releases, s.command.fileMode()).Overrides
-	if want := []string{"--reset-values=true", "--set=a=1,b=2", "--set=c=3", "--timeout=60"}; !slices.Equal(overrides.Flags, want) || !overrides.IgnoreHooks {
-		t.Errorf("got %+v", overrides)
+func TestFlagsReachTheOverrides(t *testing.T) {
+	type overrides = helmfile.Overrides
+	for args, want := range map[string]overrides{
+		"--wait=false --timeout=":            {},
+		"--wait --timeout 60":                {Wait: true, Timeout: time.Minute},
+		"--wait-for-jobs --timeout 2m":       {WaitForJobs: true, Timeout: 2 * time.Minute},
+		"--reuse-values --no-hooks":          {ReuseValues: true, IgnoreHooks: true},
+		"--reset-values --skip-crds":         {ResetValues: true, SkipCRDs: true},
+		"--take-ownership --hide-notes":      {TakeOwnership: true, HideNotes: true},
+		"--force-conflicts --oci-plain-http": {ForceConflicts: true, PlainHTTP: true},
+		"--description why --values a.yaml":  {Description: "why", ValueFiles: []string{"a.yaml"}},
+		"--skip-schema-validation":           {SkipSchemaValidation: true},
+		"--set a=1,b=2 --set c=3":            {Sets: []string{"a=1,b=2", "c=3"}},
+	} {
+		o := &applyOptions{}
+		s, _, _ := startedSession(t, o, strings.Fields(args)...)
+		got := s.request(s.cmd.Flags(), o.releases, s.command.fileMode()).Overrides
+		if difference := gocmp.Diff(want, got); difference != "" {
+			t.Errorf("%s: %s", args, difference)
+		}
 	}
 }

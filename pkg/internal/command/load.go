@@ -23,9 +23,12 @@ func (s *session) request(flags *pflag.FlagSet, own releaseFlags, mode helmfile.
 	request.Environment = cmp.Or(request.Environment, os.Getenv("HELMFILE_ENVIRONMENT"))
 	request.Namespace = cmp.Or(request.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
 	request.KubeContext = s.global.kubeContext()
-	request.Mode, request.Needs, request.Overrides = mode, own.needsPolicy(flags), own.overrides
-	request.Overrides.SkipDeps, request.Overrides.SkipRefresh = s.global.skipDeps, s.global.skipRefresh
-	request.Overrides.Flags = flagsForHelm(flags)
+	request.Mode = mode
+	request.Needs = own.needsPolicy(flags)
+	request.Overrides = own.overrides
+	request.Overrides.SkipDeps = s.global.skipDeps
+	request.Overrides.SkipRefresh = s.global.skipRefresh
+	request.Overrides.PlainHTTP = s.global.plainHTTP
 	return request
 }
 

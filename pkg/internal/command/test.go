@@ -21,7 +21,7 @@ func (o *testOptions) define() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	o.releases.addArgs(flags)
-	addTimeoutFlag(flags)
+	o.releases.addTimeout(flags)
 	addConcurrencyFlag(flags, &o.Limits)
 	addLockFlag(flags, &o.Limits)
 	flags.BoolVar(&o.Logs, "logs", false, "print the logs of the test pods")

@@ -27,7 +27,7 @@ with the release's chart and values. The values are in a private temporary file 
   helmright -l name=api unittest --args=--update-snapshot`,
 	}
 	flags := cmd.Flags()
-	addValuesFlags(flags)
+	o.releases.addValues(flags)
 	o.releases.addNeeds(flags)
 	flags.StringVar(&o.args, "args", "", "`flags` for the plugin")
 	flags.BoolVar(&o.debugPlugin, "debug-plugin", false, "have the plugin print what it does in detail")

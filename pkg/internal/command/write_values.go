@@ -9,6 +9,7 @@ import (
 )
 
 type writeValuesOptions struct {
+	releases     releaseFlags
 	pathTemplate string
 	concurrency  int
 }
@@ -20,12 +21,12 @@ func (o *writeValuesOptions) define() *cobra.Command {
 		Example: "  helmright -e production write-values --output-file-template 'values/{{ .Release.Name }}.yaml'",
 	}
 	flags := cmd.Flags()
-	addValuesFlags(flags)
+	o.releases.addValues(flags)
 	flags.StringVar(&o.pathTemplate, "output-file-template", "{{ .State.BaseName }}-{{ .State.AbsPathSHA1 }}/{{ .Release.Name }}.yaml", "`template` of each file's path")
 	addOfflineConcurrencyFlag(flags, &o.concurrency)
 	return cmd
 }
 
 func (o *writeValuesOptions) run(ctx context.Context, s *session, _ []string) error {
-	return s.withInspector(ctx, releaseFlags{}, func(in *inspect.Inspector) error { return in.WriteValues(ctx, o.pathTemplate, o.concurrency) })
+	return s.withInspector(ctx, o.releases, func(in *inspect.Inspector) error { return in.WriteValues(ctx, o.pathTemplate, o.concurrency) })
 }

@@ -53,27 +53,6 @@ type Request struct {
 	Overrides Overrides
 }
 
-// Overrides are the command line's changes to every release.
-type Overrides struct {
-	// Flags are helmright's own flags that have a namesake in Helm, spelled as Helm's.
-	Flags []string
-	// Args and the others are raw Helm flags. Args adds to helmDefaults.args; each other replaces its key there.
-	Args, DiffArgs, SyncArgs, TemplateArgs string
-
-	// These stand above helmDefaults but below a release's own keys.
-	PostRenderer, Cascade, ServerSide string
-	Tracking                          Tracking
-	PostRendererArgs, SuppressLines   []string
-	DeleteWait, SyncReleaseLabels     bool
-	DeleteTimeout                     int
-
-	SkipDeps, SkipRefresh, SuppressDiff, IgnoreHooks bool
-	DisableValidationOnInstall                       bool
-
-	// Model is set by a command for which helmfile would ask a language model.
-	Model *Model
-}
-
 // Secrets reads secret values, and keeps them from being printed.
 type Secrets interface {
 	gotmpl.Secrets
@@ -164,10 +143,6 @@ func (l Loader) start(request Request) (*run, error) {
 	r.workDir = cmp.Or(request.Dir, r.workDir)
 	r.selector, selectorErr = selector.Parse(request.Selectors)
 	return r, errors.Join(dirErr, selectorErr, r.parseStateSets(), request.Overrides.check())
-}
-
-func (o *Overrides) check() error {
-	return errors.Join(helmflags.CheckCascade(o.Cascade), helmflags.CheckServerSide(o.ServerSide), o.Tracking.check())
 }
 
 type disabledRemote struct{ by string }

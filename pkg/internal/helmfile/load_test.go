@@ -32,15 +32,15 @@ func TestOptionPrecedence(t *testing.T) {
 		holds             func(spec.Options) bool
 	}{
 		{"wait: true", "wait: false", Overrides{}, func(o spec.Options) bool { return !o.Wait }},
-		{"", "wait: false", Overrides{Flags: []string{"--wait"}}, func(o spec.Options) bool { return o.Wait }},
+		{"", "wait: false", Overrides{Wait: true}, func(o spec.Options) bool { return o.Wait }},
 		{"timeout: 5", "timeout: 0", Overrides{}, func(o spec.Options) bool { return o.Timeout == spec.DefaultTimeout }},
-		{"timeout: 5", "timeout: 6", Overrides{Flags: []string{"--timeout=7"}}, func(o spec.Options) bool { return o.Timeout == 7*time.Second }},
+		{"timeout: 5", "timeout: 6", Overrides{Timeout: 7 * time.Second}, func(o spec.Options) bool { return o.Timeout == 7*time.Second }},
 		{"historyMax: 5", "historyMax: 0", Overrides{}, func(o spec.Options) bool { return o.HistoryMax == 0 }},
 		{"cascade: orphan", "", Overrides{Cascade: "foreground"}, func(o spec.Options) bool { return o.Cascade == "foreground" }},
 		{"", "cascade: orphan", Overrides{Cascade: "foreground"}, func(o spec.Options) bool { return o.Cascade == "orphan" }},
 		{"rollbackOnFailure: true", "", Overrides{}, func(o spec.Options) bool { return o.RollbackOnFailure && o.Wait }},
 		{"rollbackOnFailure: true", "wait: false", Overrides{}, func(o spec.Options) bool { return o.RollbackOnFailure && !o.Wait }},
-		{"reuseValues: true", "", Overrides{Flags: []string{"--reset-values"}}, func(o spec.Options) bool { return o.ValuesMode == spec.ResetValues }},
+		{"reuseValues: true", "", Overrides{ResetValues: true}, func(o spec.Options) bool { return o.ValuesMode == spec.ResetValues }},
 		{"driftIgnore: [{kind: A}]", "driftIgnore: [{kind: B}]", Overrides{}, func(o spec.Options) bool { return len(o.DriftIgnore) == 2 }},
 		{"syncArgs: [--force]", "", Overrides{SyncArgs: "--atomic"}, func(o spec.Options) bool { return o.Atomic && !o.Force }},
 		{"args: [--force]", "", Overrides{Args: "--atomic"}, func(o spec.Options) bool { return o.Atomic && o.Force }},

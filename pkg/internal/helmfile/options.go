@@ -50,17 +50,9 @@ func leavesOpen(field reflect.Value) bool {
 
 // settings returns the release's keys over the command line's defaults over helmDefaults.
 func (d *declared) settings() settings {
-	given, defaults := &d.file.run.Overrides, &d.file.doc.HelmDefaults.settings
-	flags := settings{PostRenderer: &given.PostRenderer, PostRendererArgs: given.PostRendererArgs, Cascade: &given.Cascade, SuppressOutputLineRegex: given.SuppressLines}
-	flags.ServerSide, flags.health = &given.ServerSide, given.Tracking.settings()
-	if given.DeleteWait {
-		flags.DeleteWait = new(true)
-	}
-	if given.DeleteTimeout > 0 {
-		flags.DeleteTimeout = &given.DeleteTimeout
-	}
+	defaults := &d.file.doc.HelmDefaults.settings
 	s := d.written.settings
-	s.fillFrom(&flags)
+	s.fillFrom(d.file.run.Overrides.defaults())
 	s.fillFrom(defaults)
 	s.DriftIgnore = slices.Concat(defaults.DriftIgnore, d.written.DriftIgnore)
 	s.IgnoreChanges = slices.Concat(defaults.IgnoreChanges, d.written.IgnoreChanges)
@@ -71,17 +63,10 @@ func (d *declared) settings() settings {
 }
 
 func (d *declared) resolveOptions() error {
-	s, given := d.settings(), &d.file.run.Overrides
-	d.Chart, d.Options = d.chartRef(&s), d.options(&s)
-	d.Options.SuppressDiff = d.Options.SuppressDiff || given.SuppressDiff
-	d.Options.DisableValidationOnInstall = d.Options.DisableValidationOnInstall || given.DisableValidationOnInstall
-	d.Options.IgnoreHooks = given.IgnoreHooks
-	if isTrue(s.SyncReleaseLabels) || given.SyncReleaseLabels {
-		d.Options.RecordLabels = recordLabels(d.Labels)
-	}
-	for _, flags := range d.file.flags.all() {
-		flags.Apply(&d.Release)
-	}
+	s := d.settings()
+	d.Chart = d.chartRef(&s)
+	d.Options = d.options(&s)
+	d.file.run.Overrides.applyWithRawFlags(&d.Release, d.file.flags)
 	var driftErr, changesErr error
 	d.Options.DriftIgnore, driftErr = driftRules("driftIgnore", s.DriftIgnore)
 	d.Options.IgnoreChanges, changesErr = driftRules("ignoreChanges", s.IgnoreChanges)
@@ -195,6 +180,9 @@ func (d *declared) options(s *settings) spec.Options {
 	if len(options.APIVersions) > 0 {
 		options.APIVersions = strings.Split(strings.Join(options.APIVersions, ","), ",")
 	}
+	if isTrue(s.SyncReleaseLabels) {
+		options.RecordLabels = recordLabels(d.Labels)
+	}
 	if isTrue(s.ReuseValues) {
 		options.ValuesMode = spec.ReuseValues
 	}
@@ -233,8 +221,8 @@ func (d *declared) chartRef(s *settings) spec.ChartRef {
 		InsecureSkipTLSVerify: isTrue(s.InsecureSkipTLSVerify),
 		PlainHTTP:             isTrue(s.PlainHTTP),
 		ForceGoGetter:         isTrue(r.ForceGoGetter),
-		SkipDeps:              isTrue(s.SkipDeps) || f.run.Overrides.SkipDeps,
-		SkipRefresh:           isTrue(s.SkipRefresh) || f.run.Overrides.SkipRefresh,
+		SkipDeps:              isTrue(s.SkipDeps),
+		SkipRefresh:           isTrue(s.SkipRefresh),
 		RenderFile:            d.renderFile,
 	}
 	if !ref.ForceGoGetter {

@@ -60,7 +60,8 @@ func (f *file) translateFlags() (rawFlags, error) {
 		words, origin := f.rawWords("templateArgs", written.TemplateArgs, "--template-args", given.TemplateArgs)
 		add(&result.early, words, origin)
 	}
-	add(&result.late, given.Flags, helmflags.Origin{Name: "the command line", Dir: f.dir, Fallback: f.run.workDir})
+	commandLine := helmflags.Origin{Dir: f.dir, Fallback: f.run.workDir}
+	result.late = append(result.late, helmflags.Values(given.ValueFiles, given.Sets, commandLine))
 	// args may move a release to another namespace or cluster, so every command that looks for one there reads them.
 	if !mode.Describes {
 		add(&result.late, helmflags.Split(given.Args), helmflags.Origin{Name: "--args", Dir: f.dir, Fallback: f.run.workDir})

@@ -86,7 +86,7 @@ func TestAPipeServesEveryReader(t *testing.T) {
 	})
 	loader := p.loader()
 	loader.Files = &textfile.Reader{}
-	result, err := loader.Load(t.Context(), Request{Path: filepath.Join(p.dir, "helmfile.yaml"), Overrides: Overrides{Flags: []string{"--values=" + pipe}}})
+	result, err := loader.Load(t.Context(), Request{Path: filepath.Join(p.dir, "helmfile.yaml"), Overrides: Overrides{ValueFiles: []string{pipe}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -83,6 +83,29 @@ func Translate(words []string, origin Origin) (*Flags, error) {
 	return f, nil
 }
 
+// Values is the meaning of helmright's own --values and --set. As in helmfile, an empty argument is left out.
+func Values(files, sets []string, origin Origin) *Flags {
+	f := &Flags{origin: origin}
+	for _, list := range files {
+		if list != "" {
+			f.addValueFiles(list)
+		}
+	}
+	for _, argument := range sets {
+		if argument != "" {
+			f.Sets = append(f.Sets, values.Set{Kind: values.SetTyped, Argument: argument, Source: spec.Position{File: "--set"}})
+		}
+	}
+	return f
+}
+
+// addValueFiles takes a list with commas, as Helm's flag does.
+func (f *Flags) addValueFiles(list string) {
+	for name := range strings.SplitSeq(list, ",") {
+		f.ValueFiles = append(f.ValueFiles, f.path(name))
+	}
+}
+
 // take translates the first flag of words, and returns the rest.
 func (f *Flags) take(words []string) ([]string, error) {
 	written, value, hasValue := strings.Cut(words[0], "=")

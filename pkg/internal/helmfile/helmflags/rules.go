@@ -279,9 +279,7 @@ func keyring(f *Flags, value string) error {
 }
 
 func valueFiles(f *Flags, value string) error {
-	for name := range strings.SplitSeq(value, ",") {
-		f.ValueFiles = append(f.ValueFiles, f.path(name))
-	}
+	f.addValueFiles(value)
 	return nil
 }
 
