@@ -1,113 +1,68 @@
 // Package worktree tells which git commit a folder is a checkout of, and whether it has been changed since.
-// It only reads, and works where git is not installed, as in many CI images.
 package worktree
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 )
 
-const (
-	// statusTimeout keeps a huge repository from holding up a deploy.
-	statusTimeout = 5 * time.Second
-	// maxSymbolicRefs ends a loop of references.
-	maxSymbolicRefs = 5
-)
+// statusTimeout keeps a huge repository from holding up a deploy.
+const statusTimeout = 5 * time.Second
 
 var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
+// commitVariables name the commit of a job in GitHub Actions, GitLab CI, Jenkins, CircleCI and Buildkite.
+var commitVariables = []string{"GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT", "CIRCLE_SHA1", "BUILDKITE_COMMIT"}
+
 // Describe returns the commit that the work tree around dir is at, or "" outside a repository.
-// dirty says whether tracked files differ from it, and is nil if that cannot be told.
+// dirty says whether tracked files differ from it.
+//
+// If git cannot answer, as when it is not installed or another user owns the checkout,
+// the commit is that of the CI job and dirty is nil.
 func Describe(ctx context.Context, dir string) (commit string, dirty *bool) {
-	root, gitDir := find(dir)
-	if root == "" {
+	status, err := gitStatus(ctx, dir)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && bytes.Contains(exit.Stderr, []byte("not a git repository")) {
 		return "", nil
 	}
-	// Only git knows of filters and of every form of index. It refuses a checkout that another user owns.
-	if commit, changed, err := askGit(ctx, root); err == nil && objectID.MatchString(commit) {
-		return commit, &changed
+	if err != nil {
+		return commitOfCIJob(), nil
 	}
-	if commit = resolveHead(gitDir); commit == "" {
-		return "", nil
+	changed := false
+	for line := range strings.Lines(status) {
+		if id, ok := strings.CutPrefix(line, "# branch.oid "); ok {
+			commit = objectID.FindString(strings.TrimSpace(id))
+		}
+		changed = changed || !strings.HasPrefix(line, "#")
 	}
-	if changed, err := differsFromIndex(root, gitDir, len(commit)/2); err == nil {
-		dirty = &changed
+	if commit == "" {
+		return "", nil // the repository has no commit yet
 	}
-	return commit, dirty
+	return commit, &changed
 }
 
-// find returns the root of the work tree and its git folder. In a linked work tree or a submodule, .git is a file that names it.
-func find(dir string) (root, gitDir string) {
-	for ; ; dir = filepath.Dir(dir) {
-		gitDir = filepath.Join(dir, ".git")
-		if _, err := os.Stat(gitDir); err == nil {
-			if elsewhere, ok := strings.CutPrefix(readLine(gitDir), "gitdir: "); ok {
-				gitDir = from(dir, elsewhere)
-			}
-			return dir, gitDir
-		}
-		if filepath.Dir(dir) == dir {
-			return "", ""
-		}
-	}
-}
-
-func askGit(ctx context.Context, root string) (commit string, dirty bool, err error) {
+func gitStatus(ctx context.Context, dir string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	status := exec.CommandContext(ctx, "git", "--no-optional-locks", "-C", root,
+	status := exec.CommandContext(ctx, "git", "--no-optional-locks", "-C", dir,
 		"status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no")
+	status.Env = append(status.Environ(), "LC_ALL=C") // Describe reads git's error message
 	status.WaitDelay = time.Second
 	output, err := status.Output()
-	for line := range strings.Lines(string(output)) {
-		if id, ok := strings.CutPrefix(line, "# branch.oid "); ok {
-			commit = strings.TrimSpace(id)
-		}
-		dirty = dirty || !strings.HasPrefix(line, "#")
-	}
-	return commit, dirty, err
+	return string(output), err
 }
 
-func resolveHead(gitDir string) string {
-	// Linked work trees share their branches.
-	shared := from(gitDir, readLine(filepath.Join(gitDir, "commondir")))
-	value := readLine(filepath.Join(gitDir, "HEAD"))
-	for range maxSymbolicRefs {
-		ref, symbolic := strings.CutPrefix(value, "ref: ")
-		if !symbolic {
-			break
-		}
-		if value = readLine(filepath.Join(shared, ref)); value == "" {
-			value = packedRef(shared, ref)
-		}
-	}
-	return objectID.FindString(value)
-}
-
-func packedRef(gitDir, ref string) string {
-	packed, _ := os.ReadFile(filepath.Join(gitDir, "packed-refs")) // without the file, the branch has no commit
-	for line := range strings.Lines(string(packed)) {
-		if id, name, _ := strings.Cut(strings.TrimSpace(line), " "); name == ref {
-			return id
+func commitOfCIJob() string {
+	for _, name := range commitVariables {
+		// Buildkite's variable may hold "HEAD".
+		if commit := os.Getenv(name); objectID.MatchString(commit) {
+			return commit
 		}
 	}
 	return ""
-}
-
-// readLine gives "" for a file that cannot be read.
-func readLine(path string) string {
-	content, _ := os.ReadFile(path)
-	return strings.TrimSpace(string(content))
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
