@@ -172,11 +172,6 @@ func (f *file) releaseDataWith(r *release, table map[string]any) gotmpl.Data {
 	data.Values, data.StateValues = table, table
 	copied := false
 	return func(use gotmpl.Use) any {
-		if use == gotmpl.Rehearse {
-			scratch := data
-			scratch.stateData = data.copied()
-			return scratch
-		}
 		if use == gotmpl.Change && !copied {
 			data.stateData, copied = data.copied(), true
 		}

@@ -46,8 +46,8 @@ type Engine struct {
 	// StubDisabled makes those functions return nothing instead of failing.
 	StubDisabled bool
 
-	texts      once.Map[[2]string, *parsed]
-	masterKeys masterKeys
+	texts     once.Map[[2]string, *parsed]
+	passwords once.Map[passwordArguments, string]
 }
 
 // Data gives a template its dot.
@@ -61,8 +61,6 @@ const (
 	Read Use = iota
 	// Change may change the maps, so they must be copies.
 	Change
-	// Rehearse may change them too, and no other template may see that.
-	Rehearse
 )
 
 // mutators are the functions that can change a map in place. What tpl calls is not known beforehand.
@@ -75,12 +73,6 @@ func (e *Engine) Render(ctx context.Context, text *textfile.Text, dir string, da
 	}
 	r := e.newRender(ctx, dir)
 	r.sources[templateName(text)] = text
-	r.rehearse = func() {
-		trial := e.newRender(ctx, dir)
-		trial.rehearsal = true
-		// What it prints, and how far it gets, does not matter.
-		_ = trial.execute(&output{}, text, data)
-	}
 	out := &output{traced: true, line: 1}
 	if err := r.execute(out, text, data); err != nil {
 		return nil, r.locate(text, err)
@@ -117,9 +109,6 @@ type render struct {
 	mutates bool
 	// written holds what toYaml made of each map, by the map's address.
 	written map[any]string
-	// rehearse runs the template once more, as a rehearsal, to learn which passwords it will derive.
-	rehearse  func()
-	rehearsal bool
 	// sources holds the texts that an error may point into, by name.
 	sources map[string]*textfile.Text
 }
@@ -154,9 +143,6 @@ func (r *render) execute(out *output, text *textfile.Text, data Data) error {
 		}
 	}
 	out.starts = own.lines
-	if r.rehearsal && use == Change {
-		use = Rehearse
-	}
 	return set.Execute(out, data(use))
 }
 

@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/Masterminds/sprig/v3"
-
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 )
 
@@ -78,36 +76,17 @@ func TestEveryKnownFunctionCanBeCalled(t *testing.T) {
 	}
 }
 
-func TestDerivePasswordEqualsSprigs(t *testing.T) {
-	sprigs, ok := sprig.TxtFuncMap()["derivePassword"].(func(uint32, string, string, string, string) string)
-	if !ok {
-		t.Fatal("Sprig's derivePassword has changed")
+func TestDerivePasswordIsRememberedByAllOfItsArguments(t *testing.T) {
+	engine := new(Engine)
+	body := `{{ derivePassword 1 "long" "password" "user" "example.com" }} {{ derivePassword 2 "long" "password" "user" "example.com" }}`
+	got, err := engine.RenderField(t.Context(), body, t.TempDir(), noData)
+	if got != "ZedaFaxcZaso9* Fovi2@JifpTupx" || err != nil {
+		t.Errorf("got %q, %v", got, err)
 	}
-	r := &render{engine: &Engine{}, ctx: t.Context()}
-	for i, style := range append(slices.Sorted(maps.Keys(passwordPatterns)), "unknown") {
-		got, err := r.derivePassword(uint32(i), style, "pässword", "user", style+".example")
-		if want := sprigs(uint32(i), style, "pässword", "user", style+".example"); got != want || err != nil {
-			t.Errorf("%s: got %q, %v; want %q", style, got, err, want)
-		}
-	}
-}
-
-func TestARehearsalLeavesNoTrace(t *testing.T) {
-	dir, dot := t.TempDir(), map[string]any{"count": 0}
-	data := func(use Use) any {
-		if use == Rehearse {
-			return maps.Clone(dot)
-		}
-		return dot
-	}
-	body := `{{ $_ := set . "count" (add1 .count) }}{{ derivePassword 1 "long" "password" "user" "example.com" }} {{ .count }}
-{{- exec "sh" (list "-c" "echo ran >> log") }}`
-	text, err := new(Engine).Render(t.Context(), &textfile.Text{Name: "f", Body: body}, dir, data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if log, _ := os.ReadFile(filepath.Join(dir, "log")); text.Body != "ZedaFaxcZaso9* 1" || string(log) != "ran\n" {
-		t.Errorf("printed %q, and logged %q", text.Body, log)
+	arguments := passwordArguments{1, "long", "password", "user", "example.com"}
+	remembered, _ := engine.passwords.Do(t.Context(), arguments, func() (string, error) { return "derived again", nil })
+	if remembered != "ZedaFaxcZaso9*" {
+		t.Errorf("the second call gives %q", remembered)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 	"text/template"
@@ -35,9 +34,6 @@ var plainFunctions = sync.OnceValue(func() template.FuncMap {
 
 // boundFunction returns the function of that name if it is one that depends on the render.
 func (r *render) boundFunction(set *template.Template, name string) any {
-	if r.rehearsal && slices.Contains([]string{"exec", "envExec", "fetchSecretValue", "expandSecretRefs"}, name) {
-		return func(...any) (any, error) { return nil, errors.New("a rehearsal reaches nothing outside") }
-	}
 	switch name {
 	case enterFunc:
 		return r.enter
