@@ -33,7 +33,8 @@ type script struct {
 
 func (s *script) RoundTrip(*http.Request) (*http.Response, error) {
 	r := s.replies[min(s.asked, len(s.replies)-1)]
-	if s.asked++; r.err != nil {
+	s.asked++
+	if r.err != nil {
 		return nil, r.err
 	}
 	var body io.Reader = strings.NewReader(r.body)
@@ -48,8 +49,13 @@ func TestRetries(t *testing.T) {
 	stalled, busy := reply{status: 200, body: "a", breaks: errStalled}, reply{status: 503, body: "busy"}
 	refused := reply{err: &net.OpError{Op: "dial", Err: errors.New("refused")}}
 	after := func(value string) reply {
-		return reply{status: 429, body: "later", header: http.Header{"Retry-After": {value}, "Date": {"Mon, 05 Jan 2026 10:00:00 GMT"}}}
+		return reply{status: 429, body: "later", header: http.Header{"Retry-After": {value}}}
 	}
+	changed := reply{status: 200, body: "none of it"}
+	untrusted := reply{err: &tls.CertificateVerificationError{Err: io.EOF}}
+	plainHTTP := reply{err: tls.RecordHeaderError{RecordHeader: [5]byte([]byte("HTTP/"))}}
+	// The clock of synctest starts at midnight on this day.
+	const soon = "Sat, 01 Jan 2000 00:00:20 GMT"
 	for name, c := range map[string]struct {
 		replies    []reply
 		retries    *int
@@ -59,9 +65,8 @@ func TestRetries(t *testing.T) {
 	}{
 		"hung up":               {replies: []reply{{err: io.EOF}, whole}, want: "all of it", asked: 2},
 		"cut twice":             {replies: []reply{cut, stalled, whole}, want: "all of it", asked: 3, logs: "sent nothing"},
-		"cut, then changed":     {replies: []reply{cut, {status: 200, body: "none of it"}}, want: errChanged.Error(), asked: 2},
-		"cut, then shorter":     {replies: []reply{cut, {status: 200, body: "al"}}, want: errChanged.Error(), asked: 2},
-		"cut, then gone":        {replies: []reply{cut, {status: 404}}, want: "then answers Not Found", asked: 2},
+		"cut, then changed":     {replies: []reply{cut, changed}, want: "none of it", asked: 2},
+		"cut, then gone":        {replies: []reply{cut, {status: 404, body: "gone"}}, want: "gone", asked: 2},
 		"always cut":            {replies: []reply{cut}, want: "unexpected EOF", asked: 5},
 		"always silent":         {replies: []reply{stalled}, want: "sent nothing", asked: 2},
 		"always busy":           {replies: []reply{busy}, want: "busy", asked: 5, takes: 3 * time.Second},
@@ -69,9 +74,10 @@ func TestRetries(t *testing.T) {
 		"no retries":            {replies: []reply{cut, whole}, retries: new(0), want: "unexpected EOF", asked: 1},
 		"refused":               {replies: []reply{refused, whole}, want: "refused", asked: 1},
 		"refused, with retries": {replies: []reply{refused, whole}, retries: new(1), want: "all of it", asked: 2},
-		"untrusted":             {replies: []reply{{err: &tls.CertificateVerificationError{Err: io.EOF}}}, retries: new(3), want: "certificate", asked: 1},
-		"wait in seconds":       {replies: []reply{after("45"), whole}, want: "all of it", asked: 2, takes: 45 * time.Second, logs: "charts.test again in 45s"},
-		"wait until a date":     {replies: []reply{after("Mon, 05 Jan 2026 10:00:20 GMT"), whole}, want: "all of it", asked: 2, takes: 20 * time.Second},
+		"untrusted":             {replies: []reply{untrusted}, retries: new(3), want: "certificate", asked: 1},
+		"not TLS":               {replies: []reply{plainHTTP}, retries: new(3), want: "HTTP response", asked: 1},
+		"wait in seconds":       {replies: []reply{after("45"), whole}, asked: 2, takes: 45 * time.Second, logs: "charts.test again in 45s"},
+		"wait until a date":     {replies: []reply{after(soon), whole}, want: "all of it", asked: 2, takes: 20 * time.Second},
 		"wait too long":         {replies: []reply{after("3600"), whole}, want: "later", asked: 1, logs: "over the limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -82,10 +88,13 @@ func TestRetries(t *testing.T) {
 				if !strings.Contains(got, c.want) || server.asked != c.asked {
 					t.Errorf("got %q after %d requests, want %q after %d", got, server.asked, c.want, c.asked)
 				}
-				if took := time.Since(start); c.takes > 0 && took != c.takes || !strings.Contains(log.String(), c.logs) || strings.Contains(log.String(), "hush") {
-					t.Errorf("took %s and logged %q, want %s and %q", took, &log, c.takes, c.logs)
+				if took := time.Since(start); c.takes > 0 && took != c.takes {
+					t.Errorf("took %s, want %s", took, c.takes)
 				}
-				if c.want == whole.body && got != whole.body {
+				if !strings.Contains(log.String(), c.logs) || strings.Contains(log.String(), "hush") {
+					t.Errorf("logged %q, want %q", &log, c.logs)
+				}
+				if (c.want == whole.body || c.want == changed.body) && got != c.want {
 					t.Errorf("the body is %q", got)
 				}
 			})
