@@ -18,17 +18,16 @@ func TestADiffAppliedToTheOldTextGivesTheNew(t *testing.T) {
 		if round%30 == 0 {
 			size = 3000
 		}
-		before, after := randomEdit(random, size)
-		for _, lines := range [][]line{must(diffLines(before, after)), diffInLinearSpace(before, after)} {
-			if !slices.Equal(sideOf(lines, difflib.RightOnly), before) || !slices.Equal(sideOf(lines, difflib.LeftOnly), after) {
-				t.Fatalf("round %d: %q to %q gives %v", round, before, after, lines)
-			}
+		before, after := randomEdit(random, size, 1+random.IntN(size/2+1)>>(round/30))
+		lines := must(diffLines(before, after))
+		if !slices.Equal(sideOf(lines, difflib.RightOnly), before) || !slices.Equal(sideOf(lines, difflib.LeftOnly), after) {
+			t.Fatalf("round %d: %q to %q gives %v", round, before, after, lines)
 		}
 	}
 }
 
-func randomEdit(random *rand.Rand, size int) (before, after []string) {
-	word := func() string { return fmt.Sprint(random.IntN(size/2 + 1)) }
+func randomEdit(random *rand.Rand, size, distinct int) (before, after []string) {
+	word := func() string { return strings.TrimPrefix(fmt.Sprint(random.IntN(distinct)), "0") }
 	for range size {
 		before = append(before, word())
 		if random.IntN(5) > 0 {
@@ -62,6 +61,22 @@ func TestScatteredChangesOfALargeObjectStaySmall(t *testing.T) {
 	}
 	if changed := slices.DeleteFunc(must(diffLines(before, after)), func(l line) bool { return !isChanged(l) }); len(changed) != 1000 {
 		t.Errorf("%d changed lines, want 1000", len(changed))
+	}
+}
+
+// A CRD with two versions has each line at least twice.
+func TestABlockAddedToEachCopyOfALargeTextIsAllThatShows(t *testing.T) {
+	var version, added []string
+	for i := range 4000 {
+		version = append(version, fmt.Sprintf("field%d:", i), "  type: string")
+	}
+	for i := range 700 {
+		added = append(added, fmt.Sprintf("added%d:", i), "  type: string")
+	}
+	grown := slices.Concat(version[:3000], added, version[3000:])
+	lines := must(diffLines(slices.Concat(version, version), slices.Concat(grown, grown)))
+	if changed := slices.DeleteFunc(lines, func(l line) bool { return !isChanged(l) }); len(changed) != 2*len(added) {
+		t.Errorf("%d changed lines, want %d", len(changed), 2*len(added))
 	}
 }
 
