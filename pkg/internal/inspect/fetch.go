@@ -51,7 +51,7 @@ type fetchPlace struct {
 func (in *Inspector) Fetch(ctx context.Context, options FetchOptions) error {
 	releases := slices.DeleteFunc(slices.Clone(in.Files.Selected), func(r *spec.Release) bool { return !r.Installed })
 	fetched := make([]*charts.Chart, len(releases))
-	errs := fetchEach(releases, options.Concurrency, func(i int, release *spec.Release) (err error) {
+	errs := inParallel(releases, options.Concurrency, func(i int, release *spec.Release) (err error) {
 		fetched[i], err = in.Charts.ForRelease(ctx, release)
 		return ofRelease(release, err)
 	})

@@ -65,7 +65,7 @@ func (in *Inspector) planLocks(ctx context.Context, moves map[*spec.Release]move
 		return !inUse[r.Chart.LockFile] || !charts.IsLockable(r.Chart)
 	})
 	uses := make([]charts.LockUse, len(releases))
-	errs := fetchEach(releases, options.Concurrency, func(i int, r environmentRelease) (err error) {
+	errs := inParallel(releases, options.Concurrency, func(i int, r environmentRelease) (err error) {
 		m, moving := moves[r.Release]
 		implied := others.DefaultIsImplied && r.files.Environment == helmfile.DefaultEnvironment
 		use := charts.LockUse{Release: r.String(), Ref: r.Chart, Moves: moving, MayFollow: !moving && (r.files == in.Files || implied || !r.Enabled)}

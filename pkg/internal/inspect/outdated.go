@@ -72,7 +72,7 @@ func (in *Inspector) Outdated(ctx context.Context, options OutdatedOptions) ([]O
 func (in *Inspector) findOutdated(ctx context.Context, options OutdatedOptions) ([]finding, error) {
 	releases := slices.DeleteFunc(slices.Clone(in.Files.Selected), func(release *spec.Release) bool { return !release.Installed })
 	found := make([]finding, len(releases))
-	errs := fetchEach(releases, options.Concurrency, func(i int, release *spec.Release) error {
+	errs := inParallel(releases, options.Concurrency, func(i int, release *spec.Release) error {
 		ref := release.Chart
 		ref.SkipRefresh = options.SkipRefresh
 		newer, err := in.Charts.FindNewer(ctx, ref, options.Policy)

@@ -10,9 +10,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/helmright/helmright/pkg/internal/atomicfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
-	"github.com/helmright/helmright/pkg/internal/source/cache"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -133,7 +133,7 @@ func (e *versionEdits) write(locks map[string][]charts.Pin) (err error) {
 		}
 	}
 	for _, path := range paths {
-		if err = cache.ReplaceFile(path, edited[path]); err != nil {
+		if err = atomicfile.Replace(path, edited[path]); err != nil {
 			return errors.Join(err, restore(before))
 		}
 	}
@@ -170,7 +170,7 @@ func restore(contents map[string][]byte) error {
 	var errs []error
 	for path, content := range contents {
 		if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, content) {
-			errs = append(errs, cache.ReplaceFile(path, content))
+			errs = append(errs, atomicfile.Replace(path, content))
 		}
 	}
 	return errors.Join(errs...)

@@ -17,7 +17,7 @@ func (in *Inspector) Repos(ctx context.Context) error {
 		return nil
 	}
 	rows := make([][]string, len(repositories))
-	errs := fetchEach(repositories, 0, func(i int, repository spec.Repository) error {
+	errs := inParallel(repositories, 0, func(i int, repository spec.Repository) error {
 		found, err := in.Charts.Refresh(ctx, repository)
 		if err != nil {
 			found = "failed"

@@ -15,7 +15,6 @@ import (
 	"helm.sh/helm/v4/pkg/cli"
 	"helm.sh/helm/v4/pkg/helmpath"
 	"helm.sh/helm/v4/pkg/postrenderer"
-	"sigs.k8s.io/yaml"
 
 	"github.com/helmright/helmright/pkg/internal/source/patch"
 	"github.com/helmright/helmright/pkg/internal/source/plugin"
@@ -43,7 +42,7 @@ func programOf(p spec.Patches) postRenderer {
 // pluginOrProgram prefers a plugin to a program of the same name, since Helm 4 runs only plugins.
 func pluginOrProgram(p spec.Patches) (postRenderer, error) {
 	if installed, found := findPlugin(p.PostRenderer); found {
-		return installed.postRenderer(p)
+		return pluginPostRenderer(installed, p)
 	}
 	if filepath.Base(p.PostRenderer) == p.PostRenderer {
 		if _, err := exec.LookPath(p.PostRenderer); err != nil {
@@ -53,48 +52,37 @@ func pluginOrProgram(p spec.Patches) (postRenderer, error) {
 	return programOf(p), nil
 }
 
-// installedPlugin is what a plugin.yaml of Helm 4 says about a post-renderer.
-type installedPlugin struct {
-	Name          string `json:"name"`
-	Type          string `json:"type"`
-	Runtime       string `json:"runtime"`
-	RuntimeConfig struct {
-		PlatformCommand plugin.Commands `json:"platformCommand"`
-	} `json:"runtimeConfig"`
-
-	dir string
-}
-
 func pluginFolders() string { return cmp.Or(os.Getenv("HELM_PLUGINS"), helmpath.DataPath("plugins")) }
 
-func findPlugin(name string) (installedPlugin, bool) {
-	for dir, text := range plugin.Manifests(pluginFolders()) {
-		installed := installedPlugin{dir: dir}
-		if yaml.Unmarshal(text, &installed) == nil && installed.Name == name && installed.Type == "postrenderer/v1" {
-			return installed, true
+func findPlugin(name string) (plugin.Manifest, bool) {
+	manifests, _ := plugin.Installed(pluginFolders()) // a broken plugin hides no other
+	for _, manifest := range manifests {
+		if manifest.Name == name && manifest.Type == "postrenderer/v1" {
+			return manifest, true
 		}
 	}
-	return installedPlugin{}, false
+	return plugin.Manifest{}, false
 }
 
-// postRenderer leaves only WebAssembly to Helm's runner, which would start a program
+// pluginPostRenderer uses Helm's runner only for WebAssembly. That runner would start a program
 // in the wrong folder, drop its error output, and not stop it on a signal.
-func (installed installedPlugin) postRenderer(p spec.Patches) (postRenderer, error) {
+func pluginPostRenderer(installed plugin.Manifest, p spec.Patches) (postRenderer, error) {
 	if installed.Runtime != "subprocess" {
-		runner, err := postrenderer.NewPostRendererPlugin(&cli.EnvSettings{PluginsDirectory: pluginFolders()}, installed.Name, p.PostRendererArgs...)
+		settings := &cli.EnvSettings{PluginsDirectory: pluginFolders()}
+		runner, err := postrenderer.NewPostRendererPlugin(settings, installed.Name, p.PostRendererArgs...)
 		if err != nil {
-			return nil, fmt.Errorf("Helm 4 cannot load the plugin in %s, whose runtime is %q: %w", installed.dir, installed.Runtime, err) //nolint:staticcheck // a name
+			return nil, fmt.Errorf("the plugin in %s has the runtime %q, and Helm 4 cannot load it: %w", installed.Dir, installed.Runtime, err)
 		}
 		return func(_ context.Context, stream string) (string, error) {
 			output, err := runner.Run(bytes.NewBufferString(stream))
 			return output.String(), err
 		}, nil
 	}
-	command := installed.RuntimeConfig.PlatformCommand.ForThisMachine()
+	command := installed.MainCommand()
 	if len(command) == 0 {
-		return nil, fmt.Errorf("the plugin in %s has no platformCommand for %s/%s", installed.dir, runtime.GOOS, runtime.GOARCH)
+		return nil, fmt.Errorf("the plugin in %s has no platformCommand for %s/%s", installed.Dir, runtime.GOOS, runtime.GOARCH)
 	}
-	dir, err := filepath.Abs(installed.dir)
+	dir, err := filepath.Abs(installed.Dir)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,8 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+
+	"github.com/helmright/helmright/pkg/internal/atomicfile"
 )
 
 // format names the layout's version. A change to the layout or to a stored form takes a new one.
@@ -135,41 +137,12 @@ func (c *Cache) write(kind, digest string, data []byte) {
 	if c.Dir == "" {
 		return
 	}
-	if err := WriteFile(filepath.Join(c.Dir, format, kind, digest), data, 0o600); err != nil {
+	dir := filepath.Join(c.Dir, format, kind)
+	err := os.MkdirAll(dir, 0o755)
+	if err == nil {
+		err = atomicfile.Write(filepath.Join(dir, digest), data, 0o600)
+	}
+	if err != nil {
 		c.Log.Debug(fmt.Sprintf("A download is not cached: %v.", err))
 	}
-}
-
-// ReplaceFile is WriteFile for a user's file: it keeps the mode, and writes through a link.
-func ReplaceFile(path string, data []byte) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return WriteFile(path, data, 0o644)
-	}
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
-	}
-	if err != nil {
-		return err
-	}
-	return WriteFile(path, data, info.Mode().Perm())
-}
-
-// WriteFile replaces a file in one step, so that no reader sees half of it. It creates the folder too.
-func WriteFile(path string, data []byte, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Close(), os.Chmod(draft.Name(), mode)); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name())
-	}
-	return err
 }

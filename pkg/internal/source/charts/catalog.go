@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 )
 
 // entry is the little that is needed of one version in a repository's index.
@@ -31,13 +31,9 @@ type listing struct {
 
 // condenseIndex turns an index into the form that is cached: a line of tab-separated fields for each entry.
 func condenseIndex(index []byte) ([]byte, error) {
-	index = bytes.TrimPrefix(index, []byte("\uFEFF"))
-	entries, ok := scanIndex(string(index))
-	if !ok {
-		var err error
-		if entries, err = parseIndex(index); err != nil {
-			return nil, fmt.Errorf("not the index of a chart repository: %w", err)
-		}
+	entries, err := parseIndex(bytes.TrimPrefix(index, []byte("\uFEFF")))
+	if err != nil {
+		return nil, fmt.Errorf("not the index of a chart repository: %w", err)
 	}
 	var condensed bytes.Buffer
 	for _, e := range entries {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
+	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/helmright/helmright/pkg/internal/source/download"
@@ -51,20 +51,25 @@ func (r *Resolver) completeFolder(ctx context.Context, parent *chart.Chart, ref 
 	return r.bindDependencies(ctx, parent, chosen)
 }
 
-// eachDependency works on all of a chart's dependencies at once, and reports every failure.
+// maxParallelDependencies bounds the dependencies of one chart that are fetched at once.
+const maxParallelDependencies = 16
+
+// eachDependency works on a chart's dependencies in parallel, and reports every failure.
 func eachDependency[T any](parent *chart.Chart, work func(int, *chart.Dependency) (T, error)) ([]T, error) {
 	deps := parent.Metadata.Dependencies
 	results, errs := make([]T, len(deps)), make([]error, len(deps))
-	var group sync.WaitGroup
+	var group errgroup.Group
+	group.SetLimit(maxParallelDependencies)
 	for i, dep := range deps {
-		group.Go(func() {
-			var err error
-			if results[i], err = work(i, dep); err != nil {
+		group.Go(func() (err error) {
+			results[i], err = work(i, dep)
+			if err != nil {
 				errs[i] = fmt.Errorf("dependency %s: %w", dep.Name, err)
 			}
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // the errors are in errs
 	return results, errors.Join(errs...)
 }
 

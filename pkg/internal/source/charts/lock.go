@@ -13,8 +13,9 @@ import (
 	"time"
 
 	"github.com/Masterminds/semver/v3"
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 
+	"github.com/helmright/helmright/pkg/internal/atomicfile"
 	"github.com/helmright/helmright/pkg/internal/source/cache"
 	"github.com/helmright/helmright/pkg/internal/source/download"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -258,7 +259,7 @@ func WriteLock(path string, pins []Pin) (changed bool, err error) {
 	if err := errors.Join(encoder.Encode(lock), encoder.Close()); err != nil {
 		return false, err
 	}
-	return true, cache.ReplaceFile(path, text.Bytes())
+	return true, atomicfile.Replace(path, text.Bytes())
 }
 
 func comparePins(a, b Pin) int {

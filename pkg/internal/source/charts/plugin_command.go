@@ -2,27 +2,15 @@ package charts
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
 	"time"
-
-	"sigs.k8s.io/yaml"
 
 	"github.com/helmright/helmright/pkg/internal/source/plugin"
 )
-
-// commandManifest is what a plugin.yaml of either Helm says about the plugin's subcommand.
-type commandManifest struct {
-	Name            string          `json:"name"`
-	Command         string          `json:"command"`
-	PlatformCommand plugin.Commands `json:"platformCommand"`
-	RuntimeConfig   struct {
-		PlatformCommand plugin.Commands `json:"platformCommand"`
-	} `json:"runtimeConfig"`
-}
 
 // Plugin is an installed Helm plugin that adds a subcommand.
 type Plugin struct {
@@ -33,18 +21,20 @@ type Plugin struct {
 // FindPlugin looks in Helm's plugin folders for the plugin of a name.
 func (r *Resolver) FindPlugin(name string) (*Plugin, error) {
 	helm := r.helmConfig.load()
-	for dir, text := range plugin.Manifests(helm.settings.PluginsDirectory) {
-		var m commandManifest
-		if yaml.Unmarshal(text, &m) != nil || m.Name != name {
+	folders := helm.settings.PluginsDirectory
+	manifests, unreadable := plugin.Installed(folders)
+	for _, m := range manifests {
+		if m.Name != name {
 			continue
 		}
-		command := slices.Concat(m.RuntimeConfig.PlatformCommand, m.PlatformCommand, plugin.Commands{{Command: m.Command}}).ForThisMachine()
+		command := m.MainCommand()
 		if len(command) == 0 {
-			return nil, fmt.Errorf("the plugin in %s names no program for %s/%s", dir, runtime.GOOS, runtime.GOARCH)
+			return nil, fmt.Errorf("the plugin in %s names no program for %s/%s", m.Dir, runtime.GOOS, runtime.GOARCH)
 		}
-		return &Plugin{command: command, env: helm.pluginEnvironment(downloader{name: name, dir: dir}, access{})}, nil
+		return &Plugin{command: command, env: helm.pluginEnvironment(downloader{name: name, dir: m.Dir}, access{})}, nil
 	}
-	return nil, fmt.Errorf("the Helm plugin %s is not in %s; add it with `helm plugin install`, or name its folder in HELM_PLUGINS", name, helm.settings.PluginsDirectory)
+	const advice = "add it with `helm plugin install`, or name its folder in HELM_PLUGINS"
+	return nil, errors.Join(fmt.Errorf("the Helm plugin %s is not in %s; %s", name, folders, advice), unreadable)
 }
 
 // Command prepares a call of the plugin, with the environment that Helm would give it.

@@ -15,32 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/helmright/helmright/pkg/internal/source/plugin"
 )
-
-// pluginManifest is what a plugin.yaml of either Helm says about downloads. Helm 3's own reader
-// refuses Helm 4's form and prints warnings to the process's standard output, and Helm 4's is not public.
-type pluginManifest struct {
-	Name string `json:"name"`
-	// Downloaders is Helm 3's form.
-	Downloaders []struct {
-		Command   string   `json:"command"`
-		Protocols []string `json:"protocols"`
-	} `json:"downloaders"`
-
-	Type   string `json:"type"`
-	Config struct {
-		Protocols []string `json:"protocols"`
-	} `json:"config"`
-	RuntimeConfig struct {
-		ProtocolCommands []struct {
-			Protocols       []string        `json:"protocols"`
-			PlatformCommand plugin.Commands `json:"platformCommand"`
-		} `json:"protocolCommands"`
-	} `json:"runtimeConfig"`
-}
 
 // downloader is a plugin's command for a scheme such as s3 or git+https.
 type downloader struct {
@@ -52,23 +28,18 @@ type downloader struct {
 // findDownloaders returns the first plugin for each scheme. A plugin that cannot be read hides no other.
 func findDownloaders(folders string) (map[string]downloader, error) {
 	found := map[string]downloader{}
-	var errs []error
-	for dir, text := range plugin.Manifests(folders) {
-		var manifest pluginManifest
-		if err := yaml.Unmarshal(text, &manifest); err != nil {
-			errs = append(errs, fmt.Errorf("the plugin in %s cannot be read: %w", dir, err))
-			continue
-		}
-		manifest.addTo(found, dir)
+	manifests, err := plugin.Installed(folders)
+	for _, manifest := range manifests {
+		addDownloaders(found, manifest)
 	}
-	return found, errors.Join(errs...)
+	return found, err
 }
 
-func (m pluginManifest) addTo(found map[string]downloader, dir string) {
+func addDownloaders(found map[string]downloader, m plugin.Manifest) {
 	add := func(schemes, command []string) {
 		for _, scheme := range schemes {
 			if len(found[scheme].command) == 0 {
-				found[scheme] = downloader{name: m.Name, dir: dir, command: command}
+				found[scheme] = downloader{name: m.Name, dir: m.Dir, command: command}
 			}
 		}
 	}

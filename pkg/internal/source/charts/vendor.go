@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"sigs.k8s.io/yaml"
 
+	"github.com/helmright/helmright/pkg/internal/atomicfile"
 	"github.com/helmright/helmright/pkg/internal/source/cache"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -131,7 +132,10 @@ func saveArchives(dir string, updates []update, vendored []subchart) error {
 			continue
 		}
 		name := filepath.Base(u.declared.Name) + "-" + u.version + ".tgz"
-		if err := cache.WriteFile(filepath.Join(dir, name), u.archive, 0o644); err != nil {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		if err := atomicfile.Write(filepath.Join(dir, name), u.archive, 0o644); err != nil {
 			return err
 		}
 		saved[name] = true
@@ -168,5 +172,5 @@ func saveChartLock(dir string, parent *chart.Chart, updates []update) error {
 	if parent.Metadata.APIVersion == chart.APIVersionV1 {
 		name = "requirements.lock"
 	}
-	return cache.WriteFile(filepath.Join(dir, name), text, 0o644)
+	return atomicfile.Write(filepath.Join(dir, name), text, 0o644)
 }

@@ -1,28 +1,74 @@
-// Package plugin finds installed Helm plugins, and the commands that their manifests name.
-// It only reads files: Helm 4's own reader is not public.
+// Package plugin reads the plugin.yaml of installed Helm plugins. Helm 3's own reader refuses Helm 4's form
+// and prints warnings to standard output, and Helm 4's reader is not public.
 package plugin
 
 import (
-	"iter"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+
+	"sigs.k8s.io/yaml"
 )
 
-// Manifests yields the folder and the plugin.yaml of each plugin in a list of folders such as HELM_PLUGINS.
-func Manifests(folders string) iter.Seq2[string, []byte] {
-	return func(yield func(string, []byte) bool) {
-		for _, folder := range filepath.SplitList(folders) {
-			entries, _ := os.ReadDir(folder) // most users have no such folder
-			for _, entry := range entries {
-				dir := filepath.Join(folder, entry.Name())
-				if text, err := os.ReadFile(filepath.Join(dir, "plugin.yaml")); err == nil && !yield(dir, text) {
-					return
-				}
+// Manifest is a plugin.yaml of Helm 3 or of Helm 4.
+type Manifest struct {
+	// Dir is the folder that the plugin is installed in.
+	Dir  string `json:"-"`
+	Name string `json:"name"`
+
+	// These fields are Helm 3's.
+	Command         string   `json:"command"`
+	PlatformCommand Commands `json:"platformCommand"`
+	Downloaders     []struct {
+		Command   string   `json:"command"`
+		Protocols []string `json:"protocols"`
+	} `json:"downloaders"`
+
+	// These fields are Helm 4's.
+	Type    string `json:"type"`
+	Runtime string `json:"runtime"`
+	Config  struct {
+		Protocols []string `json:"protocols"`
+	} `json:"config"`
+	RuntimeConfig struct {
+		PlatformCommand  Commands `json:"platformCommand"`
+		ProtocolCommands []struct {
+			Protocols       []string `json:"protocols"`
+			PlatformCommand Commands `json:"platformCommand"`
+		} `json:"protocolCommands"`
+	} `json:"runtimeConfig"`
+}
+
+// Installed returns the plugins in a list of folders such as HELM_PLUGINS.
+// The error names those that cannot be parsed; the others are returned all the same.
+func Installed(folders string) ([]Manifest, error) {
+	var manifests []Manifest
+	var errs []error
+	for _, folder := range filepath.SplitList(folders) {
+		entries, _ := os.ReadDir(folder) // most users have no such folder
+		for _, entry := range entries {
+			manifest := Manifest{Dir: filepath.Join(folder, entry.Name())}
+			text, err := os.ReadFile(filepath.Join(manifest.Dir, "plugin.yaml"))
+			if err != nil {
+				continue // not a plugin
 			}
+			if err := yaml.Unmarshal(text, &manifest); err != nil {
+				errs = append(errs, fmt.Errorf("the plugin in %s cannot be read: %w", manifest.Dir, err))
+				continue
+			}
+			manifests = append(manifests, manifest)
 		}
 	}
+	return manifests, errors.Join(errs...)
+}
+
+// MainCommand returns the plugin's program for this machine and its arguments, or nothing.
+func (m Manifest) MainCommand() []string {
+	return slices.Concat(m.RuntimeConfig.PlatformCommand, m.PlatformCommand, Commands{{Command: m.Command}}).ForThisMachine()
 }
 
 // Commands is a manifest's platformCommand.

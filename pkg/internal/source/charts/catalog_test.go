@@ -1,78 +1,22 @@
 package charts
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
-
-	yamlv3 "gopkg.in/yaml.v3"
-	"sigs.k8s.io/yaml"
 
 	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
 	"github.com/helmright/helmright/pkg/internal/source/cache"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// randomIndex has text that looks like an index's own keys wherever an index may hold text.
-func randomIndex(random *rand.Rand) map[string]any {
-	texts := []string{
-		"plain", "version: 9.9.9", "a\nversion: 9.9.9\nurls:\n- wrong.tgz\n", "# no comment", "- item", "", "entries:\n  x:\n",
-		strings.Repeat("long words that fold, version: 9 ", 8), "it's \"quoted\"", "\n  indented\n\n",
-	}
-	text := func() string { return texts[random.IntN(len(texts))] }
-	entries := map[string]any{}
-	for _, name := range []string{"app", "123", "yes", "my-chart"}[random.IntN(3):] {
-		versions := []any{}
-		for i := range random.IntN(4) {
-			versions = append(versions, map[string]any{
-				"annotations": map[string]any{"version": text(), "urls": text()}, "description": text(),
-				"dependencies": []any{map[string]any{"name": text(), "version": "9.9.9", "digest": "wrong"}},
-				"keywords":     []any{text(), text()},
-				"version":      []string{fmt.Sprint("1.0.", i), fmt.Sprint("1.", i, "0"), fmt.Sprint("v2.0.0-rc+", i)}[random.IntN(3)],
-				"digest":       []string{cache.Digest([]byte(text())), ""}[random.IntN(2)],
-				"urls":         [][]string{{"a.tgz"}, {"https://h.test/b.tgz?x=1#y", "c.tgz"}, {"../d.tgz"}, {}}[random.IntN(4)],
-			})
-		}
-		entries[name] = versions
-	}
-	return map[string]any{"apiVersion": "v1", "entries": entries, "generated": "2026-01-01T00:00:00Z"}
-}
-
-func byChart(entries []entry) []entry {
-	return slices.SortedStableFunc(slices.Values(entries), func(a, b entry) int { return strings.Compare(a.Chart, b.Chart) })
-}
-
-func TestScanAgreesWithTheParser(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 150 {
-		index := randomIndex(random)
-		helmStyle, err := yaml.Marshal(index)
-		must(t, err)
-		indented, err := yamlv3.Marshal(index)
-		must(t, err)
-		for _, text := range [][]byte{helmStyle, indented, bytes.ReplaceAll(helmStyle, []byte("\n"), []byte("\r\n"))} {
-			want, err := parseIndex(text)
-			if err != nil && bytes.Equal(text, indented) {
-				continue // This library writes some indented text in a way that it cannot read.
-			}
-			must(t, err)
-			got, ok := scanIndex(string(text))
-			if !ok || !slices.Equal(byChart(got), want) {
-				t.Fatalf("scanned %v (%v), want %v from:\n%s", got, ok, want, text)
-			}
-		}
-	}
-}
-
-func TestIndexInAnyOtherFormIsParsed(t *testing.T) {
+func TestIndexInAnyFormIsParsed(t *testing.T) {
 	asJSON, err := json.MarshalIndent(map[string]any{"entries": map[string]any{"app": []any{map[string]any{"version": "1.0.0", "urls": []string{"a.tgz"}}}}}, "", "\t")
 	must(t, err)
 	for _, index := range []string{
 		string(asJSON),
+		"entries:\r\n  app:\r\n  - version: 1.0.0\r\n    urls:\r\n    - a.tgz\r\n    - b.tgz\r\n",
 		"entries: {app: [{version: 1.0.0, urls: [a.tgz]}]}",
 		"entries:\n  app:\n  - {version: 1.0.0, urls: [a.tgz]}\n",
 		"entries:\n  app:\n  -\n    version: 1.0.0\n    urls:\n    - a.tgz\n",
