@@ -29,7 +29,7 @@ func TestLoopThroughBuiltTextStopsTheRun(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart(`{{ $text := "{{ tpl .text . }}" }}{{ tpl $text (dict "text" $text) }}`)
 	e.Web("")
-	// Nothing can end that render, so it needs a process of its own.
+	// Renders that run at the same time may fail with it, so it needs a process of its own.
 	e.WithEnv().Run(1, "template").Says("web", "call each other without end").NeverSays("goroutine ")
 }
 

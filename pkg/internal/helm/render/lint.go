@@ -65,8 +65,10 @@ func Lint(ctx context.Context, request Request, options LintOptions) (messages [
 	for _, found := range findings {
 		messages = append(messages, strings.ReplaceAll(found.text, dirs[0], request.Chart.Name))
 	}
-	if passed = options.pass(findings); !passed {
-		if _, failure := request.execute(ctx, helm); failure != nil && request.needsHelm4(ctx, failure) {
+	passed = options.pass(findings)
+	if !passed {
+		var noSlot cpuSlot
+		if _, failure := request.execute(ctx, helm, &noSlot); failure != nil && request.needsHelm4(ctx, failure, &noSlot) {
 			messages = append(messages, "[INFO] "+helm4Advice)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"math"
 	"net/http"
 	"regexp"
 
@@ -22,6 +21,7 @@ import (
 type lookupServer struct {
 	// ctx stands in for the one that Helm passes, which never ends.
 	ctx     context.Context
+	slot    *cpuSlot
 	cluster Cluster
 	// missed is set once something that was looked up is not there.
 	missed bool
@@ -84,10 +84,9 @@ func notServed(what string) error {
 
 // read passes a GET on to the cluster, and notes what it finds.
 func (s *lookupServer) read(path string) ([]byte, error) {
-	// Another render may run while this one waits for the network.
-	slots.release()
-	result := s.cluster.Connection.Client.Discovery().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json").Do(s.ctx)
-	slots.acquire(math.MaxInt) // what has begun goes on first
+	request := s.cluster.Connection.Client.Discovery().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json")
+	var result rest.Result
+	s.slot.yieldDuring(s.ctx, func() { result = request.Do(s.ctx) })
 	if err := result.Error(); err != nil {
 		return nil, err
 	}

@@ -6,21 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"runtime"
 	"runtime/metrics"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"text/template"
 	"time"
 
-	"helm.sh/helm/v3/pkg/chart"
 	chart4 "helm.sh/helm/v4/pkg/chart/v2"
 )
 
-// maxNesting is how deep `tpl` may call itself. It is Helm's own limit for `include`; for `tpl`
-// Helm has none, and its engine has no hook for one, nor any way to stop a render.
+// maxNesting is how deep `tpl` may call itself. It is Helm's own limit for `include`.
+// Helm has no limit for `tpl` and no way to stop a render, so a chart that may nest `tpl` first gets a trial render that can be stopped.
 const maxNesting = 1000
 
 var errEndlessNesting = errors.New("templates call each other without end")
@@ -32,17 +29,19 @@ func withinNestingLimit[T any](ctx context.Context, job job, run func() (T, erro
 		err    error
 	}
 	done := make(chan outcome, 1)
+	trialCtx, stopTrial := context.WithCancel(ctx)
+	defer stopTrial()
 	go func() {
 		rendering.Add(1)
 		defer rendering.Add(-1)
 		var last outcome
 		defer func() { done <- last }()
-		if mayCallItself(job) {
-			(&trial{}).run(ctx, job, &last.err)
+		if mayNestTpl(job) {
+			(&trial{}).run(trialCtx, job, &last.err)
 		}
 		last.result, last.err = run()
 	}()
-	// The trial misses a loop through text that a template builds. Such a loop shows in the size of the stacks.
+	// The trial counts only the depth of values and files. Any other loop shows in the size of the stacks.
 	watch := time.NewTicker(10 * time.Millisecond)
 	defer watch.Stop()
 	for overgrown := 0; overgrown < 3; {
@@ -55,7 +54,8 @@ func withinNestingLimit[T any](ctx context.Context, job job, run func() (T, erro
 			}
 		}
 	}
-	return result, fmt.Errorf("%w, in this release or one that was rendered beside it; look for a `tpl` that renders its own text", errEndlessNesting)
+	const advice = "look for a `tpl` that renders its own text"
+	return result, fmt.Errorf("%w, in this release or one that was rendered at the same time; %s", errEndlessNesting, advice)
 }
 
 // rendering counts the goroutines that run templates, each of which may rightly be maxNesting deep.
@@ -71,67 +71,52 @@ func stacksAreOvergrown() bool {
 	return stacks[0].Value.Uint64() > uint64(allowed)
 }
 
-var tplAction = regexp.MustCompile(`\{\{[^}]*\btpl\b`)
-
-func callsTpl(text string) bool { return strings.Contains(text, "tpl") && tplAction.MatchString(text) }
-
-// fileCallsTpl passes over the files that are large, or that explain `tpl`, and that no chart renders.
-func fileCallsTpl(name string, data []byte) bool {
-	return !strings.HasPrefix(name, "crds/") && path.Ext(name) != ".md" && bytes.Contains(data, []byte("tpl")) && tplAction.Match(data)
-}
-
-// mayCallItself reports whether a value or a file, if given to `tpl`, would call `tpl` again. Few charts have one.
-func mayCallItself(job job) bool { return holdsTpl(job.values) || chartHoldsTpl(job.chart) }
-
-func chartHoldsTpl(c *chart.Chart) bool {
-	return holdsTpl(c.Values) || slices.ContainsFunc(c.Dependencies(), chartHoldsTpl) ||
-		slices.ContainsFunc(c.Files, func(file *chart.File) bool { return fileCallsTpl(file.Name, file.Data) })
-}
-
-func holdsTpl(value any) bool {
-	switch v := value.(type) {
-	case string:
-		return callsTpl(v)
-	case []any:
-		return slices.ContainsFunc(v, holdsTpl)
-	case map[string]any:
-		for _, inner := range v {
-			if holdsTpl(inner) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// trial is a render whose output is thrown away. Each text that calls `tpl` counts, in it, how deep it is nested.
-// It is Helm 4's under either setting, as only that engine takes more functions.
+// trial is a render whose output is thrown away. Each value and file that calls `tpl` counts how deep it is nested,
+// and each `tpl` in a template first checks whether to stop. It always uses Helm 4's engine, as only that one takes more functions.
 type trial struct {
 	// texts names each text that counts.
 	texts []string
 	depth int
 }
 
-// run returns if the limit holds. Otherwise it sets failure and ends the goroutine:
-// an error would be wrapped at each level on its way up, which takes gigabytes.
+// run returns if the limit holds and ctx has not ended. Otherwise it sets failure and ends the goroutine,
+// because an error would be wrapped at each level on its way up, which takes gigabytes.
 func (t *trial) run(ctx context.Context, job job, failure *error) {
 	c, err := toHelm4(job.chart)
 	if err != nil {
 		return
 	}
 	t.markChart(c)
-	job.values, job.options.SkipSchemaValidation = t.markTable("", job.values), true
-	// What else fails is for the real render to tell.
+	job.values = t.markTable("", job.values)
+	job.options.SkipSchemaValidation = true
+	stopOn := func(err error) string {
+		if err != nil {
+			*failure = err
+			runtime.Goexit()
+		}
+		return ""
+	}
+	// The real render reports any other failure.
 	_, _ = helm4{}.executeWith(ctx, job, c, template.FuncMap{
-		"helmrightEnter": func(text int) string {
-			if t.depth++; t.depth > maxNesting {
-				*failure = fmt.Errorf("%w: `tpl` is nested more than %d deep, in %s; keep that text from rendering itself", errEndlessNesting, maxNesting, t.texts[text])
-				runtime.Goexit()
-			}
-			return ""
-		},
-		"helmrightLeave": func() string { t.depth--; return "" },
+		"helmrightCheck": func() string { return stopOn(context.Cause(ctx)) },
+		"helmrightEnter": func(text int) string { return stopOn(t.enter(text)) },
+		"helmrightLeave": t.leave,
 	})
+	stopOn(context.Cause(ctx))
+}
+
+func (t *trial) enter(text int) error {
+	t.depth++
+	if t.depth <= maxNesting {
+		return nil
+	}
+	return fmt.Errorf("%w: `tpl` is nested more than %d deep, in %s; keep that text from rendering itself",
+		errEndlessNesting, maxNesting, t.texts[text])
+}
+
+func (t *trial) leave() string {
+	t.depth--
+	return ""
 }
 
 // mark has no spaces in its actions, so that `toYaml` cannot fold a line within one.
@@ -143,6 +128,12 @@ func (t *trial) mark(name, text string) string {
 func (t *trial) markChart(c *chart4.Chart) {
 	_, prefix, _ := strings.Cut(c.ChartPath()+".", ".")
 	c.Values = t.markTable(prefix, c.Values)
+	for _, file := range c.Templates {
+		if bytes.Contains(file.Data, []byte("tpl")) {
+			// This also reaches the actions within string constants. The check trims white space if the action after it does.
+			file.Data = tplAction.ReplaceAll(file.Data, []byte("{{${1}helmrightCheck}}$0"))
+		}
+	}
 	for _, file := range c.Files {
 		if fileCallsTpl(file.Name, file.Data) {
 			file.Data = []byte(t.mark("the file "+path.Join(c.ChartFullPath(), file.Name), string(file.Data)))

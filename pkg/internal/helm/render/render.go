@@ -67,15 +67,15 @@ func (e LookupMissError) Unwrap() error { return e.error }
 
 // Render is the one place where a chart is rendered.
 func Render(ctx context.Context, request Request) (*Rendered, error) {
-	slots.acquire(weightOf(request.Chart))
-	defer slots.release()
-	if err := context.Cause(ctx); err != nil {
+	var slot cpuSlot
+	defer slot.release()
+	if err := slot.acquire(ctx); err != nil {
 		return nil, err
 	}
 	helm := libraryFor(request.Options)
-	done, err := request.execute(ctx, helm)
+	done, err := request.execute(ctx, helm, &slot)
 	if err != nil {
-		if request.needsHelm4(ctx, err) {
+		if request.needsHelm4(ctx, err, &slot) {
 			err = fmt.Errorf("%w; %s", err, helm4Advice)
 		}
 		return nil, err
@@ -97,14 +97,14 @@ type sorted struct {
 }
 
 // execute runs the chart's templates.
-func (r Request) execute(ctx context.Context, helm library) (done executed, err error) {
+func (r Request) execute(ctx context.Context, helm library, slot *cpuSlot) (done executed, err error) {
 	if done.job, err = r.prepare(helm); err != nil {
 		return done, err
 	}
 	if err := done.capabilities.suit(done.chart); err != nil {
 		return done, err
 	}
-	server := &lookupServer{ctx: ctx}
+	server := &lookupServer{ctx: ctx, slot: slot}
 	if r.Cluster != nil {
 		if done.chart.Metadata.Type == "library" {
 			return done, fmt.Errorf("%s is a library chart, which cannot be installed; name a chart that uses it", done.chart.Name())
@@ -216,11 +216,11 @@ func (r Request) storedManifest() string {
 var unknownFunction = regexp.MustCompile(`function "\w+" not defined`)
 
 // needsHelm4 reports whether a failure is Helm 3's: Helm 4 renders the chart, or at least has the missing function.
-func (r Request) needsHelm4(ctx context.Context, failure error) bool {
+func (r Request) needsHelm4(ctx context.Context, failure error, slot *cpuSlot) bool {
 	if r.Options.Helm4 || errors.Is(failure, errEndlessNesting) {
 		return false
 	}
-	_, err := r.execute(ctx, helm4{})
+	_, err := r.execute(ctx, helm4{}, slot)
 	missing := unknownFunction.FindString(failure.Error())
 	return err == nil || missing != "" && !strings.Contains(err.Error(), missing)
 }

@@ -1,59 +1,48 @@
 package render
 
 import (
-	"cmp"
+	"context"
 	"runtime"
-	"slices"
 	"sync"
 
-	"github.com/helmright/helmright/pkg/internal/source/charts"
+	"golang.org/x/sync/semaphore"
 )
 
-// slots bounds the renders of all clusters by the number of CPUs.
-var slots = &priorityLimit{free: runtime.GOMAXPROCS(0)}
+// cpus bounds the renders of all clusters by the number of CPUs.
+var cpus = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 
-// priorityLimit is a semaphore that serves the heaviest waiter first, so that a run does not end with one long render on one core.
-type priorityLimit struct {
+// cpuSlot is one render's share of cpus. The zero value holds none.
+// It has a lock because templates that were given up may call `lookup` after the render has returned.
+type cpuSlot struct {
 	mu   sync.Mutex
-	free int
-	// waiters is sorted, the next one last.
-	waiters []waiter
+	held bool
 }
 
-type waiter struct {
-	weight int
-	ready  chan struct{}
+func (s *cpuSlot) acquire(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held = cpus.Acquire(ctx, 1) == nil
+	return context.Cause(ctx)
 }
 
-func (l *priorityLimit) acquire(weight int) {
-	l.mu.Lock()
-	if l.free > 0 {
-		l.free--
-		l.mu.Unlock()
+func (s *cpuSlot) release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.held {
+		cpus.Release(1)
+		s.held = false
+	}
+}
+
+// yieldDuring lets another render use the CPU while wait runs.
+func (s *cpuSlot) yieldDuring(ctx context.Context, wait func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.held {
+		wait()
 		return
 	}
-	w := waiter{weight, make(chan struct{})}
-	at, _ := slices.BinarySearchFunc(l.waiters, weight, func(w waiter, weight int) int { return cmp.Compare(w.weight, weight) })
-	l.waiters = slices.Insert(l.waiters, at, w)
-	l.mu.Unlock()
-	<-w.ready
-}
-
-func (l *priorityLimit) release() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if last := len(l.waiters) - 1; last >= 0 {
-		close(l.waiters[last].ready)
-		l.waiters = l.waiters[:last]
-	} else {
-		l.free++
-	}
-}
-
-// weightOf guesses from a chart's size how long it takes to render.
-func weightOf(c *charts.Chart) (size int) {
-	for _, file := range c.Files {
-		size += len(file.Data)
-	}
-	return size
+	cpus.Release(1)
+	wait()
+	s.held = cpus.Acquire(ctx, 1) == nil
 }

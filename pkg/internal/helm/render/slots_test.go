@@ -1,27 +1,20 @@
 package render
 
-import (
-	"strings"
-	"testing"
-	"testing/synctest"
-)
+import "testing"
 
-func TestHeaviestWaiterGoesFirst(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var limit priorityLimit
-		var order []string
-		for _, name := range []string{"a", "ccc", "bb", "d"} {
-			go func() {
-				limit.acquire(len(name))
-				order = append(order, name)
-				limit.release()
-			}()
-			synctest.Wait()
-		}
-		limit.release()
-		synctest.Wait()
-		if got := strings.Join(order, " "); got != "ccc bb a d" {
-			t.Errorf("got %s", got)
-		}
-	})
+func TestLookupAfterTheRenderHasReturnedTakesNoSlot(t *testing.T) {
+	var slot cpuSlot
+	if err := slot.acquire(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	lookups := 0
+	slot.yieldDuring(t.Context(), func() { lookups++ })
+	if !slot.held {
+		t.Error("the slot was not taken back after a lookup")
+	}
+	slot.release()
+	slot.yieldDuring(t.Context(), func() { lookups++ })
+	if slot.held || lookups != 2 {
+		t.Errorf("held is %t after %d lookups", slot.held, lookups)
+	}
 }
