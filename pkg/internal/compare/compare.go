@@ -121,7 +121,7 @@ func (c Comparer) declared(release *Release) *report.Declared {
 type pair struct{ from, to *Release }
 
 // pairUp matches releases by context, namespace and name. If they may be elsewhere, it then
-// matches those that are left by less and less, wherever that leaves no doubt.
+// matches the rest by fewer of those fields, where only one release on each side fits.
 func pairUp(from, to []Release, elsewhere bool) []pair {
 	pairs := make([]pair, len(to))
 	for i := range to {
@@ -143,7 +143,7 @@ func pairUp(from, to []Release, elsewhere bool) []pair {
 	return pairs
 }
 
-// match completes each open pair that is alone with its key, if one release of left is too. It returns the others.
+// match completes each open pair whose key belongs to no other open pair and to just one release of left. It returns the unmatched releases.
 func match(pairs []pair, left []*Release, key func(spec.ID) spec.ID) []*Release {
 	open, waiting := map[spec.ID][]*pair{}, map[spec.ID]int{}
 	for i, p := range pairs {

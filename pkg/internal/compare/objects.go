@@ -6,12 +6,12 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
-// unsteady stands for what a chart makes anew at each render, such as a random password.
-const unsteady = "(differs at each render)"
+// randomMark stands for what a chart makes anew at each render, such as a random password.
+const randomMark = "(differs at each render)"
 
-// Steady returns the objects of a render without what would tell any two renders apart: what differs in
+// WithoutRandomFields returns the objects of a render without what would tell any two renders apart: what differs in
 // a second render of the same input, and the release's own namespace. It changes the objects' bodies.
-func Steady(objects, again []manifest.Object, namespace string) []manifest.Object {
+func WithoutRandomFields(objects, again []manifest.Object, namespace string) []manifest.Object {
 	steady := make([]manifest.Object, len(objects))
 	for i, object := range objects {
 		if len(again) == len(objects) {
@@ -22,8 +22,8 @@ func Steady(objects, again []manifest.Object, namespace string) []manifest.Objec
 			delete(metadata, "namespace")
 			object.Namespace = ""
 		}
-		if metadata["name"] == unsteady {
-			object.Name = unsteady
+		if metadata["name"] == randomMark {
+			object.Name = randomMark
 		}
 		steady[i] = object
 	}
@@ -49,5 +49,5 @@ func blankDifferences(node, other any) any {
 	if reflect.DeepEqual(node, other) {
 		return node
 	}
-	return unsteady
+	return randomMark
 }

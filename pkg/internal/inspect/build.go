@@ -59,7 +59,7 @@ func (in *Inspector) hideCredentials(node *yaml.Node, key string) {
 		}
 	case node.Kind == yaml.MappingNode && !isSource && key != "renderedvalues":
 		for pair := range slices.Chunk(node.Content, 2) {
-			// The user names templates and environments, so there a key says nothing.
+			// The keys under templates and environments are the user's own names.
 			if key == "templates" || key == "environments" {
 				in.hideCredentials(pair[1], "")
 			} else {

@@ -83,7 +83,7 @@ func (in *Inspector) Fetch(ctx context.Context, options FetchOptions) error {
 		if err := in.useLockedVersions(in.Files.Matched); err != nil {
 			return err
 		}
-		return in.printFetchedState(ctx, folders)
+		return in.printFetchedReleaseFile(ctx, folders)
 	}
 	in.Console.Table(header, rows)
 	return nil

@@ -13,8 +13,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// printFetchedState prints the release file as `build` does, with each chart replaced by the folder that it was unpacked into.
-func (in *Inspector) printFetchedState(ctx context.Context, folders map[*spec.Release]string) error {
+// printFetchedReleaseFile prints the release file as `build` does, with each chart replaced by the folder that it was unpacked into.
+func (in *Inspector) printFetchedReleaseFile(ctx context.Context, folders map[*spec.Release]string) error {
 	files, err := in.Files.Build(ctx, false)
 	if err != nil {
 		return err

@@ -105,8 +105,8 @@ func (e *versionEdits) sharing(literal helmfile.Literal, at spec.Position) []env
 	})
 }
 
-// agrees tells whether other is to get the same version as f. Of those that this run has not looked up,
-// a release with the same chart is, unless selectors leave it out.
+// agrees tells whether other is to get the same version as f. A release that this run has not looked up
+// gets it if it has the same chart, unless selectors leave it out.
 func (e *versionEdits) agrees(other environmentRelease, f finding) bool {
 	if latest, ok := e.latest[other.Release]; ok {
 		return latest == f.Latest

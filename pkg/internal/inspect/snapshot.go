@@ -49,7 +49,7 @@ func (in *Inspector) snapshot(ctx context.Context, release *spec.Release, reques
 		return snapshot, err
 	}
 	again, err := in.renderObjects(ctx, request)
-	snapshot.Objects = compare.Steady(objects, again, request.ID.Namespace)
+	snapshot.Objects = compare.WithoutRandomFields(objects, again, request.ID.Namespace)
 	return snapshot, err
 }
 
@@ -75,7 +75,7 @@ func (in *Inspector) renderObjects(ctx context.Context, request render.Request) 
 	return objects, nil
 }
 
-// digestOf sums up all that a render depends on but the time. It is empty if a program has a say.
+// digestOf sums up all that a render depends on but the time. It is empty if a post-renderer takes part.
 func digestOf(request render.Request) string {
 	patches := request.Inputs.Patches
 	var texts []string

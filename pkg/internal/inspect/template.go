@@ -95,7 +95,7 @@ func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Releas
 			switch owner, taken := owners[path]; {
 			case !taken:
 				paths, owners[path] = append(paths, path), release.ID
-			// Whoever applies that file would send the objects of one release to the other's place.
+			// Applying a file that two releases share would send one's objects to the other's namespace or cluster.
 			case owner != release.ID && (owner.Name == release.Name || owner.Context != release.Context):
 				return fmt.Errorf("the objects of %s and %s would both go to %s; tell them apart in --output-dir-template, such as by {{ .Release.KubeContext }} or {{ .Release.Namespace }}",
 					owner, release.ID, textfile.Display(path))

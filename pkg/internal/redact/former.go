@@ -7,15 +7,15 @@ import (
 	"strings"
 )
 
-// mostRivals bounds the new list items or lines that an old one is held against, so that the work stays linear.
-const mostRivals = 32
+// maxCandidates bounds the new list items or lines that an old one is compared with, so that the work stays linear.
+const maxCandidates = 32
 
-// former has, for each text of an old version, the parts that stood where the new version has a secret.
-// Nothing else says that they are secret: the store has been rotated, or plain Helm deployed them.
+// former maps each text of an old version to the parts that the new version replaces with a secret.
+// Those are likely secrets too, which the run cannot know if the store was rotated or plain Helm deployed them.
 type former map[string][]span
 
 // AddFormer registers what stood in an object where it now has a secret, so that it is hidden in messages too.
-// An ordinary word is left to MaskPair, as it may have been a placeholder.
+// An ordinary word may have been a placeholder, so only MaskPair hides it.
 func (m *Masker) AddFormer(before, after any) {
 	for _, text := range m.formerIn(before, after, inEveryRelease).texts() {
 		if !isOrdinary(text) && !isShortWord(text) {
@@ -40,7 +40,7 @@ func (f former) texts() (texts []string) {
 	return texts
 }
 
-// formerSearch walks two versions of a tree side by side.
+// formerSearch walks two versions of a tree together.
 type formerSearch struct {
 	masker   *Masker
 	required traits
@@ -87,28 +87,28 @@ func (f formerSearch) node(old, now any) {
 	}
 }
 
-// list pairs items by name, as they may have moved. An old item without a namesake is held against the new ones without one.
+// list pairs items by name, as they may have moved. An old item whose name is gone is compared with the added items.
 func (f formerSearch) list(old, now []any) {
 	if reflect.DeepEqual(old, now) {
 		return
 	}
 	was, is := itemsByIdentity(old), itemsByIdentity(now)
-	var rivals []any
+	var candidates []any
 	for _, item := range now {
-		if len(rivals) < mostRivals && was[identity(item)] == nil && f.holdsSecret(item) {
-			rivals = append(rivals, item)
+		if len(candidates) < maxCandidates && was[identity(item)] == nil && f.holdsSecret(item) {
+			candidates = append(candidates, item)
 		}
 	}
 	keys := keysOfAdded(now, was)
 	for i, item := range old {
 		others := is[identity(item)]
 		if others == nil {
-			others = rivalsOf(item, rivals, keys)
-			if len(rivals) == mostRivals && i < len(now) {
+			others = candidatesFor(item, candidates, keys)
+			if len(candidates) == maxCandidates && i < len(now) {
 				others = append(slices.Clip(others), now[i])
 			}
 		}
-		for _, other := range others[:min(len(others), mostRivals+1)] {
+		for _, other := range others[:min(len(others), maxCandidates+1)] {
 			f.node(item, other)
 		}
 	}
@@ -140,13 +140,13 @@ func keysOfAdded(now []any, was map[string][]any) map[string]bool {
 	return keys
 }
 
-// rivalsOf narrows the rivals of a text such as --port=80 to those that set the same thing, if any new item does.
-func rivalsOf(item any, rivals []any, keys map[string]bool) []any {
+// candidatesFor narrows the candidates of a text such as --port=80 to those that set the same thing, if any new item does.
+func candidatesFor(item any, candidates []any, keys map[string]bool) []any {
 	text, _ := item.(string)
 	if key := keyOf(text); key != "" && keys[key] {
-		return slices.DeleteFunc(slices.Clone(rivals), func(rival any) bool { return keyOf(fmt.Sprint(rival)) != key })
+		return slices.DeleteFunc(slices.Clone(candidates), func(candidate any) bool { return keyOf(fmt.Sprint(candidate)) != key })
 	}
-	return rivals
+	return candidates
 }
 
 // keyOf is what a line or an argument sets, such as "password" or "--token", or else "".
@@ -180,7 +180,7 @@ func changedLines(text, other string) (changed []textLine) {
 	return changed
 }
 
-// text holds each old line against the new ones that set the same key, or else against those in its place.
+// text compares each old line with the new ones that set the same key, or else with those at its position.
 func (f formerSearch) text(old, now string) {
 	if old == now || len(f.secrets(now)) == 0 {
 		return
@@ -193,25 +193,25 @@ func (f formerSearch) text(old, now string) {
 		}
 	}
 	for _, line := range changedLines(old, now) {
-		rivals := byPlace[line.follows]
+		candidates := byPlace[line.follows]
 		if key := keyOf(line.text); key != "" && keys[key] {
-			rivals = byKey[key]
+			candidates = byKey[key]
 		}
-		if s, found := f.line(line.text, rivals[:min(len(rivals), mostRivals)]); found {
+		if s, found := f.line(line.text, candidates[:min(len(candidates), maxCandidates)]); found {
 			f.found[old] = append(f.found[old], span{line.start + s.start, line.start + s.end})
 		}
 	}
 }
 
-// line returns the part of an old line that the most similar of its rivals has replaced with secrets.
-// That is none if the line has as many known secrets.
-func (f formerSearch) line(old string, rivals []string) (hidden span, found bool) {
-	if len(rivals) == 0 {
+// line returns the part of an old line that the most similar of its candidates has replaced with secrets.
+// It finds nothing if the old line already has as many known secrets as the new one.
+func (f formerSearch) line(old string, candidates []string) (hidden span, found bool) {
+	if len(candidates) == 0 {
 		return span{}, false
 	}
 	known, wanted := len(f.secrets(old)), 0
 	hidden = span{0, len(old) + 1}
-	for _, now := range rivals {
+	for _, now := range candidates {
 		secrets := f.secrets(now)
 		if s := between(old, now[:secrets[0].start], now[secrets[len(secrets)-1].end:]); s.end-s.start < hidden.end-hidden.start {
 			hidden, wanted = s, len(secrets)

@@ -31,12 +31,12 @@ const (
 // query says which patterns to look for.
 type query struct {
 	required traits
-	// spares, if set, picks the ordinary words to pass over.
-	spares func(word string) bool
+	// leavesReadable, if set, picks the ordinary words that stay readable.
+	leavesReadable func(word string) bool
 }
 
 func (q query) wants(pattern string, t traits) bool {
-	return t&q.required == q.required && (t&inEveryRelease != 0 || q.spares == nil || !q.spares(pattern))
+	return t&q.required == q.required && (t&inEveryRelease != 0 || q.leavesReadable == nil || !q.leavesReadable(pattern))
 }
 
 // span is a range of bytes in a text.
@@ -47,12 +47,12 @@ type index struct {
 	patterns map[string]traits
 	// lengths has, for the first bytes of each pattern, bit n-1 set if one of n bytes starts so.
 	lengths map[[shortestPattern]byte]uint64
-	// openings is set for the first two bytes of each pattern. It spares most places in a text the lookup in lengths.
-	openings *[256][256]bool
+	// prefixes is set for the first two bytes of each pattern. Most positions in a text then need no lookup in lengths.
+	prefixes *[256][256]bool
 }
 
 func newIndex() index {
-	return index{patterns: map[string]traits{}, lengths: map[[shortestPattern]byte]uint64{}, openings: new([256][256]bool)}
+	return index{patterns: map[string]traits{}, lengths: map[[shortestPattern]byte]uint64{}, prefixes: new([256][256]bool)}
 }
 
 func head(text string) (first [shortestPattern]byte) {
@@ -70,7 +70,7 @@ func (x index) add(pattern string, t traits) {
 		if strings.TrimSpace(piece) != "" {
 			x.patterns[piece] |= t
 			x.lengths[head(piece)] |= 1 << (size - 1)
-			x.openings[piece[0]][piece[1]] = true
+			x.prefixes[piece[0]][piece[1]] = true
 		}
 	}
 }
@@ -103,7 +103,7 @@ func merge(spans []span) []span {
 func (x index) findPlain(text string, q query) []span {
 	var spans []span
 	for start := 0; start+shortestPattern <= len(text); start++ {
-		if !x.openings[text[start]][text[start+1]] {
+		if !x.prefixes[text[start]][text[start+1]] {
 			continue
 		}
 		if size := x.longestAt(text, start, q); size > 0 {

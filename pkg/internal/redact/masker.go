@@ -143,7 +143,7 @@ func (m *Masker) replace(text string, required traits, marker func(string) strin
 func (m *Masker) find(text string, required traits) []span {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return m.index.find(text, query{required: required, spares: m.spares})
+	return m.index.find(text, query{required: required, leavesReadable: m.leavesReadable})
 }
 
 func replaceSpans(text string, spans []span, marker func(string) string) string {

@@ -12,7 +12,7 @@ import (
 // AddObjects registers the data of each Secret, also of one that is nested in
 // another object or copied into an annotation.
 //
-// A value that is short, or that the objects themselves go by, such as a user named after
+// A value that is short, or that is also a name in the objects, such as a user named after
 // the release, is hidden only in base64 or next to its key: elsewhere it is an ordinary word.
 func (m *Masker) AddObjects(objects []manifest.Object) {
 	var secrets []map[string]any

@@ -110,7 +110,7 @@ func (s side) mapping(node, other map[string]any) map[string]any {
 
 func (s side) name(name string) string { return s.masker.replace(name, distinctive, s.number) }
 
-// metadata spares what identifies the object.
+// metadata keeps the name and the namespace readable.
 func (s side) metadata(node, other any, ofSecret bool) any {
 	fields, isMap := node.(map[string]any)
 	if !isMap {

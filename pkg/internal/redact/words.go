@@ -11,7 +11,7 @@ import (
 // words knows which releases hide each ordinary word that a Secret holds. "postgres" may
 // be one release's password, but in another's output it is the name of an image.
 type words struct {
-	// holders leads from a word to the names of Secrets, and owners from those to the names of releases.
+	// holders maps a word to the Secrets that contain it, and owners maps a Secret to its releases.
 	holders, owners relation
 	// unread holds manifests by release. A run that knows no ordinary word never parses them.
 	unread relation
@@ -71,8 +71,8 @@ func (w words) readDocument(release, document string) {
 	}
 }
 
-// spares reports whether only the Secrets of other releases hold the word. The caller holds mu.
-func (m *Masker) spares(word string) bool {
+// leavesReadable reports whether only the Secrets of other releases hold the word. The caller holds mu.
+func (m *Masker) leavesReadable(word string) bool {
 	if m.release == "" || len(m.words.unread[m.release]) > 0 {
 		return false
 	}

@@ -38,12 +38,12 @@ func readsOf(c *chart.Chart, values map[string]any) (*place, error) {
 		// A parent that looks into .Subcharts may read any value of theirs.
 		if entry.context.fields["Subcharts"] != nil {
 			for _, name := range entry.subcharts {
-				entry.context.at([]string{"Values", name}).takeWhole()
+				entry.context.at([]string{"Values", name}).markAllRead()
 			}
 		}
 	}
 	if a.steps > maxSteps {
-		top.takeWhole()
+		top.markAllRead()
 	}
 	return top, nil
 }
@@ -58,14 +58,14 @@ type entry struct {
 // addChart adds a chart whose .Values are at the place. Subcharts count even if they are switched off.
 func (a *analysis) addChart(c *chart.Chart, values *place) error {
 	context := &place{isContext: true, fields: map[string]*place{"Values": values}}
-	values.field("global").takeWhole()
+	values.field("global").markAllRead()
 	a.collectTexts(c.Values)
 	for _, file := range c.Files {
 		if !strings.HasPrefix(file.Name, "crds/") && path.Ext(file.Name) != ".md" && bytes.Contains(file.Data, []byte("{{")) {
 			a.texts = append(a.texts, string(file.Data))
 		}
 	}
-	takeDependencyValues(c, values)
+	markDependencyValues(c, values)
 	var names []string
 	for name, sub := range subcharts(c) {
 		names = append(names, name)
@@ -119,17 +119,17 @@ func subcharts(c *chart.Chart) iter.Seq2[string, *chart.Chart] {
 	}
 }
 
-// takeDependencyValues takes what Chart.yaml reads. Helm imports from a subchart's defaults alone, not from a release's values.
-func takeDependencyValues(c *chart.Chart, values *place) {
+// markDependencyValues marks the conditions and tags of Chart.yaml. Helm imports from a subchart's defaults alone, not from a release's values.
+func markDependencyValues(c *chart.Chart, values *place) {
 	for _, dependency := range c.Metadata.Dependencies {
 		for condition := range strings.SplitSeq(dependency.Condition, ",") {
 			if condition = strings.TrimSpace(condition); condition != "" {
-				values.at(strings.Split(condition, ".")).takeWhole()
+				values.at(strings.Split(condition, ".")).markAllRead()
 			}
 		}
 	}
 	if hasTags(c) {
-		values.field("tags").takeWhole()
+		values.field("tags").markAllRead()
 	}
 }
 
@@ -161,7 +161,7 @@ func (a *analysis) collectTexts(v any) {
 func (a *analysis) runTexts(context *place) {
 	for _, text := range slices.Clone(a.texts) {
 		// The text may be only a piece of a template.
-		context.field("Values").takeMentioned(text)
+		context.field("Values").markMentioned(text)
 		tree, seen := a.parsedTexts[text]
 		if !seen {
 			tree, _ = a.parse("tpl", text)
@@ -175,9 +175,9 @@ func (a *analysis) runTexts(context *place) {
 
 var valuesMention = regexp.MustCompile(`\.Values\b((?:\.\w+)*)`)
 
-// takeMentioned takes each path that follows .Values in a text.
-func (p *place) takeMentioned(text string) {
+// markMentioned marks each path that follows .Values in a text.
+func (p *place) markMentioned(text string) {
 	for _, match := range valuesMention.FindAllStringSubmatch(text, -1) {
-		p.at(strings.Split(match[1], ".")[1:]).takeWhole()
+		p.at(strings.Split(match[1], ".")[1:]).markAllRead()
 	}
 }

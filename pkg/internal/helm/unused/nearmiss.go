@@ -119,7 +119,7 @@ func mentions(c *chart.Chart, word *regexp.Regexp, key string) bool {
 	return slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return mentions(sub, word, key) })
 }
 
-// similar is true of two keys that differ only in case and separators, or by one slip of the fingers.
+// similar is true of two keys that differ only in case and separators, or by one typo.
 // Short keys, and keys that differ in a digit, are too often both real.
 func similar(a, b string) bool {
 	if a == b || len(a) > len(b)+3 || len(b) > len(a)+3 {

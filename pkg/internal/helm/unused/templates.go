@@ -9,14 +9,14 @@ import (
 	"text/template/parse"
 )
 
-// Past these limits the analysis stops following, and takes for read what it has in hand.
+// Past these limits the analysis stops, and counts the values that it was following as read.
 const (
 	maxSteps       = 2_000_000
 	maxDepth       = 50
 	maxLiteralSize = 200
 )
 
-// value is all that an expression may stand for. It is empty for what is not, and does not hold, a part of a context.
+// value is the set of things that an expression may evaluate to. It is empty if the expression has nothing from the chart's dot.
 type value []source
 
 // source is a *place, or a literal that a template made with `dict` or `list`.
@@ -44,7 +44,7 @@ func (v value) field(name string) value {
 		switch s := s.(type) {
 		case *place:
 			if slices.Contains(valuesMethods, name) {
-				s.takeWhole()
+				s.markAllRead()
 			}
 			result = result.union(value{s.field(name)})
 		case *literal:
@@ -74,14 +74,14 @@ func (v value) union(other value) value {
 	return v
 }
 
-func (v value) takeWhole() {
+func (v value) markAllRead() {
 	for _, s := range v {
 		switch s := s.(type) {
 		case *place:
-			s.takeWhole()
+			s.markAllRead()
 		case *literal:
 			for _, field := range s.fields {
-				field.takeWhole()
+				field.markAllRead()
 			}
 		}
 	}
@@ -121,7 +121,7 @@ type call struct {
 	dot  string
 }
 
-// scope is one run of a template. A variable stands for all that any variable of its name has been set to.
+// scope is one run of a template. Variables of one name are merged, and keep every value that they were set to.
 type scope struct {
 	*analysis
 	variables map[string]value
@@ -129,7 +129,7 @@ type scope struct {
 
 func (a *analysis) run(tree *parse.Tree, dot value) {
 	if a.depth >= maxDepth || a.steps > maxSteps {
-		dot.takeWhole()
+		dot.markAllRead()
 		return
 	}
 	if this := (call{tree, dot.key()}); !a.visited[this] {
@@ -155,7 +155,7 @@ func (s scope) walk(list *parse.ListNode, dot value) {
 		switch n := node.(type) {
 		case *parse.ActionNode:
 			if printed := s.pipeline(n.Pipe, dot); len(n.Pipe.Decl) == 0 {
-				printed.takeWhole()
+				printed.markAllRead()
 			}
 		case *parse.IfNode:
 			s.pipeline(n.Pipe, dot)
@@ -165,7 +165,7 @@ func (s scope) walk(list *parse.ListNode, dot value) {
 			s.walk(n.List, s.pipeline(n.Pipe, dot))
 			s.walk(n.ElseList, dot)
 		case *parse.RangeNode:
-			s.commands(n.Pipe, dot).takeWhole()
+			s.commands(n.Pipe, dot).markAllRead()
 			s.walk(n.List, nil)
 			s.walk(n.ElseList, dot)
 		case *parse.TemplateNode:
@@ -182,7 +182,7 @@ func (s scope) pipeline(pipe *parse.PipeNode, dot value) value {
 	for _, variable := range pipe.Decl {
 		// A loop may read the variable above this assignment.
 		if pipe.IsAssign {
-			result.takeWhole()
+			result.markAllRead()
 		}
 		s.variables[variable.Ident[0]] = s.variables[variable.Ident[0]].union(result)
 	}
@@ -220,7 +220,7 @@ func (s scope) commands(pipe *parse.PipeNode, dot value) (result value) {
 			result = s.call(function.Ident, arguments)
 		} else {
 			// With arguments it is a method, such as .Files.Get.
-			joined(arguments).takeWhole()
+			joined(arguments).markAllRead()
 			result = s.operand(command.Args[0], dot)
 		}
 	}
@@ -272,15 +272,15 @@ func (s scope) call(function string, arguments []argument) value {
 	case function == "include" && len(arguments) == 2:
 		s.includeByName(arguments[0], arguments[1].value)
 	case function == "tpl" && len(arguments) == 2:
-		arguments[0].takeWhole()
-		arguments[1].withoutContexts().takeWhole()
+		arguments[0].markAllRead()
+		arguments[1].withoutContexts().markAllRead()
 		for _, dot := range arguments[1].value {
 			if context, ok := dot.(*place); ok && context.isContext {
 				s.tplContexts[context] = true
 			}
 		}
 	default:
-		joined(arguments).takeWhole()
+		joined(arguments).markAllRead()
 	}
 	return nil
 }
@@ -290,12 +290,12 @@ func (s scope) includeByName(name argument, dot value) {
 		s.include(text, dot)
 		return
 	}
-	name.takeWhole()
+	name.markAllRead()
 	// A name that is built from .Template.BasePath is a file's, which is followed with the chart's context anyway.
 	if others := dot.withoutContexts(); name.node != nil && strings.Contains(name.node.String(), ".Template.BasePath") && !strings.Contains(name.node.String(), "/_") {
-		others.takeWhole()
+		others.markAllRead()
 	} else {
-		dot.takeWhole()
+		dot.markAllRead()
 	}
 }
 
@@ -303,7 +303,7 @@ func dictOf(arguments []argument) value {
 	made := &literal{fields: map[string]value{}}
 	for pair := range slices.Chunk(arguments, 2) {
 		if name, ok := pair[0].text(); !ok || len(pair) == 1 || made.size+pair[1].size() > maxLiteralSize {
-			joined(pair).takeWhole()
+			joined(pair).markAllRead()
 		} else if len(pair[1].value) > 0 {
 			made.fields[name] = pair[1].value
 			made.size += pair[1].size()
@@ -330,7 +330,7 @@ func (v value) item(position string) (result value) {
 		if made, ok := s.(*literal); ok {
 			result = result.union(made.fields[position])
 		} else {
-			value{s}.takeWhole()
+			value{s}.markAllRead()
 		}
 	}
 	return result
@@ -344,7 +344,7 @@ func index(container value, keys []argument) value {
 		}
 		name, ok := key.text()
 		if !ok {
-			container.union(joined(keys)).takeWhole()
+			container.union(joined(keys)).markAllRead()
 			return nil
 		}
 		container = container.field(name)

@@ -1,5 +1,5 @@
 // Package unused finds the values of a release that its chart cannot read, by reading the templates without running them.
-// Wherever it cannot follow a template, it takes the values for read: a false alarm costs more than a miss.
+// Wherever it cannot follow a template, it counts the values as read, because a false alarm costs more than a miss.
 // It touches no file and no cluster.
 package unused
 
@@ -37,12 +37,12 @@ func Find(source *charts.Chart, values map[string]any, otherTemplates ...string)
 		return nil, err
 	}
 	for _, text := range otherTemplates {
-		read.takeMentioned(text)
+		read.markMentioned(text)
 	}
 	return read.unread(nil, values), nil
 }
 
-// place is a point in the tree of what templates reach. It exists once something has reached it.
+// place is a node in the tree of the paths that templates access. It is created by the first access.
 type place struct {
 	fields map[string]*place
 	// whole is set if all below it may be read.
@@ -68,8 +68,8 @@ func (p *place) at(path []string) *place {
 	return p
 }
 
-// takeWhole notes that anything in the place may be read.
-func (p *place) takeWhole() {
+// markAllRead notes that anything in the place may be read.
+func (p *place) markAllRead() {
 	p.whole = true
 	if p.isContext {
 		p.field("Values").whole = true

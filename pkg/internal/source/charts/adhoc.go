@@ -11,7 +11,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// addDependencies adds the state file's own dependencies. Each can be switched off by the value <name>.enabled.
+// addDependencies adds the release file's own dependencies. Each can be switched off by the value <name>.enabled.
 func (r *Resolver) addDependencies(ctx context.Context, parent *chart.Chart, ref spec.ChartRef) (*chart.Chart, error) {
 	deps := slices.Clone(parent.Metadata.Dependencies)
 	// The chart's own dependencies keep the subcharts that they have without the added ones.

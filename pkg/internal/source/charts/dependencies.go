@@ -96,7 +96,7 @@ func (r *Resolver) lockedDependency(ref spec.ChartRef, parent *chart.Chart, i in
 	if !ref.SkipDeps {
 		return "", moved
 	}
-	// Skipping asks for charts/ as it is, and a repository's name may stand for a mirror on this machine.
+	// With skipDeps the user wants charts/ as it is, and the repository's name may point to a mirror on this machine.
 	r.Log.Warn(download.Redact(fmt.Sprintf("%s: dependency %s: %v.", ref.Path, dep.Name, moved)))
 	return matching[0].Version, nil
 }
@@ -120,7 +120,7 @@ func (r *Resolver) sameSource(ref spec.ChartRef, a, b string) bool {
 func (r *Resolver) chooseSubchart(ctx context.Context, ref spec.ChartRef, dep chart.Dependency, vendored []subchart, parents []os.FileInfo) (*chart.Chart, error) {
 	present := newestVendored(vendored, dep)
 	if folder, ok := dependencyFolder(ref, dep); ok {
-		// The folder is the truth, and what is under charts/ a copy that may be old.
+		// The folder wins, because the copy under charts/ may be old.
 		if present != nil && (ref.SkipDeps || mustExist(folder) != nil) {
 			return present, nil
 		}

@@ -36,7 +36,7 @@ type Pin struct {
 }
 
 // lockable returns the entry that a chart has in a lock file, but for the version.
-// Only a chart from one of its state file's own repositories has one, unless a tag or digest pins it already.
+// Only a chart from one of its release file's own repositories has one, unless a tag or digest pins it already.
 func lockable(ref spec.ChartRef) (Pin, bool) {
 	name, chartName, _ := strings.Cut(ref.Name, "/")
 	repository, ok := lastNamed(ref.Repositories, name)
@@ -98,7 +98,7 @@ func (r *Resolver) lockedVersion(ctx context.Context, ref spec.ChartRef) (string
 	if err != nil || pin == nil {
 		return ref.Version, err
 	}
-	if pin.isOfAnother(wanted, ref.Repositories) {
+	if pin.isFromOtherRepository(wanted, ref.Repositories) {
 		r.Log.Warn(fmt.Sprintf("%s does not list %s, which gets the version %s that is locked for %s; run `helmright deps`.",
 			ref.LockFile, ref.Name, pin.Version, download.Redact(pin.address())))
 	}
@@ -154,8 +154,8 @@ func standsFor(locked, actual string) bool {
 	return slices.EqualFunc(strings.Split(locked, "/"), strings.Split(actual, "/"), func(a, b string) bool { return a == b || a == hidden })
 }
 
-// isOfAnother is true if p pins a namesake of wanted in a declared repository, which is thus no mirror of wanted's.
-func (p Pin) isOfAnother(wanted Pin, declared []spec.Repository) bool {
+// isFromOtherRepository reports whether p pins a chart of the same name from another declared repository, which rules out a mirror.
+func (p Pin) isFromOtherRepository(wanted Pin, declared []spec.Repository) bool {
 	return !standsFor(p.address(), wanted.address()) && slices.ContainsFunc(declared, func(repository spec.Repository) bool {
 		return standsFor(strings.TrimSuffix(p.Repository, "/"), strings.TrimSuffix(download.Redact(publicURL(repository)), "/"))
 	})
@@ -179,7 +179,7 @@ func (l *lockFile) pinsFor(wanted Pin, declared []spec.Repository) []Pin {
 			own = append(own, pin)
 		case standsFor(pin.address(), wanted.address()):
 			ownHidden = append(ownHidden, pin)
-		case pin.isOfAnother(wanted, declared):
+		case pin.isFromOtherRepository(wanted, declared):
 			foreign = append(foreign, pin)
 		default:
 			mirrored = append(mirrored, pin)
@@ -217,7 +217,7 @@ func (r *Resolver) Pin(ctx context.Context, ref spec.ChartRef, keep bool) (Pin, 
 // versionToKeep returns the chart's own locked version, or one that its repository has under a new URL, or "".
 func (r *Resolver) versionToKeep(ctx context.Context, ref spec.ChartRef, wanted Pin) string {
 	locked, err := r.lockedPin(ctx, ref, wanted)
-	if err != nil || locked == nil || locked.isOfAnother(wanted, ref.Repositories) {
+	if err != nil || locked == nil || locked.isFromOtherRepository(wanted, ref.Repositories) {
 		return ""
 	}
 	if !standsFor(locked.address(), wanted.address()) {

@@ -35,7 +35,7 @@ func (r *Resolver) ArrangeLock(path string, uses []LockUse, keepOld bool) ([]Pin
 	for _, use := range uses {
 		byChart[use.Pin.Name] = append(byChart[use.Pin.Name], use)
 	}
-	// A file that cannot be read serves nobody.
+	// A lock file that cannot be read has no entries to keep.
 	if lock, _ := readLock(path); keepOld && lock != nil {
 		for _, pin := range lock.Dependencies {
 			pin.Repository = r.withoutSecrets(pin.Repository)
@@ -70,11 +70,11 @@ func (r *Resolver) arrangeChart(uses []LockUse, old []Pin) ([]Pin, error) {
 		if len(stuck) == 0 {
 			return pins, nil
 		}
-		follower, leader := findRivals(stuck, func(use LockUse) bool { return use.MayFollow })
+		follower, leader := findOverlap(stuck, func(use LockUse) bool { return use.MayFollow })
 		if follower < 0 {
-			kept, moved := findRivals(stuck, func(use LockUse) bool { return !use.Moves })
+			kept, moved := findOverlap(stuck, func(use LockUse) bool { return !use.Moves })
 			if kept < 0 {
-				kept, moved = findRivals(stuck, func(LockUse) bool { return true })
+				kept, moved = findOverlap(stuck, func(LockUse) bool { return true })
 			}
 			return nil, conflictError(stuck[kept], stuck[moved])
 		}
@@ -89,8 +89,8 @@ func (r *Resolver) arrangeChart(uses []LockUse, old []Pin) ([]Pin, error) {
 	}
 }
 
-// findRivals returns a use that passes the test, and another whose entry it would take; or else -1.
-func findRivals(uses []LockUse, test func(LockUse) bool) (taker, owner int) {
+// findOverlap returns the indexes of a use that passes the test and of another whose pinned version is in its range, or else -1.
+func findOverlap(uses []LockUse, test func(LockUse) bool) (taker, owner int) {
 	for _, mustMove := range []bool{true, false} {
 		for i, use := range uses {
 			j := slices.IndexFunc(uses, func(other LockUse) bool {
@@ -122,7 +122,7 @@ func orderPins(uses []LockUse, old []Pin) (ordered []Pin, stuck []LockUse) {
 	left, waiting := slices.Concat(old, slices.SortedFunc(maps.Keys(wanted), comparePins)), slices.Clone(uses)
 	for len(left) > 0 {
 		next := slices.IndexFunc(left, func(pin Pin) bool {
-			// helmfile takes no notice of the repository, so an entry that is only kept yields to all.
+			// helmfile ignores the repository, so an old entry that no release wants goes after those of every repository.
 			return !slices.ContainsFunc(waiting, func(use LockUse) bool {
 				return use.wouldTake(pin) && (pin.Repository == use.Pin.Repository || !wanted[pin])
 			})

@@ -122,7 +122,7 @@ var (
 	kindKey       = regexp.MustCompile(`kind["']?\s*:`)
 )
 
-// lossOf says why a file that is no manifest is left out, or nothing if no object seems to be lost with it.
+// lossOf says why a file is not a manifest. It returns nothing if the file does not seem to hold an object.
 func lossOf(file string) string {
 	info, err := os.Stat(file)
 	switch {

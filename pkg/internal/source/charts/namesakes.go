@@ -16,7 +16,7 @@ import (
 
 // bindDependencies makes sure that Helm renders chosen[i], if that is not nil, for the i-th dependency.
 // Helm takes the first subchart of the right name within the range, wherever it came from.
-// So a range that would get a namesake is narrowed to the chosen version.
+// So a range that would match another chart of that name is narrowed to the chosen version.
 func (r *Resolver) bindDependencies(ctx context.Context, parent *chart.Chart, chosen []*chart.Chart) (*chart.Chart, error) {
 	deps, narrowed := slices.Clone(parent.Metadata.Dependencies), false
 	for i, dep := range deps {
@@ -49,7 +49,7 @@ func getsChart(parent *chart.Chart, dep *chart.Dependency, wanted *chart.Chart) 
 	return !slices.ContainsFunc(parent.Dependencies(), func(sub *chart.Chart) bool { return fits(sub, dep) && !sameChart(sub, wanted) })
 }
 
-// fits is Helm's own test, to which builds make no difference.
+// fits is Helm's own test, which ignores build metadata.
 func fits(sub *chart.Chart, dep *chart.Dependency) bool {
 	return sub.Name() == dep.Name && chartutil.IsCompatibleRange(dep.Version, sub.Metadata.Version)
 }
@@ -83,8 +83,8 @@ func withDependencyList(parent *chart.Chart, deps []*chart.Dependency) ([]File, 
 	return append(files, File{Name: "Chart.yaml", Data: description}), err
 }
 
-// unambiguous returns the entries of charts/ that may serve dep. A copy does not say where it came from,
-// so one that also suits a namesake from another repository serves neither.
+// unambiguous returns the entries of charts/ that may serve dep. A vendored chart does not record its repository,
+// so one that also matches a dependency of the same name from another repository is used for neither.
 func (r *Resolver) unambiguous(ref spec.ChartRef, vendored []subchart, dep chart.Dependency, all []chart.Dependency) []subchart {
 	if dep.Repository == "" {
 		return vendored

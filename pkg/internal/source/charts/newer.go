@@ -72,13 +72,13 @@ func (r *Resolver) findNewer(ctx context.Context, ref spec.ChartRef, policy Upda
 	if err != nil || q.direct {
 		return nil, err
 	}
-	offer, err := r.offerFor(ctx, q)
-	if err != nil || offer.versions == nil {
+	available, err := r.availableVersions(ctx, q)
+	if err != nil || available.versions == nil {
 		return nil, err
 	}
-	newer := &Newer{Current: offer.wanted, Pinning: offer.pinning}
+	newer := &Newer{Current: available.wanted, Pinning: available.pinning}
 	if newer.Pinning == ByRange {
-		if newer.Current, err = r.currentInRange(ctx, ref, offer); err != nil {
+		if newer.Current, err = r.currentInRange(ctx, ref, available); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +86,7 @@ func (r *Resolver) findNewer(ctx context.Context, ref spec.ChartRef, policy Upda
 	if err != nil {
 		return nil, nil
 	}
-	for _, next := range offer.versions.sorted() {
+	for _, next := range available.versions.sorted() {
 		if !policy.allows(current, next) {
 			continue
 		}
@@ -103,27 +103,27 @@ func (r *Resolver) findNewer(ctx context.Context, ref spec.ChartRef, policy Upda
 	return newer, nil
 }
 
-// offer is the versions that a source has of a chart, and the one, or the range, that is asked of it.
-type offer struct {
+// versionChoice holds a chart's published versions, and the version or range that a release asks for.
+type versionChoice struct {
 	// versions is nil if what is asked for cannot be compared with them.
 	versions *versionList
 	wanted   string
 	pinning  Pinning
 }
 
-func (r *Resolver) offerFor(ctx context.Context, q request) (offer, error) {
+func (r *Resolver) availableVersions(ctx context.Context, q request) (versionChoice, error) {
 	if q.access.isOCI() {
-		return withArtifact(ctx, r, q, r.offerOfRegistry)
+		return withArtifact(ctx, r, q, r.availableTags)
 	}
 	index, err := r.catalog(ctx, q.access, q.freshness)
 	if err != nil {
-		return offer{}, err
+		return versionChoice{}, err
 	}
 	if index[q.chart] == nil {
 		_, err := index.find(q.chart, "", true)
-		return offer{}, fmt.Errorf("asked %s: %w", q.access.URL, err)
+		return versionChoice{}, fmt.Errorf("asked %s: %w", q.access.URL, err)
 	}
-	o := offer{versions: &index[q.chart].versions, wanted: q.version}
+	o := versionChoice{versions: &index[q.chart].versions, wanted: q.version}
 	// To Helm, 1.2 is a range, unless the index has a version of that very name.
 	if _, err := semver.StrictNewVersion(strings.TrimPrefix(q.version, "v")); err == nil || slices.Contains(o.versions.names, q.version) {
 		o.pinning = ByVersion
@@ -131,7 +131,7 @@ func (r *Resolver) offerFor(ctx context.Context, q request) (offer, error) {
 	return o, nil
 }
 
-func (r *Resolver) offerOfRegistry(ctx context.Context, a artifact) (o offer, err error) {
+func (r *Resolver) availableTags(ctx context.Context, a artifact) (o versionChoice, err error) {
 	o.wanted = strings.ReplaceAll(a.version, "_", "+")
 	_, versionErr := semver.NewVersion(o.wanted)
 	_, rangeErr := parseRange(o.wanted, false)
@@ -150,7 +150,7 @@ func (r *Resolver) offerOfRegistry(ctx context.Context, a artifact) (o offer, er
 }
 
 // currentInRange returns the locked version, or else the newest in the range.
-func (r *Resolver) currentInRange(ctx context.Context, ref spec.ChartRef, o offer) (string, error) {
+func (r *Resolver) currentInRange(ctx context.Context, ref spec.ChartRef, o versionChoice) (string, error) {
 	version, err := r.lockedVersion(ctx, ref)
 	if err != nil || version != ref.Version {
 		return version, err

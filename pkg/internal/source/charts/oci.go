@@ -116,7 +116,7 @@ func (r *Resolver) pullArtifact(ctx context.Context, a artifact) ([]byte, error)
 }
 
 func (r *Resolver) manifest(ctx context.Context, a artifact) ([]byte, error) {
-	// A digest decides alone, wherever its tag has moved.
+	// A digest wins over the tag, which may have moved.
 	if a.digest != "" {
 		return r.byDigest(ctx, a.key(""), strings.TrimPrefix(a.digest, "sha256:"), func() ([]byte, error) {
 			return fetchManifest(ctx, a, a.digest)

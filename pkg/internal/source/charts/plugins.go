@@ -83,11 +83,11 @@ func (h *helmConfig) downloadByPlugin(ctx context.Context, a access, address str
 	for name, value := range env {
 		command.Env = append(command.Env, name+"="+value)
 	}
-	var complaint bytes.Buffer
-	command.Stderr, command.WaitDelay = &complaint, time.Second
+	var stderr bytes.Buffer
+	command.Stderr, command.WaitDelay = &stderr, time.Second
 	data, err := command.Output()
 	if err != nil {
-		return nil, fmt.Errorf("plugin %s cannot fetch %s: %w%s", d.name, address, err, strings.TrimRight("\n"+complaint.String(), "\n"))
+		return nil, fmt.Errorf("plugin %s cannot fetch %s: %w%s", d.name, address, err, strings.TrimRight("\n"+stderr.String(), "\n"))
 	}
 	return data, nil
 }

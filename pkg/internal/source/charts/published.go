@@ -161,20 +161,20 @@ func (r *Resolver) downloadListed(ctx context.Context, key fetchKey, found entry
 		byDigest.freshness = neverAsk
 	}
 	archive, err := r.download(ctx, byDigest, found.Digest)
-	if err == nil && r.holds(ctx, archive, found) || err != nil && isWeb(scheme) {
+	if err == nil && r.matchesEntry(ctx, archive, found) || err != nil && isWeb(scheme) {
 		return archive, err
 	}
 	if archive, err = r.download(ctx, key, ""); err == nil && isWeb(scheme) {
 		err = checkDigest(key.address, archive, found.Digest)
 	}
-	if err == nil && !r.holds(ctx, archive, found) {
+	if err == nil && !r.matchesEntry(ctx, archive, found) {
 		r.Log.Warn(download.Redact(fmt.Sprintf("The index lists %s as %s %s, but its Chart.yaml says otherwise.", key.address, found.Chart, found.Version)))
 	}
 	return archive, err
 }
 
-// holds is false if an archive is a chart, and not the one that an entry lists.
-func (r *Resolver) holds(ctx context.Context, archive []byte, listed entry) bool {
+// matchesEntry is false only if the archive is a valid chart with another name or version than the entry.
+func (r *Resolver) matchesEntry(ctx context.Context, archive []byte, listed entry) bool {
 	c, err := r.loadArchive(ctx, archive)
 	return err != nil || c.Name() == path.Base(listed.Chart) && satisfies(c.Metadata.Version, listed.Version)
 }

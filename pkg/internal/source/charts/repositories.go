@@ -32,7 +32,7 @@ func (a access) isOCI() bool { return strings.HasPrefix(a.URL, ociScheme) }
 
 func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
 
-// Declare makes a state file's repositories known to the charts of every other file,
+// Declare makes a release file's repositories known to the charts of every other file,
 // as `helm repo add` would. A file's own come first.
 func (r *Resolver) Declare(repositories []spec.Repository) {
 	r.mu.Lock()
@@ -46,7 +46,7 @@ func (r *Resolver) Declare(repositories []spec.Repository) {
 	slices.SortStableFunc(r.declared, func(a, b spec.Repository) int { return cmp.Compare(a.Source.File, b.Source.File) })
 }
 
-// Declared returns the repositories of all state files.
+// Declared returns the repositories of all release files.
 func (r *Resolver) Declared() []spec.Repository {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -157,7 +157,7 @@ func (r *Resolver) accessTo(ctx context.Context, repository spec.Repository, ref
 		return a, fmt.Errorf("%q is not the URL of a repository; it needs a scheme such as https://, or `oci: true`", a.URL)
 	}
 	if isWeb(parsed.Scheme) {
-		// What makes no difference to a request must not keep two releases from sharing it.
+		// Settings that do not affect the request are cleared, so that releases can share it.
 		a.PlainHTTP, a.RegistryConfig = false, ""
 		if parsed.RawQuery == "" {
 			a.URL = strings.TrimSuffix(a.URL, "/")

@@ -92,7 +92,7 @@ func (r *Resolver) forRelease(ctx context.Context, release *spec.Release) (*Char
 	})
 }
 
-// build loads a chart and completes it with the state file's own dependencies.
+// build loads a chart and completes it with the release file's own dependencies.
 // It does so once for each ref and variant, unless a hook of the release may change the chart's folder in mid-run.
 func (r *Resolver) build(ctx context.Context, ref spec.ChartRef, hooks []spec.Hook, variant any, load func() (*chart.Chart, error)) (*Chart, error) {
 	complete := func() (*Chart, error) {
@@ -139,7 +139,7 @@ func (r *Resolver) localPath(ctx context.Context, ref spec.ChartRef) (string, er
 	if strings.Contains(ref.Name, "://") {
 		return "", nil
 	}
-	// A prepare hook may have made the folder since the state file was read.
+	// A prepare hook may have made the folder since the release file was read.
 	path := ref.Name
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(ref.Dir, path)

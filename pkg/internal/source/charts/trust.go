@@ -30,7 +30,7 @@ func verifiedFirst[T any](a access, when freshness, fetch func(access) (T, error
 
 func (a access) waivesTLS() bool { return a.TLS.SkipVerify || a.PlainHTTP }
 
-// lookup returns what the cache has under a name, and can be trusted as far as a asks.
+// lookup returns the cached record of a name. One that was fetched without TLS verification counts only if a skips that too.
 func (r *Resolver) lookup(a access, name string) (cache.Record, []byte, bool) {
 	if a.waivesTLS() {
 		if record, content, ok := r.Cache.Lookup(unverifiedPrefix + name); ok {

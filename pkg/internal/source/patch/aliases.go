@@ -37,7 +37,7 @@ func countAliased(node *yaml.Node, aliased bool, count *int) {
 }
 
 // expand does what kustomize's DeAnchor does, which however misses the merge key of a map that is itself merged.
-// An anchor comes before its aliases, so what they name is expanded already.
+// An anchor comes before its aliases, so the node that an alias names is expanded already.
 func expand(node *yaml.Node) {
 	if node.Alias != nil {
 		*node = *yaml.CopyYNode(node.Alias)

@@ -55,7 +55,7 @@ func Apply(files []File, p spec.Patches) ([]File, error) {
 	}
 	objects, err := runSteps(resources, steps)
 	if err != nil {
-		return nil, blame(resources, steps, err)
+		return nil, findFailingStep(resources, steps, err)
 	}
 	return splitBySource(objects)
 }
@@ -176,8 +176,8 @@ func runSteps(resources string, steps []step) (resmap.ResMap, error) {
 	return run(memory, ".")
 }
 
-// blame finds the first step that fails, since kustomize does not say where a patch came from.
-func blame(resources string, steps []step, failure error) error {
+// findFailingStep finds the first step that fails, since kustomize does not say where a patch came from.
+func findFailingStep(resources string, steps []step, failure error) error {
 	for count := range len(steps) + 1 {
 		_, err := runSteps(resources, steps[:count])
 		if err != nil && count == 0 {

@@ -27,12 +27,12 @@ type Program struct {
 // Run passes a stream through the program.
 func (p Program) Run(ctx context.Context, stream string) (string, error) {
 	command := exec.CommandContext(ctx, p.Command[0], p.Command[1:]...)
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	command.Dir, command.Env, command.WaitDelay = p.Dir, p.Env, time.Second
-	command.Stdin, command.Stderr = strings.NewReader(stream), &complaint
+	command.Stdin, command.Stderr = strings.NewReader(stream), &stderr
 	output, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("%w%s", err, strings.TrimRight("\n"+complaint.String(), "\n"))
+		return "", fmt.Errorf("%w%s", err, strings.TrimRight("\n"+stderr.String(), "\n"))
 	}
 	return string(output), nil
 }

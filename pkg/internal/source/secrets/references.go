@@ -43,7 +43,7 @@ func (s *Store) Fetch(ctx context.Context, ref, dir string) (string, error) {
 // because vals repeats the whole reference in its message, credentials included.
 func (s *Store) expander(ctx context.Context, dir string, failure *error) *expansion.ExpandRegexMatch {
 	return &expansion.ExpandRegexMatch{Target: expansion.DefaultRefRegexp, Lookup: func(ref string) (any, error) {
-		value, err := s.lookup(ctx, anchor(ref, dir))
+		value, err := s.lookup(ctx, withAbsolutePath(ref, dir))
 		if err != nil {
 			*failure = fmt.Errorf("cannot resolve ref+%s: %w", ref, err)
 			return nil, err
@@ -56,7 +56,7 @@ func (s *Store) expander(ctx context.Context, dir string, failure *error) *expan
 }
 
 func (s *Store) lookup(ctx context.Context, ref string) (any, error) {
-	return s.roundSince(spec.SecretsReadSince(ctx)).references.Do(ctx, ref, func() (any, error) {
+	return s.generationSince(spec.SecretsReadSince(ctx)).references.Do(ctx, ref, func() (any, error) {
 		if s.Backend == nil {
 			return nil, errNoBackend
 		}
@@ -89,8 +89,8 @@ type unresolvedError struct{ error }
 
 func (e unresolvedError) Unwrap() []error { return []error{e.error, spec.ErrUnresolvedReference} }
 
-// anchor makes the path of a reference to a local file absolute, as vals would start at the working directory.
-func anchor(ref, dir string) string {
+// withAbsolutePath makes the path of a reference to a local file absolute, as vals would start at the working directory.
+func withAbsolutePath(ref, dir string) string {
 	scheme, location, _ := strings.Cut(ref, "://")
 	onDisk := scheme == "file" || scheme == "tfstate" || scheme == "sops" && !strings.Contains(location, "key_type=base64")
 	if !onDisk || dir == "" || strings.HasPrefix(location, "/") || filepath.IsAbs(location) {

@@ -34,8 +34,8 @@ type Store struct {
 	files once.Map[fileKey, []byte]
 	pipes once.Map[string, []byte]
 	mu    sync.Mutex
-	// rounds is in the order of time.
-	rounds []*round
+	// generations is in the order of time.
+	generations []*generation
 }
 
 // CachingBackend is a Backend that remembers what it has read.
@@ -44,26 +44,26 @@ type CachingBackend interface {
 	Forget()
 }
 
-// round holds references that were all read after it began.
-type round struct {
+// generation is a cache of references, which were all read after it began.
+type generation struct {
 	began      time.Time
 	references once.Map[string, any]
 }
 
-// roundSince returns the first round that began no earlier than since.
-func (s *Store) roundSince(since time.Time) *round {
+// generationSince returns the first generation that began no earlier than since.
+func (s *Store) generationSince(since time.Time) *generation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, r := range s.rounds {
+	for _, r := range s.generations {
 		if !r.began.Before(since) {
 			return r
 		}
 	}
-	s.rounds = append(s.rounds, &round{began: time.Now()})
-	if backend, ok := s.Backend.(CachingBackend); ok && len(s.rounds) > 1 {
+	s.generations = append(s.generations, &generation{began: time.Now()})
+	if backend, ok := s.Backend.(CachingBackend); ok && len(s.generations) > 1 {
 		backend.Forget()
 	}
-	return s.rounds[len(s.rounds)-1]
+	return s.generations[len(s.generations)-1]
 }
 
 var errNoBackend = errors.New("this build has no support for secrets")
@@ -73,7 +73,7 @@ func interruptible[T any](ctx context.Context, work func() (T, error)) (T, error
 	var value T
 	done := make(chan error, 1)
 	go func() {
-		// A provider that trips over an odd answer must not end a run that is deploying.
+		// A provider that panics on an unexpected answer must not end a run that is deploying.
 		defer func() {
 			if cause := recover(); cause != nil {
 				done <- fmt.Errorf("the provider broke down: %v", cause)

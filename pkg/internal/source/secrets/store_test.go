@@ -83,7 +83,7 @@ func TestRelativePathsStartAtTheFolder(t *testing.T) {
 		"sops://YQ==?key_type=base64": "sops://YQ==?key_type=base64",
 		"vault://secret/db":           "vault://secret/db",
 	} {
-		if got := anchor(ref, "/my c++"); got != want {
+		if got := withAbsolutePath(ref, "/my c++"); got != want {
 			t.Errorf("%s gives %s, want %s", ref, got, want)
 		}
 	}

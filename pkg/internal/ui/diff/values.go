@@ -76,8 +76,8 @@ func (p *Printer) ValuesText(changes []report.ValueChange) (string, error) {
 
 func (p *Printer) valueLines(path string, value any) []string {
 	// A path is no YAML key, and is clearer without the quotes that one would need.
-	const standIn = "value"
-	lines := yamlLines(map[string]any{standIn: value}, p.options.StripTrailingCR)
-	lines[0] = path + strings.TrimPrefix(lines[0], standIn)
+	const placeholder = "value"
+	lines := yamlLines(map[string]any{placeholder: value}, p.options.StripTrailingCR)
+	lines[0] = path + strings.TrimPrefix(lines[0], placeholder)
 	return lines
 }

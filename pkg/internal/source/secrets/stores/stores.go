@@ -35,7 +35,7 @@ var silenceSops = sync.OnceFunc(func() {
 // Backend is the secrets.Backend of one run.
 type Backend struct {
 	runtime atomic.Pointer[func() (*vals.Runtime, error)]
-	turns   sync.Map // of *sync.Mutex, by the result of turn
+	locks   sync.Map // of *sync.Mutex, by the result of lockKey
 }
 
 // New returns a backend that reaches nothing until it is used.
@@ -78,7 +78,7 @@ func (b *Backend) Lookup(ref string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored, _ := b.turns.LoadOrStore(turn(ref), &sync.Mutex{})
+	stored, _ := b.locks.LoadOrStore(lockKey(ref), &sync.Mutex{})
 	lock, _ := stored.(*sync.Mutex)
 	lock.Lock()
 	defer lock.Unlock()
@@ -94,9 +94,9 @@ func (b *Backend) Lookup(ref string) (any, error) {
 	return nil, errors.New(reason)
 }
 
-// turn names the lookups that must not overlap. Those of one document wait, so that it is fetched once.
-// So do all of a provider that is not known to be safe for concurrent use.
-func turn(ref string) string {
+// lockKey is the same for lookups that must not overlap: those of one document, so that it is fetched once,
+// and all those of a provider that is not known to be safe for concurrent use.
+func lockKey(ref string) string {
 	scheme, _, _ := strings.Cut(ref, "://")
 	switch scheme {
 	case "vault", "sops", "file", "exec":
