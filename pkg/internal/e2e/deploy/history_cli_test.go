@@ -62,7 +62,7 @@ func TestHistorySaysWhoDeployedWhatEvenAfterPlainHelm(t *testing.T) {
 	commit.Dir = e.Dir
 	head, err := commit.Output()
 	e.Must(err)
-	ci := e.WithEnv("PATH=", "GITHUB_ACTOR=night-owl", "GITHUB_SERVER_URL=https://git.example.test", "GITHUB_REPOSITORY=shop/deploy", "GITHUB_RUN_ID=47")
+	ci := e.WithEnv("GITHUB_ACTOR=night-owl", "GITHUB_SERVER_URL=https://git.example.test", "GITHUB_REPOSITORY=shop/deploy", "GITHUB_RUN_ID=47")
 	clean := spec.Provenance{
 		Run: runID(ci, "apply"), User: "night-owl", Job: "https://git.example.test/shop/deploy/actions/runs/47",
 		Commit: strings.TrimSpace(string(head)), Dirty: new(false),
