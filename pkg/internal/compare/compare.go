@@ -78,13 +78,15 @@ func (c Comparer) release(p pair, changes []diff.Change) (report.ComparedRelease
 	case p.to == nil:
 		compared.Difference = report.OnlyFrom
 	default:
-		compared.Difference, compared.Values = report.Same, printer.Values(p.from.Values, p.to.Values)
+		compared.Difference = report.Same
+		compared.Values = printer.Values(p.from.Values, p.to.Values)
 		if len(compared.Values)+len(changes) > 0 || p.from.Chart != p.to.Chart || p.from.Version != p.to.Version {
 			compared.Difference = report.Differs
 		}
 	}
 	var err error
-	if compared.Diff, err = printer.ValuesText(compared.Values); err != nil || !c.Manifests {
+	compared.Diff, err = printer.ValuesText(compared.Values)
+	if err != nil || !c.Manifests {
 		return compared, err
 	}
 	objects, err := printer.Text(inNamespace(changes, cmp.Or(either.Namespace, "default")), either.SuppressLines)
@@ -104,7 +106,8 @@ func inNamespace(changes []diff.Change, namespace string) []diff.Change {
 	}
 	placed := make([]diff.Change, len(changes))
 	for i, change := range changes {
-		change.Before, change.After = place(change.Before), place(change.After)
+		change.Before = place(change.Before)
+		change.After = place(change.After)
 		placed[i] = change
 	}
 	return placed
@@ -114,7 +117,9 @@ func (c Comparer) declared(release *Release) *report.Declared {
 	if release == nil {
 		return nil
 	}
-	return &report.Declared{Namespace: c.Masker.MaskName(release.Namespace), Context: release.Context, Chart: release.Chart, Version: release.Version}
+	return &report.Declared{
+		Namespace: c.Masker.MaskName(release.Namespace), Context: release.Context, Chart: release.Chart, Version: release.Version,
+	}
 }
 
 // pair is a release on both sides. Either may be nil.
@@ -143,9 +148,11 @@ func pairUp(from, to []Release, elsewhere bool) []pair {
 	return pairs
 }
 
-// match completes each open pair whose key belongs to no other open pair and to just one release of left. It returns the unmatched releases.
+// match completes each open pair whose key belongs to no other open pair and to just one release of left.
+// It returns the unmatched releases.
 func match(pairs []pair, left []*Release, key func(spec.ID) spec.ID) []*Release {
-	open, waiting := map[spec.ID][]*pair{}, map[spec.ID]int{}
+	open := map[spec.ID][]*pair{}
+	waiting := map[spec.ID]int{}
 	for i, p := range pairs {
 		if p.from == nil {
 			open[key(p.to.ID)] = append(open[key(p.to.ID)], &pairs[i])

@@ -45,7 +45,8 @@ func Create(dir string, overwrite bool, log *slog.Logger) error {
 		}
 	}
 	if len(existing) > 0 {
-		return fmt.Errorf("nothing was written, because it would overwrite %s; choose another folder, or give --force", strings.Join(existing, ", "))
+		return fmt.Errorf("nothing was written, because it would overwrite %s; choose another folder, or give --force",
+			strings.Join(existing, ", "))
 	}
 	for _, file := range newProject {
 		path := filepath.Join(dir, file.path)

@@ -45,7 +45,8 @@ func (in *Inspector) updateLocalCharts(ctx context.Context, releases []*spec.Rel
 		if done[ref.Path] {
 			continue
 		}
-		done[ref.Path], ref.SkipRefresh = true, options.SkipRefresh
+		done[ref.Path] = true
+		ref.SkipRefresh = options.SkipRefresh
 		updated, err := in.Charts.UpdateDependencies(ctx, ref)
 		if updated {
 			in.Log.Info(fmt.Sprintf("Updated the dependencies of %s.", ref.Path))

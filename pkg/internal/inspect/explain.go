@@ -38,7 +38,8 @@ func (in *Inspector) Explain(ctx context.Context, under string) error {
 		return err
 	}
 	if under != "" && len(slices.Concat(all...)) == 0 {
-		return fmt.Errorf("no selected release has a value at %s; leave the path out to see all, and put a backslash before a dot within a key", under)
+		return fmt.Errorf("no selected release has a value at %s; leave the path out to see all, and put a backslash before a dot within a key",
+			under)
 	}
 	var blocks []string
 	for i, release := range releases {

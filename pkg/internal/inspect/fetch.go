@@ -18,7 +18,8 @@ import (
 )
 
 // DefaultFetchLayout is helmfile's, which scripts rely on.
-const DefaultFetchLayout = `{{ .OutputDir }}/{{ .Release.Namespace }}/{{ .Release.KubeContext }}/{{ .Release.Name }}/{{ .ChartName }}/{{ or .Release.Version "latest" }}`
+const DefaultFetchLayout = `{{ .OutputDir }}/{{ .Release.Namespace }}/{{ .Release.KubeContext }}/` +
+	`{{ .Release.Name }}/{{ .ChartName }}/{{ or .Release.Version "latest" }}`
 
 // FetchOptions says where Fetch puts the charts.
 type FetchOptions struct {
@@ -59,7 +60,8 @@ func (in *Inspector) Fetch(ctx context.Context, options FetchOptions) error {
 		return err
 	}
 	folders := map[*spec.Release]string{}
-	header, rows := []string{"RELEASE", "CHART", "VERSION"}, make([][]string, len(releases))
+	header := []string{"RELEASE", "CHART", "VERSION"}
+	rows := make([][]string, len(releases))
 	if options.OutputDir != "" {
 		header = append(header, "FOLDER")
 	}
@@ -77,7 +79,8 @@ func (in *Inspector) Fetch(ctx context.Context, options FetchOptions) error {
 		if err != nil {
 			return ofRelease(release, err)
 		}
-		rows[i], folders[release] = append(rows[i], dir), dir
+		rows[i] = append(rows[i], dir)
+		folders[release] = dir
 	}
 	if options.WriteOutput {
 		if err := in.useLockedVersions(in.Files.Matched); err != nil {
@@ -95,8 +98,12 @@ func (in *Inspector) chartFolder(release *spec.Release, chart *charts.Chart, pla
 	if err != nil {
 		return "", err
 	}
-	place.Release.Name, place.Release.Namespace, place.Release.KubeContext = release.Name, release.Namespace, release.Context
-	place.Release.Chart, place.Release.Version, place.Release.Labels = download.Redact(ref.Name), version, release.Labels
+	place.Release.Name = release.Name
+	place.Release.Namespace = release.Namespace
+	place.Release.KubeContext = release.Context
+	place.Release.Chart = download.Redact(ref.Name)
+	place.Release.Version = version
+	place.Release.Labels = release.Labels
 	place.ChartName = chart.Name
 	if ref.Path == "" && !strings.Contains(ref.Name, ":") {
 		place.ChartName = path.Clean("/" + ref.Name)[1:]

@@ -47,11 +47,13 @@ func (in *Inspector) installed() ([]*spec.Release, error) {
 // A release without a namespace gets that of its context if there is a kubeconfig, as with Helm.
 func (in *Inspector) offlineRequests() func(context.Context, *spec.Release) (render.Request, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = in.Kubeconfig, nil
+	rules.ExplicitPath = in.Kubeconfig
+	rules.MigrationRules = nil
 	kubeconfig := sync.OnceValues(rules.Load)
 	return func(ctx context.Context, release *spec.Release) (request render.Request, err error) {
 		placed := *release
-		if placed.Namespace = cmp.Or(placed.Namespace, os.Getenv("HELM_NAMESPACE")); placed.Namespace == "" {
+		placed.Namespace = cmp.Or(placed.Namespace, os.Getenv("HELM_NAMESPACE"))
+		if placed.Namespace == "" {
 			placed.Namespace = "default"
 			if file, err := kubeconfig(); err == nil {
 				if entry := file.Contexts[cmp.Or(placed.Context, os.Getenv("HELM_KUBECONTEXT"), file.CurrentContext)]; entry != nil {
@@ -60,7 +62,8 @@ func (in *Inspector) offlineRequests() func(context.Context, *spec.Release) (ren
 			}
 		}
 		request = render.Request{ID: placed.ID, Options: release.Options, Install: true, Revision: 1}
-		if request.Inputs, err = release.Inputs(ctx); err == nil {
+		request.Inputs, err = release.Inputs(ctx)
+		if err == nil {
 			request.Chart, err = in.Charts.ForRelease(ctx, release)
 		}
 		return request, err

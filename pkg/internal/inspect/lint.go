@@ -45,7 +45,8 @@ func (in *Inspector) Lint(ctx context.Context, options LintOptions) error {
 	}
 	var failed []string
 	for i, release := range releases {
-		for line := range strings.SplitSeq(in.Masker.Mask(fmt.Sprintf("==> Linting %s (%s)\n%s", release.ID, in.showSource(release.Chart.Name), asLines(results[i].messages))), "\n") {
+		text := fmt.Sprintf("==> Linting %s (%s)\n%s", release.ID, in.showSource(release.Chart.Name), asLines(results[i].messages))
+		for line := range strings.SplitSeq(in.Masker.Mask(text), "\n") {
 			fmt.Fprintln(in.Out, printable(line))
 		}
 		if !results[i].passed {

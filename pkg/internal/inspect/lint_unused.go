@@ -71,14 +71,16 @@ func placesInFiles(layers []values.Layer, path unused.Path) []spec.Position {
 		if layer.Node.Text == nil || !hasPath(layer.Table, path) {
 			continue
 		}
-		node, at := layer.Node, layer.Node.Text.Position(0)
+		node := layer.Node
+		at := layer.Node.Text.Position(0)
 		for _, key := range path {
 			if node.YAML == nil || node.YAML.Kind != yaml.MappingNode {
 				break
 			}
 			pairs, _ := node.Pairs(values.LastDuplicateWins) // the layer has been read by the same call
 			if i := slices.IndexFunc(pairs, func(pair values.Pair) bool { return pair.Key.YAML.Value == key }); i >= 0 {
-				node, at = pairs[i].Value, pairs[i].Key.Text.Position(pairs[i].Key.YAML.Line)
+				node = pairs[i].Value
+				at = pairs[i].Key.Text.Position(pairs[i].Key.YAML.Line)
 			} else {
 				node.YAML = nil
 			}
@@ -92,7 +94,8 @@ func placesInFiles(layers []values.Layer, path unused.Path) []spec.Position {
 
 func hasPath(table map[string]any, path unused.Path) (found bool) {
 	for _, key := range path {
-		if _, found = table[key]; !found {
+		_, found = table[key]
+		if !found {
 			break
 		}
 		table, _ = table[key].(map[string]any)

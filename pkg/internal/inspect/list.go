@@ -33,8 +33,9 @@ func (in *Inspector) List(asJSON bool) error {
 			labels = append(labels, key+":"+in.showSource(release.Labels[key]))
 		}
 		rows[i] = listRow{
-			Name: in.Masker.MaskName(release.Name), Namespace: in.Masker.MaskName(release.Namespace), Enabled: release.Enabled, Installed: release.Installed,
-			Labels: strings.Join(labels, ","), Chart: in.showSource(in.Files.WrittenChart(release)), Version: release.Chart.Version,
+			Name: in.Masker.MaskName(release.Name), Namespace: in.Masker.MaskName(release.Namespace), Enabled: release.Enabled,
+			Installed: release.Installed,
+			Labels:    strings.Join(labels, ","), Chart: in.showSource(in.Files.WrittenChart(release)), Version: release.Chart.Version,
 		}
 	}
 	slices.SortStableFunc(rows, func(x, y listRow) int {
@@ -45,7 +46,9 @@ func (in *Inspector) List(asJSON bool) error {
 	}
 	cells := [][]string{{"NAME", "NAMESPACE", "ENABLED", "INSTALLED", "LABELS", "CHART", "VERSION"}}
 	for _, row := range rows {
-		cells = append(cells, []string{row.Name, row.Namespace, strconv.FormatBool(row.Enabled), strconv.FormatBool(row.Installed), row.Labels, row.Chart, row.Version})
+		cells = append(cells, []string{
+			row.Name, row.Namespace, strconv.FormatBool(row.Enabled), strconv.FormatBool(row.Installed), row.Labels, row.Chart, row.Version,
+		})
 	}
 	_, err := fmt.Fprint(in.Out, paddedColumns(cells, "\t"))
 	return err

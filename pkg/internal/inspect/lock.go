@@ -56,7 +56,9 @@ func (r environmentRelease) String() string {
 
 // planLocks returns the entries of each lock file that a moving release uses. All other releases, of every environment,
 // keep the version that they get now: the locked one, or else the newest.
-func (in *Inspector) planLocks(ctx context.Context, moves map[*spec.Release]move, others helmfile.OtherEnvironments, options LockOptions) (map[string][]charts.Pin, error) {
+func (in *Inspector) planLocks(
+	ctx context.Context, moves map[*spec.Release]move, others helmfile.OtherEnvironments, options LockOptions,
+) (map[string][]charts.Pin, error) {
 	inUse := map[string]bool{}
 	for release := range moves {
 		inUse[release.Chart.LockFile] = true
@@ -68,14 +70,19 @@ func (in *Inspector) planLocks(ctx context.Context, moves map[*spec.Release]move
 	errs := inParallel(releases, options.Concurrency, func(i int, r environmentRelease) (err error) {
 		m, moving := moves[r.Release]
 		implied := others.DefaultIsImplied && r.files.Environment == helmfile.DefaultEnvironment
-		use := charts.LockUse{Release: r.String(), Ref: r.Chart, Moves: moving, MayFollow: !moving && (r.files == in.Files || implied || !r.Enabled)}
+		use := charts.LockUse{
+			Release: r.String(), Ref: r.Chart, Moves: moving, MayFollow: !moving && (r.files == in.Files || implied || !r.Enabled),
+		}
 		ref := r.Chart
-		ref.Version, ref.SkipRefresh, use.Ref.Version = cmp.Or(m.locked, ref.Version), options.SkipRefresh, cmp.Or(m.written, ref.Version)
+		use.Ref.Version = cmp.Or(m.written, ref.Version)
+		ref.Version = cmp.Or(m.locked, ref.Version)
+		ref.SkipRefresh = options.SkipRefresh
 		use.Pin, _, err = in.Charts.Pin(ctx, ref, !moving)
 		uses[i] = use
 		return err
 	})
-	byFile, keepOld := map[string][]charts.LockUse{}, len(others.Unknown) > 0
+	byFile := map[string][]charts.LockUse{}
+	keepOld := len(others.Unknown) > 0
 	failures := []error{context.Cause(ctx)}
 	for i, r := range releases {
 		switch {

@@ -61,8 +61,9 @@ func (in *Inspector) Outdated(ctx context.Context, options OutdatedOptions) ([]O
 	for i, f := range found {
 		at := in.Files.VersionPosition(f.release)
 		rows[i] = OutdatedRelease{
-			Name: in.Masker.MaskName(f.release.Name), Namespace: in.Masker.MaskName(f.release.Namespace), Context: in.Masker.MaskName(f.release.Context),
-			Chart: in.showSource(f.release.Chart.Name), Current: f.Current, Latest: f.Latest,
+			Name: in.Masker.MaskName(f.release.Name), Namespace: in.Masker.MaskName(f.release.Namespace),
+			Context: in.Masker.MaskName(f.release.Context),
+			Chart:   in.showSource(f.release.Chart.Name), Current: f.Current, Latest: f.Latest,
 			File: in.showSource(at.File), Line: at.Line, Written: moves[f.release].locked,
 		}
 	}
@@ -100,10 +101,12 @@ func (in *Inspector) PrintOutdated(releases []OutdatedRelease) {
 	rows := [][]string{{"RELEASE", "CHART", "CURRENT", "LATEST", "FILE"}}
 	for _, r := range releases {
 		chart, _, _ := strings.Cut(path.Base(r.Chart), "@")
-		id, at := spec.ID{Context: r.Context, Namespace: r.Namespace, Name: r.Name}, spec.Position{File: r.File, Line: r.Line}
+		id := spec.ID{Context: r.Context, Namespace: r.Namespace, Name: r.Name}
+		at := spec.Position{File: r.File, Line: r.Line}
 		rows = append(rows, []string{id.String(), chart, r.Current, r.Latest, at.String()})
 	}
-	if slices.ContainsFunc(strings.Split(paddedColumns(cloneRows(rows), "  "), "\n"), func(line string) bool { return runewidth.StringWidth(line) > 80 }) {
+	tooWide := func(line string) bool { return runewidth.StringWidth(line) > 80 }
+	if slices.ContainsFunc(strings.Split(paddedColumns(cloneRows(rows), "  "), "\n"), tooWide) {
 		for i := range rows {
 			rows[i] = slices.Delete(rows[i], 1, 2)
 		}

@@ -18,11 +18,13 @@ func TestOutdatedSchemaIsCurrent(t *testing.T) {
 	schema := reflector.Reflect([]OutdatedRelease{})
 	schema.Title = "helmright outdated"
 	want, err := json.MarshalIndent(schema, "", "  ")
-	if want = append(want, '\n'); err == nil && os.Getenv("UPDATE") == "1" {
+	want = append(want, '\n')
+	if err == nil && os.Getenv("UPDATE") == "1" {
 		err = os.WriteFile(path, want, 0o600)
 	}
 	got, readErr := os.ReadFile(path)
-	if err, diff := errors.Join(commentsErr, err, readErr), cmp.Diff(string(want), string(got)); diff != "" || err != nil {
+	err = errors.Join(commentsErr, err, readErr)
+	if diff := cmp.Diff(string(want), string(got)); diff != "" || err != nil {
 		t.Errorf("the schema is stale (%v); run make docs\n%s", err, diff)
 	}
 }

@@ -41,7 +41,8 @@ func (in *Inspector) writeVersions(ctx context.Context, found []finding, options
 	}
 	for _, f := range found {
 		if err := e.add(f); err != nil {
-			in.Log.With("release", f.release.String()).Warn(fmt.Sprintf("%s: not moved to %s, as %v.", in.Files.VersionPosition(f.release), f.Latest, err))
+			in.Log.With("release", f.release.String()).Warn(fmt.Sprintf("%s: not moved to %s, as %v.",
+				in.Files.VersionPosition(f.release), f.Latest, err))
 		}
 	}
 	locked := maps.Clone(e.moves)
@@ -150,7 +151,8 @@ func (e *versionEdits) write(locks map[string][]charts.Pin) (err error) {
 func (e *versionEdits) editedFiles() (map[string][]byte, error) {
 	edited := map[string][]byte{}
 	// Going backwards keeps the offsets of the other edits.
-	for _, literal := range slices.SortedFunc(maps.Keys(e.literals), func(a, b helmfile.Literal) int { return cmp.Compare(b.Offset, a.Offset) }) {
+	lastFirst := func(a, b helmfile.Literal) int { return cmp.Compare(b.Offset, a.Offset) }
+	for _, literal := range slices.SortedFunc(maps.Keys(e.literals), lastFirst) {
 		content, ok := edited[literal.Path]
 		if !ok {
 			var err error

@@ -80,7 +80,8 @@ func (in *Inspector) Template(ctx context.Context, options TemplateOptions) erro
 
 func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Release, all [][]render.Document, options TemplateOptions) error {
 	var paths []string
-	contents, owners := map[string][]byte{}, map[string]spec.ID{}
+	contents := map[string][]byte{}
+	owners := map[string]spec.ID{}
 	dirs, err := in.outputDirs(ctx, releases, options)
 	if err != nil {
 		return err
@@ -94,10 +95,12 @@ func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Releas
 			path := filepath.Join(dirs[i], name)
 			switch owner, taken := owners[path]; {
 			case !taken:
-				paths, owners[path] = append(paths, path), release.ID
+				paths = append(paths, path)
+				owners[path] = release.ID
 			// Applying a file that two releases share would send one's objects to the other's namespace or cluster.
 			case owner != release.ID && (owner.Name == release.Name || owner.Context != release.Context):
-				return fmt.Errorf("the objects of %s and %s would both go to %s; tell them apart in --output-dir-template, such as by {{ .Release.KubeContext }} or {{ .Release.Namespace }}",
+				return fmt.Errorf("the objects of %s and %s would both go to %s; "+
+					"tell them apart in --output-dir-template, such as by {{ .Release.KubeContext }} or {{ .Release.Namespace }}",
 					owner, release.ID, textfile.Display(path))
 			}
 			contents[path] = fmt.Appendf(contents[path], "---\n%s\n", document.Text)
@@ -114,16 +117,19 @@ func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Releas
 
 // outputDirs names each release's folder. Where the default would give two releases the same, each gets its context and namespace added.
 func (in *Inspector) outputDirs(ctx context.Context, releases []*spec.Release, options TemplateOptions) ([]string, error) {
-	dirs, users := make([]string, len(releases)), map[string]int{}
+	dirs := make([]string, len(releases))
+	users := map[string]int{}
 	for i, release := range releases {
 		var err error
-		if dirs[i], err = in.Files.OutputPath(ctx, release, cmp.Or(options.OutputDirTemplate, DefaultOutputDirTemplate), options.OutputDir); err != nil {
+		dirs[i], err = in.Files.OutputPath(ctx, release, cmp.Or(options.OutputDirTemplate, DefaultOutputDirTemplate), options.OutputDir)
+		if err != nil {
 			return nil, fmt.Errorf("--output-dir-template: %w", err)
 		}
 		users[dirs[i]]++
 	}
 	for i, release := range releases {
-		if place := strings.Trim(release.Context+"-"+release.Namespace, "-"); options.OutputDirTemplate == "" && users[dirs[i]] > 1 && place != "" {
+		place := strings.Trim(release.Context+"-"+release.Namespace, "-")
+		if options.OutputDirTemplate == "" && users[dirs[i]] > 1 && place != "" {
 			dirs[i] += "-" + unsafeInName.ReplaceAllString(place, "_")
 		}
 		if options.ReleaseName {

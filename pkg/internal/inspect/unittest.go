@@ -65,7 +65,9 @@ func (in *Inspector) UnitTest(ctx context.Context, options UnitTestOptions) erro
 	return err
 }
 
-func (in *Inspector) runUnitTests(ctx context.Context, plugin *charts.Plugin, release *spec.Release, request render.Request, extra []string) (string, error) {
+func (in *Inspector) runUnitTests(
+	ctx context.Context, plugin *charts.Plugin, release *spec.Release, request render.Request, extra []string,
+) (string, error) {
 	suites, err := suiteFlags(in.Files.UnitTests(release))
 	if err != nil {
 		return "", err
@@ -82,7 +84,8 @@ func (in *Inspector) runUnitTests(ctx context.Context, plugin *charts.Plugin, re
 	if err := errors.Join(marshalErr, chartErr, os.WriteFile(valuesFile, []byte(text), 0o600)); err != nil {
 		return "", err
 	}
-	output, err := plugin.Command(ctx, request.ID.Namespace, slices.Concat([]string{chartDir, "--values", valuesFile}, suites, extra)...).CombinedOutput()
+	args := slices.Concat([]string{chartDir, "--values", valuesFile}, suites, extra)
+	output, err := plugin.Command(ctx, request.ID.Namespace, args...).CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("its unit tests failed: %w", err)
 	}

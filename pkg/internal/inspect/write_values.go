@@ -16,7 +16,8 @@ func (in *Inspector) WriteValues(ctx context.Context, pathTemplate string, concu
 	if err != nil {
 		return err
 	}
-	paths, owners := make([]string, len(releases)), map[string]*spec.Release{}
+	paths := make([]string, len(releases))
+	owners := map[string]*spec.Release{}
 	for i, release := range releases {
 		path, err := in.Files.OutputPath(ctx, release, pathTemplate, "")
 		if err != nil {
@@ -24,10 +25,12 @@ func (in *Inspector) WriteValues(ctx context.Context, pathTemplate string, concu
 		}
 		// A device such as /dev/stdout takes any number of them.
 		if other := owners[path]; other != nil && !isDevice(path) {
-			return fmt.Errorf("the values of %s and %s would both go to %s; tell them apart in --output-file-template, such as by {{ .Release.Namespace }}",
+			return fmt.Errorf("the values of %s and %s would both go to %s; "+
+				"tell them apart in --output-file-template, such as by {{ .Release.Namespace }}",
 				other.ID, release.ID, textfile.Display(path))
 		}
-		paths[i], owners[path] = path, release
+		paths[i] = path
+		owners[path] = release
 	}
 	texts, err := forEachRelease(ctx, releases, concurrency, func(release *spec.Release) (string, error) {
 		table, err := in.Files.ValuesFile(ctx, release)

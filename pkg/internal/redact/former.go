@@ -168,7 +168,8 @@ func changedLines(text, other string) (changed []textLine) {
 	for line := range strings.SplitSeq(other, "\n") {
 		shared[line] = true
 	}
-	start, follows := 0, ""
+	start := 0
+	follows := ""
 	for line := range strings.SplitSeq(text, "\n") {
 		if shared[line] {
 			follows = line
@@ -185,11 +186,15 @@ func (f formerSearch) text(old, now string) {
 	if old == now || len(f.secrets(now)) == 0 {
 		return
 	}
-	keys, byKey, byPlace := map[string]bool{}, map[string][]string{}, map[string][]string{}
+	keys := map[string]bool{}
+	byKey := map[string][]string{}
+	byPlace := map[string][]string{}
 	for _, line := range changedLines(now, old) {
 		key := keyOf(line.text)
-		if keys[key] = true; len(f.secrets(line.text)) > 0 {
-			byKey[key], byPlace[line.follows] = append(byKey[key], line.text), append(byPlace[line.follows], line.text)
+		keys[key] = true
+		if len(f.secrets(line.text)) > 0 {
+			byKey[key] = append(byKey[key], line.text)
+			byPlace[line.follows] = append(byPlace[line.follows], line.text)
 		}
 	}
 	for _, line := range changedLines(old, now) {
@@ -209,12 +214,14 @@ func (f formerSearch) line(old string, candidates []string) (hidden span, found 
 	if len(candidates) == 0 {
 		return span{}, false
 	}
-	known, wanted := len(f.secrets(old)), 0
+	known := len(f.secrets(old))
+	wanted := 0
 	hidden = span{0, len(old) + 1}
 	for _, now := range candidates {
 		secrets := f.secrets(now)
 		if s := between(old, now[:secrets[0].start], now[secrets[len(secrets)-1].end:]); s.end-s.start < hidden.end-hidden.start {
-			hidden, wanted = s, len(secrets)
+			hidden = s
+			wanted = len(secrets)
 		}
 	}
 	return hidden, known < wanted && !(secret{sourced: true}).tooCommon(old[hidden.start:hidden.end])
@@ -222,7 +229,8 @@ func (f formerSearch) line(old string, candidates []string) (hidden span, found 
 
 // between is what is left of line without the whole words that it shares with the start of head and the end of tail.
 func between(line, head, tail string) span {
-	start, end := 0, len(line)
+	start := 0
+	end := len(line)
 	for start < min(end, len(head)) && line[start] == head[start] {
 		start++
 	}
@@ -231,7 +239,8 @@ func between(line, head, tail string) span {
 	}
 	shared := 0
 	for end > start && shared < len(tail) && line[end-1] == tail[len(tail)-1-shared] {
-		end, shared = end-1, shared+1
+		end--
+		shared++
 	}
 	for shared < len(tail) && end < len(line) && isWordByte(line[end]) {
 		end++

@@ -17,7 +17,10 @@ func TestWhatStoodInASecretsPlaceIsMasked(t *testing.T) {
 		{`{"a": "db://shown:OLD1@one"}`, `{"a": "db://shown:NEW2@two"}`},
 		{`{"a": "shown NEW2"}`, `{"a": "other NEW2"}`},
 		{`{"a": "x=NEW2 shown=OLD1"}`, `{"a": "x=NEW2 shown=NEW2", "b": "shown"}`},
-		{`{"env": [{"name": "T", "value": "OLD1"}, {"name": "M", "value": "shown"}]}`, `{"env": [{"name": "M", "value": "x"}, {"name": "T", "value": "NEW2"}]}`},
+		{
+			`{"env": [{"name": "T", "value": "OLD1"}, {"name": "M", "value": "shown"}]}`,
+			`{"env": [{"name": "M", "value": "x"}, {"name": "T", "value": "NEW2"}]}`,
+		},
 		{`{"env": [{"name": "shown", "value": "OLD1"}]}`, `{"env": [{"name": "RENAMED", "value": "NEW2"}]}`},
 		{`{"args": ["--token=OLD1", "--mode=shown"]}`, `{"args": ["--mode=x", "-v", "--token=NEW2"]}`},
 		{`{"f": "a\npassword = OLD1\nmode = shown\nz"}`, `{"f": "mode = x\na\nz\npassword = NEW2"}`},

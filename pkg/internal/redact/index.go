@@ -125,7 +125,8 @@ func (x index) findFolded(text string, q query) []span {
 	for line := range strings.Lines(text) {
 		content := strings.TrimLeft(line, " ")
 		shift += len(line) - len(content)
-		starts, shifts = append(starts, unfolded.Len()), append(shifts, shift)
+		starts = append(starts, unfolded.Len())
+		shifts = append(shifts, shift)
 		unfolded.WriteString(strings.ReplaceAll(content, "\n", " "))
 	}
 	original := func(at int) int {

@@ -103,7 +103,8 @@ func (m *Masker) add(s secret) {
 	if m.known[s] {
 		return
 	}
-	m.known[s], m.anySourced = true, m.anySourced || s.sourced
+	m.known[s] = true
+	m.anySourced = m.anySourced || s.sourced
 	for _, part := range s.parts() {
 		traits := s.traitsOf(part)
 		switch {

@@ -51,7 +51,8 @@ func expectMasked(t *testing.T, masker *redact.Masker, cases map[string]string) 
 
 func TestMask(t *testing.T) {
 	wrapped := b64(strings.Repeat("x", 53) + "tok-5f2a9c81")
-	expectMasked(t, knowing("tok-5f2a9c81\n", "9c81-overlap", "prod", "4711", "abc", "true", "False", "it's me", "line one\n  line two\n}\n"), map[string]string{
+	expectMasked(t, knowing("tok-5f2a9c81\n", "9c81-overlap", "prod", "4711", "abc", "true", "False", "it's me",
+		"line one\n  line two\n}\n"), map[string]string{
 		"a tok-5f2a9c81 b":                   "a *** b",
 		"xtok-5f2a9c81-overlapx":             "x***x",
 		"abc true False }":                   "abc true False }",
@@ -116,7 +117,8 @@ func TestAddObjects(t *testing.T) {
 {apiVersion: v1, kind: Secret, metadata: {name: s, labels: {app: frontend}}, data: {a: `+b64("from-data")+`, b: not-base64!},
  stringData: {user: frontend, port: "5432", c: from-text, d: {nested: from-a-map}}, stringdata: {e: from-a-typo}}
 ---
-{apiVersion: v1, kind: ConfigMap, data: {a: harmless}, metadata: {annotations: {copy: '{"kind":"Secret","stringData":{"a":"from-a-copy"}}'}}}
+{apiVersion: v1, kind: ConfigMap, data: {a: harmless},
+ metadata: {annotations: {copy: '{"kind":"Secret","stringData":{"a":"from-a-copy"}}'}}}
 ---
 {apiVersion: a.test/v1, kind: Template, objects: [{kind: Secret, stringData: {a: from-within}}], ref: {kind: Secret, name: harmless}}
 ---

@@ -75,7 +75,8 @@ func secretName(body map[string]any) string {
 func publicNames(objects []manifest.Object) map[string]bool {
 	names := map[string]bool{}
 	for _, object := range objects {
-		names[object.Name], names[object.Namespace] = true, true
+		names[object.Name] = true
+		names[object.Namespace] = true
 		for _, label := range []string{"app.kubernetes.io/instance", "app.kubernetes.io/name", "app", "release"} {
 			names[object.Label(label)] = true
 		}

@@ -7,7 +7,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 )
 
-const labelAll = "transformers: [{apiVersion: builtin, kind: LabelTransformer, metadata: {name: t}, labels: {team: web}, fieldSpecs: [{path: metadata/labels, create: true}]}]"
+const labelAll = "transformers: [{apiVersion: builtin, kind: LabelTransformer, metadata: {name: t}, labels: {team: web}, " +
+	"fieldSpecs: [{path: metadata/labels, create: true}]}]"
 
 func storedManifest(e *clitest.Env, revision int) string {
 	manifest, _ := e.Payload(revision)["manifest"].(string)
@@ -17,7 +18,8 @@ func storedManifest(e *clitest.Env, revision int) string {
 func TestTemplatedCRDOfAPatchedChartIsStoredUnderCRDsAndKeptUpToDate(t *testing.T) {
 	e := clitest.New(t)
 	name := "widgets." + e.Namespace + ".example.test"
-	e.Chart(strings.Replace(clitest.WidgetCRD, "kind: Widget}", "kind: Widget, shortNames: [{{ .Values.short | default `wd` }}]}", 1), clitest.Widget)
+	e.Chart(strings.Replace(clitest.WidgetCRD, "kind: Widget}", "kind: Widget, shortNames: [{{ .Values.short | default `wd` }}]}", 1),
+		clitest.Widget)
 	e.Web(labelAll)
 	e.Run(0, "template").Says("kind: CustomResourceDefinition")
 	e.Run(0, "apply")

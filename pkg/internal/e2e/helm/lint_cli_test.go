@@ -12,10 +12,13 @@ func TestLintNamesThePlaceOfEachUnusedValue(t *testing.T) {
 	e.Write("app/values.yaml", "image: {tag: one}\n")
 	used := "x-shared: &shared {team: web}\r\nlabels: *shared\r\nimage:\r\n  tag: two\r\n"
 	e.Write("web.yaml", used+"  pullSecret: none\r\nlabel: {a: b}\r\n")
-	e.Write("helmfile.yaml", "releases:\n  - name: web\n    chart: ./app\n    values:\n      - web.yaml\n      - inline: 1\n    set:\n      - {name: image.old, value: x}\n")
+	e.Write("helmfile.yaml",
+		"releases:\n  - name: web\n    chart: ./app\n    values:\n      - web.yaml\n      - inline: 1\n    set:\n"+
+			"      - {name: image.old, value: x}\n")
 	e.Run(0, "lint")
 	e.Run(1, "lint", "--unused-values").Says(
-		"web.yaml:5: the chart does not read the value image.pullSecret", "web.yaml:6: the chart does not read the value label; did you mean labels?",
+		"web.yaml:5: the chart does not read the value image.pullSecret",
+		"web.yaml:6: the chart does not read the value label; did you mean labels?",
 		"helmfile.yaml:6: the chart does not read the value inline", "helmfile.yaml:8: the chart does not read the value image.old",
 	).NeverSays("x-shared", "image.tag", "team")
 	e.Write("web.yaml", used)

@@ -35,7 +35,8 @@ stringData: {login: {{ .Values.login | default "none" | quote }}, salt: {{ randA
 func newProject(t *testing.T, files testrepo.Files) project {
 	p := project{t, t.TempDir()}
 	p.write(testrepo.Files{
-		"app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n", "app/templates/config.yaml": clitest.ConfigMap, "app/templates/login.yaml": login,
+		"app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n", "app/templates/config.yaml": clitest.ConfigMap,
+		"app/templates/login.yaml": login,
 	})
 	p.write(files)
 	return p
@@ -43,7 +44,9 @@ func newProject(t *testing.T, files testrepo.Files) project {
 
 // twoEnvironments has the environments a and b, with these state values.
 func twoEnvironments(t *testing.T, a, b, rest string) project {
-	return newProject(t, testrepo.Files{"helmfile.yaml.gotmpl": "environments: {a: {values: [" + a + "]}, b: {values: [" + b + "]}}\n---\n" + rest})
+	return newProject(t, testrepo.Files{
+		"helmfile.yaml.gotmpl": "environments: {a: {values: [" + a + "]}, b: {values: [" + b + "]}}\n---\n" + rest,
+	})
 }
 
 func (p project) write(files testrepo.Files) { files.Write(p.T, p.dir) }
@@ -100,7 +103,8 @@ releases:
   - {name: moved, namespace: {{ .Values.word }}, chart: ./app}
 `)
 	p.run(0, "compare a b", "- greeting: monday\n+ greeting: tuesday\n", `  deep["a.b"]:`, "1.4.0  1.7.0", "only in b", "!alike", "!ConfigMap")
-	p.run(2, "compare a b --manifests --detailed-exitcode", "default, web, ConfigMap (v1) has changed", "canary, ConfigMap (v1) has been added", "!web, Secret")
+	p.run(2, "compare a b --manifests --detailed-exitcode", "default, web, ConfigMap (v1) has changed",
+		"canary, ConfigMap (v1) has been added", "!web, Secret")
 	p.run(0, "compare a b -l name=moved --manifests --detailed-exitcode", "1 is the same")
 
 	text := p.run(0, "compare a b --report json")
@@ -115,7 +119,9 @@ releases:
 	for _, release := range document.Releases {
 		got[release.Name] = release.Difference
 	}
-	if d := cmp.Diff(map[string]report.Difference{"shop": report.Differs, "web": report.Differs, "canary": report.OnlyTo, "moved": report.Same}, got); d != "" {
+	if d := cmp.Diff(map[string]report.Difference{
+		"shop": report.Differs, "web": report.Differs, "canary": report.OnlyTo, "moved": report.Same,
+	}, got); d != "" {
 		t.Error(d)
 	}
 }
@@ -175,7 +181,8 @@ func TestBaseReadsTheCommitAndChangesNothing(t *testing.T) {
 
 	p.write(testrepo.Files{"deploy/web.yaml": "greeting: edited\n", "deploy/helmfile.yaml": web})
 	state := func() string { return p.git("status", "--porcelain") + p.git("reflog") + p.git("ls-files", "--stage") }
-	before, temporary := state(), t.TempDir()
+	before := state()
+	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	project{t, filepath.Join(p.dir, "deploy")}.run(0, "compare --base main", "- greeting: released\n+ greeting: edited", "only in main")
 	if left, _ := filepath.Glob(filepath.Join(temporary, "helmright-*")); len(left) > 0 || state() != before {
@@ -202,6 +209,7 @@ func TestPromotionExample(t *testing.T) {
 	}
 	p.commit()
 	p.write(testrepo.Files{"environments/production.yaml": strings.Replace(read("environments/production.yaml"), "1.7.2", "1.8.0", 1)})
-	p.run(0, regexp.MustCompile("```sh\nhelmright (.*)").FindStringSubmatch(steps)[1], "| 1 value, 1 object |", "image: example.test/shop/api:1.8.0")
+	p.run(0, regexp.MustCompile("```sh\nhelmright (.*)").FindStringSubmatch(steps)[1], "| 1 value, 1 object |",
+		"image: example.test/shop/api:1.8.0")
 	p.run(0, first[1], "replicas", "!image.tag")
 }

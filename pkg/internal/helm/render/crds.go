@@ -71,7 +71,8 @@ func withoutSchemas(stream string) string {
 	for line := range strings.Lines(stream) {
 		content := strings.TrimLeft(line, " ")
 		indent := len(line) - len(content)
-		if content = strings.TrimSpace(content); schemaIndent >= 0 && (indent > schemaIndent || content == "" || content[0] == '#') {
+		content = strings.TrimSpace(content)
+		if schemaIndent >= 0 && (indent > schemaIndent || content == "" || content[0] == '#') {
 			continue
 		}
 		schemaIndent = -1

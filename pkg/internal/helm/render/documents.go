@@ -85,11 +85,13 @@ func splitDocuments(stream string) iter.Seq[string] {
 		for rest != "" {
 			text := rest
 			if at := strings.Index(rest, "\n---"); at >= 0 {
-				text, rest = rest[:at+1], rest[at+len("\n---"):]
+				text = rest[:at+1]
+				rest = rest[at+len("\n---"):]
 			} else {
 				rest = ""
 			}
-			if text = strings.TrimLeftFunc(text, unicode.IsSpace); text != "" && !yield(text) {
+			text = strings.TrimLeftFunc(text, unicode.IsSpace)
+			if text != "" && !yield(text) {
 				return
 			}
 		}

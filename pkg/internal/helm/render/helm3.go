@@ -38,9 +38,11 @@ func (helm3) chooseSubcharts(c *chart.Chart, values map[string]any) (*chart.Char
 
 func (helm3) execute(_ context.Context, job job) (map[string]string, error) {
 	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.HelmVersion.Version, capabilities.KubeVersion = Helm3Version(), job.capabilities.kube
+	capabilities.HelmVersion.Version = Helm3Version()
+	capabilities.KubeVersion = job.capabilities.kube
 	capabilities.APIVersions = job.capabilities.apiVersions(capabilities.APIVersions)
-	scope, err := chartutil.ToRenderValuesWithSchemaValidation(job.chart, job.values, job.release, capabilities, job.options.SkipSchemaValidation)
+	scope, err := chartutil.ToRenderValuesWithSchemaValidation(job.chart, job.values, job.release, capabilities,
+		job.options.SkipSchemaValidation)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,8 @@ func (h helm3) postRender(ctx context.Context, files map[string]string, p spec.P
 }
 
 func (helm3) lint(dir string, job job) []finding {
-	linter := lint.AllWithKubeVersionAndSchemaValidation(dir, job.values, job.release.Namespace, &job.capabilities.kube, job.options.SkipSchemaValidation)
+	linter := lint.AllWithKubeVersionAndSchemaValidation(dir, job.values, job.release.Namespace, &job.capabilities.kube,
+		job.options.SkipSchemaValidation)
 	var findings []finding
 	for _, message := range linter.Messages {
 		findings = append(findings, finding{message.Error(), message.Severity == support.WarningSev, message.Severity == support.ErrorSev})

@@ -86,9 +86,11 @@ func (h helm4) execute(ctx context.Context, job job) (map[string]string, error) 
 // executeWith runs the templates of c in place of the job's chart, with more functions.
 func (h helm4) executeWith(ctx context.Context, job job, c *chart4.Chart, functions template.FuncMap) (map[string]string, error) {
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.HelmVersion.Version, capabilities.KubeVersion = Helm4Version(), h.kubeVersion(job.capabilities)
+	capabilities.HelmVersion.Version = Helm4Version()
+	capabilities.KubeVersion = h.kubeVersion(job.capabilities)
 	capabilities.APIVersions = job.capabilities.apiVersions(capabilities.APIVersions)
-	scope, err := values4.ToRenderValuesWithSchemaValidation(c, job.values, common.ReleaseOptions(job.release), capabilities, job.options.SkipSchemaValidation)
+	scope, err := values4.ToRenderValuesWithSchemaValidation(c, job.values, common.ReleaseOptions(job.release), capabilities,
+		job.options.SkipSchemaValidation)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +98,8 @@ func (h helm4) executeWith(ctx context.Context, job job, c *chart4.Chart, functi
 	if job.lookup != nil {
 		templates = engine.New(job.lookup)
 	}
-	templates.EnableDNS, templates.CustomTemplateFuncs = job.options.EnableDNS, functions
+	templates.EnableDNS = job.options.EnableDNS
+	templates.CustomTemplateFuncs = functions
 	return templates.RenderWithContext(ctx, c, scope)
 }
 

@@ -51,7 +51,10 @@ func (s *lookupServer) RoundTrip(request *http.Request) (*http.Response, error) 
 	code := http.StatusOK
 	if refused, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		status := refused.Status()
-		status.Kind, status.APIVersion, code, s.missed = "Status", "v1", int(status.Code), true
+		status.Kind = "Status"
+		status.APIVersion = "v1"
+		code = int(status.Code)
+		s.missed = true
 		body, err = json.Marshal(status)
 	}
 	if err != nil {
@@ -70,7 +73,9 @@ func (s *lookupServer) discover(apiVersion string) ([]byte, error) {
 	}
 	list := metav1.APIResourceList{TypeMeta: metav1.TypeMeta{Kind: "APIResourceList", APIVersion: "v1"}, GroupVersion: apiVersion}
 	for _, resource := range resources {
-		list.APIResources = append(list.APIResources, metav1.APIResource{Name: resource.Resource, Kind: resource.Kind, Namespaced: resource.Namespaced})
+		list.APIResources = append(list.APIResources, metav1.APIResource{
+			Name: resource.Resource, Kind: resource.Kind, Namespaced: resource.Namespaced,
+		})
 	}
 	return json.Marshal(list)
 }

@@ -11,7 +11,10 @@ import (
 )
 
 func TestPatchesReachManifestHooksAndCRDs(t *testing.T) {
-	crd := &chart.File{Name: "crds/w.yaml", Data: []byte("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: ws.example.test}\n")}
+	crd := &chart.File{
+		Name: "crds/w.yaml",
+		Data: []byte("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: ws.example.test}\n"),
+	}
 	object := func(kind, name, annotations string) string {
 		return "apiVersion: v1\nkind: " + kind + "\nmetadata: {name: " + name + ", annotations: {" + annotations + "}}"
 	}
@@ -36,7 +39,8 @@ func TestPatchesReachManifestHooksAndCRDs(t *testing.T) {
 	if len(rel.Hooks) != 2 || rel.Hooks[1].Events[0] != release.HookPostUpgrade || !strings.Contains(rel.Hooks[0].Manifest, "team: web") {
 		t.Errorf("hooks: %+v", rel.Hooks)
 	}
-	if patched := rel.Chart.CRDObjects()[0].File; !strings.Contains(string(patched.Data), "team: web") || strings.Contains(string(crd.Data), "team") {
+	if patched := rel.Chart.CRDObjects()[0].File; !strings.Contains(string(patched.Data), "team: web") ||
+		strings.Contains(string(crd.Data), "team") {
 		t.Errorf("the release's CRD is not patched, or the shared one is:\n%s", patched.Data)
 	}
 }

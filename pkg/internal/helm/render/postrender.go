@@ -46,7 +46,8 @@ func pluginOrProgram(p spec.Patches) (postRenderer, error) {
 	}
 	if filepath.Base(p.PostRenderer) == p.PostRenderer {
 		if _, err := exec.LookPath(p.PostRenderer); err != nil {
-			return nil, fmt.Errorf("it is neither a post-renderer plugin in %s nor a program on PATH; install it with `helm plugin install`", pluginFolders())
+			return nil, fmt.Errorf("it is neither a post-renderer plugin in %s nor a program on PATH; install it with `helm plugin install`",
+				pluginFolders())
 		}
 	}
 	return programOf(p), nil

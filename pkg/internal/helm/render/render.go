@@ -112,7 +112,8 @@ func (r Request) execute(ctx context.Context, helm library, slot *cpuSlot) (done
 		if server.cluster, err = r.clusterWithCRDs(done.chart); err != nil {
 			return done, err
 		}
-		done.capabilities, done.lookup = clusterCapabilities(server.cluster.APIs), server.config()
+		done.capabilities = clusterCapabilities(server.cluster.APIs)
+		done.lookup = server.config()
 	}
 	done.files, err = withinNestingLimit(ctx, done.job, func() (map[string]string, error) {
 		server.found = nil // by the trial, if there was one

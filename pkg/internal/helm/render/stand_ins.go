@@ -25,7 +25,8 @@ func sortKnowing(helm library, files map[string]string, stored string) (sorted, 
 	reduced := make(map[string]string, len(files))
 	size := 0
 	for name, content := range files {
-		reduced[name], size = s.replace(content), size+len(content)
+		reduced[name] = s.replace(content)
+		size += len(content)
 	}
 	result, err := helm.sort(reduced)
 	result.manifest = s.restore(result.manifest, size)
@@ -82,7 +83,8 @@ func hasDoubleSeparator(content string) bool {
 		if !found {
 			return false
 		}
-		if content = strings.TrimLeftFunc(rest, unicode.IsSpace); strings.HasPrefix(content, "---") {
+		content = strings.TrimLeftFunc(rest, unicode.IsSpace)
+		if strings.HasPrefix(content, "---") {
 			return true
 		}
 	}
@@ -105,7 +107,8 @@ func isPlainObject(text, kindLine string) bool {
 func kindLine(text string) (line string, ok bool) {
 	rest, first := strings.CutPrefix(text, "kind: ")
 	if !first {
-		if _, rest, ok = strings.Cut(text, "\nkind: "); !ok {
+		_, rest, ok = strings.Cut(text, "\nkind: ")
+		if !ok {
 			return "", false
 		}
 	}

@@ -17,10 +17,14 @@ func randomFiles(random *rand.Rand) map[string]string {
 		text.WriteString(pick("", "\n", "---\n"))
 		for n := range random.IntN(3) {
 			if n > 0 {
-				text.WriteString(pick("---\n", "--- \n\n", "---\r\n", "---", "--- # note\n", "---\n---\n", "---\n\n---\n", "---\n# only a note\n---\n", "---\n  \n  "))
+				text.WriteString(pick("---\n", "--- \n\n", "---\r\n", "---", "--- # note\n", "---\n---\n", "---\n\n---\n", "---\n# only a note\n---\n",
+					"---\n  \n  "))
 			}
-			text.WriteString(pick("", "# note\n", "apiVersion: v1\n") + "kind: " + pick("Service", "Secret", "Widget", `"Namespace"`, "Pod # a") + pick("\n", "\r\n"))
-			text.WriteString(pick("metadata: {name: a}", "Kind: Job", `metadata: {annotations: {"helm.sh\x2fhook": test}}`, "metadata: {annotations: {a: [1]}}", "metadata: {annotations: {helm.sh/hook: test}}", "data:\n  text: |\n    kind: Job") + pick("\n", " \n\n", "\r\n"))
+			text.WriteString(pick("", "# note\n", "apiVersion: v1\n") + "kind: " + pick("Service", "Secret", "Widget", `"Namespace"`, "Pod # a") +
+				pick("\n", "\r\n"))
+			text.WriteString(pick("metadata: {name: a}", "Kind: Job", `metadata: {annotations: {"helm.sh\x2fhook": test}}`,
+				"metadata: {annotations: {a: [1]}}", "metadata: {annotations: {helm.sh/hook: test}}", "data:\n  text: |\n    kind: Job") +
+				pick("\n", " \n\n", "\r\n"))
 		}
 		files[fmt.Sprintf("app/templates/%d.yaml", i)] = text.String()
 	}

@@ -88,7 +88,8 @@ func (a *analysis) addChart(c *chart.Chart, values *place) error {
 
 // parse adds the templates that a text defines to those that can be included.
 func (a *analysis) parse(name, text string) (*parse.Tree, error) {
-	tree, trees := parse.New(name), map[string]*parse.Tree{}
+	tree := parse.New(name)
+	trees := map[string]*parse.Tree{}
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(text, "", "", trees); err != nil {
 		return nil, err
@@ -119,11 +120,13 @@ func subcharts(c *chart.Chart) iter.Seq2[string, *chart.Chart] {
 	}
 }
 
-// markDependencyValues marks the conditions and tags of Chart.yaml. Helm imports from a subchart's defaults alone, not from a release's values.
+// markDependencyValues marks the conditions and tags of Chart.yaml.
+// Helm imports from a subchart's defaults alone, not from a release's values.
 func markDependencyValues(c *chart.Chart, values *place) {
 	for _, dependency := range c.Metadata.Dependencies {
 		for condition := range strings.SplitSeq(dependency.Condition, ",") {
-			if condition = strings.TrimSpace(condition); condition != "" {
+			condition = strings.TrimSpace(condition)
+			if condition != "" {
 				values.at(strings.Split(condition, ".")).markAllRead()
 			}
 		}

@@ -43,7 +43,8 @@ type search struct{ root *chart.Chart }
 // inChart looks at the values of a chart or subchart. fromParents holds the defaults that its parents give it.
 func (s search) inChart(c *chart.Chart, prefix Path, values map[string]any, fromParents []map[string]any) []NearMiss {
 	defaults := append(slices.Clip(fromParents), c.Values)
-	own, names := maps.Clone(values), map[string]any{}
+	own := maps.Clone(values)
+	names := map[string]any{}
 	var misses []NearMiss
 	for name, sub := range subcharts(c) {
 		if table, ok := values[name].(map[string]any); ok {
@@ -125,7 +126,8 @@ func similar(a, b string) bool {
 	if a == b || len(a) > len(b)+3 || len(b) > len(a)+3 {
 		return false
 	}
-	a, b = separators.Replace(strings.ToLower(a)), separators.Replace(strings.ToLower(b))
+	a = separators.Replace(strings.ToLower(a))
+	b = separators.Replace(strings.ToLower(b))
 	if a == b {
 		return true
 	}
@@ -133,10 +135,12 @@ func similar(a, b string) bool {
 		return false
 	}
 	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+		a = a[:len(a)-1]
+		b = b[:len(b)-1]
 	}
 	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 	return (swapped || len(a) <= 1 && len(b) <= 1) && !strings.ContainsAny(a+b, "0123456789")

@@ -154,7 +154,8 @@ func (s scope) walk(list *parse.ListNode, dot value) {
 		s.steps++
 		switch n := node.(type) {
 		case *parse.ActionNode:
-			if printed := s.pipeline(n.Pipe, dot); len(n.Pipe.Decl) == 0 {
+			printed := s.pipeline(n.Pipe, dot)
+			if len(n.Pipe.Decl) == 0 {
 				printed.markAllRead()
 			}
 		case *parse.IfNode:
@@ -292,8 +293,8 @@ func (s scope) includeByName(name argument, dot value) {
 	}
 	name.markAllRead()
 	// A name that is built from .Template.BasePath is a file's, which is followed with the chart's context anyway.
-	if others := dot.withoutContexts(); name.node != nil && strings.Contains(name.node.String(), ".Template.BasePath") && !strings.Contains(name.node.String(), "/_") {
-		others.markAllRead()
+	if name.node != nil && strings.Contains(name.node.String(), ".Template.BasePath") && !strings.Contains(name.node.String(), "/_") {
+		dot.withoutContexts().markAllRead()
 	} else {
 		dot.markAllRead()
 	}

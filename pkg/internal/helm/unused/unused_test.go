@@ -87,17 +87,21 @@ func TestFindFollowsTplIntoValuesAndFiles(t *testing.T) {
 }
 
 var umbrella = map[string]string{
-	"Chart.yaml":                    "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: cache, version: 1.0.0, alias: sessions, condition: sessions.enabled, tags: [extra]}]}",
-	"values.yaml":                   "replicaCount: 1\nimage: {repository: r}\npodLabels: {team: a}\nzone1: a\nfree: {}\n# replicaCounts: later\n",
-	"values.schema.json":            `{"properties": {"images": {}}}`,
-	"templates/t.yaml":              "{{ .Values.replicaCount }}{{ .Values.image.repository }}{{ .Values.image.pullPolicy }}{{ toYaml .Values.podLabels }}{{ .Values.sessions.port }}",
+	"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: cache, version: 1.0.0, " +
+		"alias: sessions, condition: sessions.enabled, tags: [extra]}]}",
+	"values.yaml": "replicaCount: 1\nimage: {repository: r}\npodLabels: {team: a}\nzone1: a\nfree: {}\n" +
+		"# replicaCounts: later\n",
+	"values.schema.json": `{"properties": {"images": {}}}`,
+	"templates/t.yaml": "{{ .Values.replicaCount }}{{ .Values.image.repository }}{{ .Values.image.pullPolicy }}" +
+		"{{ toYaml .Values.podLabels }}{{ .Values.sessions.port }}",
 	"charts/cache/Chart.yaml":       "{apiVersion: v2, name: cache, version: 1.0.0}",
 	"charts/cache/values.yaml":      "memory: 1",
 	"charts/cache/templates/t.yaml": "{{ .Values.memory }}",
 }
 
 func TestFindKnowsSubcharts(t *testing.T) {
-	expectUnread(t, chartOf(umbrella), "{sessions: {enabled: true, memory: 1, port: 1, other: 1}, cache: {memory: 1}, tags: {extra: true}}", "cache sessions.other")
+	expectUnread(t, chartOf(umbrella), "{sessions: {enabled: true, memory: 1, port: 1, other: 1}, cache: {memory: 1}, tags: {extra: true}}",
+		"cache sessions.other")
 }
 
 func TestNearMisses(t *testing.T) {

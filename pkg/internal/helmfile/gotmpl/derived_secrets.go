@@ -29,13 +29,15 @@ func (e *Engine) followingSecrets(name string, function any) any {
 	inner := reflect.ValueOf(function)
 	return reflect.MakeFunc(inner.Type(), func(args []reflect.Value) []reflect.Value {
 		results := inner.Call(args)
-		blanked, input := slices.Clone(args), ""
+		blanked := slices.Clone(args)
+		input := ""
 		for i, arg := range args {
 			if arg.Kind() != reflect.String {
 				continue
 			}
 			if text := e.blankSecrets(arg.String()); text != arg.String() {
-				blanked[i], input = reflect.ValueOf(text), arg.String()
+				blanked[i] = reflect.ValueOf(text)
+				input = arg.String()
 			}
 		}
 		if input != "" {

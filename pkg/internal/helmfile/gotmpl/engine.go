@@ -134,7 +134,8 @@ func (r *render) execute(out *output, text *textfile.Text, data Data) error {
 	for _, p := range texts {
 		set.Funcs(r.functions(set, p.calls))
 		if p.callsAny(mutators...) {
-			use, r.mutates = Change, true
+			use = Change
+			r.mutates = true
 		}
 		for name, tree := range p.trees {
 			if _, err := set.AddParseTree(name, tree); err != nil {
@@ -180,7 +181,8 @@ func (r *render) loadHelpers() error {
 }
 
 func (r *render) enter() (string, error) {
-	if r.depth++; r.depth > MaxDepth {
+	r.depth++
+	if r.depth > MaxDepth {
 		return "", errTooDeep
 	}
 	return "", context.Cause(r.ctx)
@@ -210,7 +212,9 @@ func (r *render) locate(outer *textfile.Text, err error) error {
 	if r.ctx.Err() != nil {
 		return context.Cause(r.ctx)
 	}
-	message, text, line := err.Error(), outer, 0
+	message := err.Error()
+	text := outer
+	line := 0
 	frames := errorFrame.FindAllStringSubmatchIndex(message, -1)
 	for _, frame := range frames {
 		if source, ok := r.sources[message[frame[2]:frame[3]]]; ok {
@@ -267,7 +271,8 @@ func (o *output) Write(chunk []byte) (int, error) {
 		return 0, fmt.Errorf("the rendered text is %w", textfile.ErrTooLarge)
 	}
 	ends := bytes.Count(chunk, []byte("\n"))
-	if o.lines += ends; o.lines > maxLines {
+	o.lines += ends
+	if o.lines > maxLines {
 		return 0, fmt.Errorf("the rendered text is longer than the limit of %d lines", maxLines)
 	}
 	start, literal := o.starts[&chunk[0]]

@@ -105,7 +105,8 @@ func TestToYamlSeesEachMapAsItIsNow(t *testing.T) {
 func TestCancellingStopsExec(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if _, err := new(Engine).RenderField(ctx, `{{ exec "sleep" (list 600) }}`, t.TempDir(), noData); !errors.Is(err, context.DeadlineExceeded) {
+	_, err := new(Engine).RenderField(ctx, `{{ exec "sleep" (list 600) }}`, t.TempDir(), noData)
+	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -143,7 +143,8 @@ func setValueAtPath(path string, value any, table map[string]any) (map[string]an
 	parent := table
 	for _, key := range keys[:len(keys)-1] {
 		var ok bool
-		if parent, ok = parent[key].(map[string]any); !ok {
+		parent, ok = parent[key].(map[string]any)
+		if !ok {
 			return nil, fmt.Errorf("path %q: there is no map at %q", path, key)
 		}
 	}

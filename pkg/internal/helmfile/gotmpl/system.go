@@ -101,7 +101,8 @@ func (r *render) exec(variables map[string]any, program string, args []any, inpu
 	}
 	var stderr bytes.Buffer
 	stdout := &output{}
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	cmd.Stdout = stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		// The arguments and standard output are left out: they are often secrets.
 		return "", fmt.Errorf("%s: %w%s", program, err, strings.TrimRight("\n"+stderr.String(), "\n"))

@@ -109,7 +109,8 @@ func (c *Cache) Usage() (files int, size int64, err error) {
 			return nil
 		}
 		if err == nil && !info.IsDir() {
-			files, size = files+1, size+info.Size()
+			files++
+			size += info.Size()
 		}
 		return err
 	})

@@ -15,7 +15,8 @@ import (
 func (r *Resolver) addDependencies(ctx context.Context, parent *chart.Chart, ref spec.ChartRef) (*chart.Chart, error) {
 	deps := slices.Clone(parent.Metadata.Dependencies)
 	// The chart's own dependencies keep the subcharts that they have without the added ones.
-	chosen, present := make([]*chart.Chart, len(deps)), subcharts(parent)
+	chosen := make([]*chart.Chart, len(deps))
+	present := subcharts(parent)
 	for i, dep := range deps {
 		if first := slices.IndexFunc(present, func(sub *chart.Chart) bool { return fits(sub, dep) }); first >= 0 {
 			chosen[i] = present[first]
@@ -24,14 +25,21 @@ func (r *Resolver) addDependencies(ctx context.Context, parent *chart.Chart, ref
 	var added []*chart.Chart
 	for _, dep := range ref.Dependencies {
 		subRef := ref
-		subRef.Name, subRef.Path, subRef.Version = dep.Chart, dep.Path, dep.Version
-		subRef.Directory, subRef.LockFile, subRef.Dependencies, subRef.Verify, subRef.ForceGoGetter = "", "", nil, false, false
+		subRef.Name = dep.Chart
+		subRef.Path = dep.Path
+		subRef.Version = dep.Version
+		subRef.Directory = ""
+		subRef.LockFile = ""
+		subRef.Dependencies = nil
+		subRef.Verify = false
+		subRef.ForceGoGetter = false
 		resolved, err := r.Resolve(ctx, subRef)
 		if err != nil {
 			return nil, fmt.Errorf("dependencies: %w", err)
 		}
 		sub := resolved.parsed
-		chosen, deps = append(chosen, sub), append(deps, &chart.Dependency{
+		chosen = append(chosen, sub)
+		deps = append(deps, &chart.Dependency{
 			Name: sub.Name(), Version: sub.Metadata.Version, Alias: dep.Alias, Condition: cmp.Or(dep.Alias, sub.Name()) + ".enabled",
 		})
 		if !containsChart(slices.Concat(added, present), sub) {

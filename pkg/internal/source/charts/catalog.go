@@ -98,7 +98,8 @@ func readCatalog(condensed []byte) catalog {
 			l = &listing{}
 			c[e.Chart] = l
 		}
-		l.entries, l.versions.names = append(l.entries, e), append(l.versions.names, e.Version)
+		l.entries = append(l.entries, e)
+		l.versions.names = append(l.versions.names, e.Version)
 	}
 	return c
 }

@@ -12,7 +12,9 @@ import (
 )
 
 func TestIndexInAnyFormIsParsed(t *testing.T) {
-	asJSON, err := json.MarshalIndent(map[string]any{"entries": map[string]any{"app": []any{map[string]any{"version": "1.0.0", "urls": []string{"a.tgz"}}}}}, "", "\t")
+	asJSON, err := json.MarshalIndent(map[string]any{
+		"entries": map[string]any{"app": []any{map[string]any{"version": "1.0.0", "urls": []string{"a.tgz"}}}},
+	}, "", "\t")
 	must(t, err)
 	for _, index := range []string{
 		string(asJSON),

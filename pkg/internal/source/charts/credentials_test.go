@@ -25,7 +25,8 @@ func TestCredentialsFromEverySource(t *testing.T) {
 		{Name: "url", URL: "https://ci:open-sesame@" + site.Host(), CAFile: site.CAFile},
 		{Name: "my-shop", URL: site.URL, CAFile: site.CAFile},
 	} {
-		dir, masked := t.TempDir(), ""
+		dir := t.TempDir()
+		masked := ""
 		run := newRun(dir)
 		run.Mask = func(secret string) { masked = secret }
 		wantVersion(t, run, spec.ChartRef{Name: repository.Name + "/app", Repositories: []spec.Repository{repository}}, "1.0.0")
@@ -70,17 +71,20 @@ func TestCredentialsReachAnotherHostOnlyWithPassCredentials(t *testing.T) {
 		mirror, sent := watchedMirror(t)
 		site := testrepo.NewRepository(t, testrepo.Options{Username: "ci", Password: "open-sesame"})
 		site.PublishAt(testrepo.Chart("app", "1.0.0"), mirror.URL+"/")
-		wantVersion(t, newRun(""), fromShop(spec.Repository{URL: site.URL, Username: "ci", Password: "open-sesame", PassCredentials: pass}, ""), "1.0.0")
+		wantVersion(t, newRun(""), fromShop(spec.Repository{URL: site.URL, Username: "ci", Password: "open-sesame", PassCredentials: pass}, ""),
+			"1.0.0")
 		equal(t, "credentials sent", sent.Load(), pass)
 	}
 }
 
 func TestCredentialsDoNotFollowARedirectToAnotherPort(t *testing.T) {
 	mirror, sent := watchedMirror(t)
-	site := testrepo.Serve(t, testrepo.Options{Username: "ci", Password: "open-sesame"}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	redirect := func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, mirror.URL+r.URL.Path, http.StatusFound)
-	}))
-	wantVersion(t, newRun(""), fromShop(spec.Repository{URL: site.URL, Username: "ci", Password: "open-sesame", PassCredentials: true}, ""), "1.0.0")
+	}
+	site := testrepo.Serve(t, testrepo.Options{Username: "ci", Password: "open-sesame"}, http.HandlerFunc(redirect))
+	repository := spec.Repository{URL: site.URL, Username: "ci", Password: "open-sesame", PassCredentials: true}
+	wantVersion(t, newRun(""), fromShop(repository, ""), "1.0.0")
 	equal(t, "credentials sent", sent.Load(), false)
 }
 
@@ -92,7 +96,8 @@ func TestClientCertificate(t *testing.T) {
 	// The server takes any certificate, so its own will do.
 	key, err := x509.MarshalPKCS8PrivateKey(site.TLS.Certificates[0].PrivateKey)
 	must(t, err)
-	repository.CertFile, repository.KeyFile = site.CAFile, filepath.Join(t.TempDir(), "key.pem")
+	repository.CertFile = site.CAFile
+	repository.KeyFile = filepath.Join(t.TempDir(), "key.pem")
 	must(t, os.WriteFile(repository.KeyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 	wantVersion(t, newRun(""), fromShop(repository, ""), "1.0.0")
 

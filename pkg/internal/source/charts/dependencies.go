@@ -17,7 +17,9 @@ import (
 )
 
 // completeFolder gives a chart the subcharts that `helm dependency build` would leave it with.
-func (r *Resolver) completeFolder(ctx context.Context, parent *chart.Chart, ref spec.ChartRef, parents []os.FileInfo) (*chart.Chart, error) {
+func (r *Resolver) completeFolder(
+	ctx context.Context, parent *chart.Chart, ref spec.ChartRef, parents []os.FileInfo,
+) (*chart.Chart, error) {
 	vendored := vendoredIn(parent)
 	wanted, err := eachDependency(parent, func(i int, dep *chart.Dependency) (chart.Dependency, error) {
 		version, err := r.lockedDependency(ref, parent, i)
@@ -57,7 +59,8 @@ const maxParallelDependencies = 16
 // eachDependency works on a chart's dependencies in parallel, and reports every failure.
 func eachDependency[T any](parent *chart.Chart, work func(int, *chart.Dependency) (T, error)) ([]T, error) {
 	deps := parent.Metadata.Dependencies
-	results, errs := make([]T, len(deps)), make([]error, len(deps))
+	results := make([]T, len(deps))
+	errs := make([]error, len(deps))
 	var group errgroup.Group
 	group.SetLimit(maxParallelDependencies)
 	for i, dep := range deps {
@@ -117,7 +120,9 @@ func (r *Resolver) sameSource(ref spec.ChartRef, a, b string) bool {
 	return addresses[0] == addresses[1]
 }
 
-func (r *Resolver) chooseSubchart(ctx context.Context, ref spec.ChartRef, dep chart.Dependency, vendored []subchart, parents []os.FileInfo) (*chart.Chart, error) {
+func (r *Resolver) chooseSubchart(
+	ctx context.Context, ref spec.ChartRef, dep chart.Dependency, vendored []subchart, parents []os.FileInfo,
+) (*chart.Chart, error) {
 	present := newestVendored(vendored, dep)
 	if folder, ok := dependencyFolder(ref, dep); ok {
 		// The folder wins, because the copy under charts/ may be old.
@@ -144,7 +149,8 @@ func newestVendored(vendored []subchart, dep chart.Dependency) *chart.Chart {
 	charts := map[string]*chart.Chart{}
 	for _, sub := range vendored {
 		if version := sub.chart.Metadata.Version; sub.chart.Name() == dep.Name && satisfies(version, dep.Version) {
-			versions.names, charts[version] = append(versions.names, version), sub.chart
+			versions.names = append(versions.names, version)
+			charts[version] = sub.chart
 		}
 	}
 	if len(versions.sorted()) == 0 {
@@ -161,7 +167,9 @@ func dependencyFolder(ref spec.ChartRef, dep chart.Dependency) (string, bool) {
 	return folder, ok
 }
 
-func (r *Resolver) loadFolderDependency(ctx context.Context, ref spec.ChartRef, dep chart.Dependency, parents []os.FileInfo) (*chart.Chart, error) {
+func (r *Resolver) loadFolderDependency(
+	ctx context.Context, ref spec.ChartRef, dep chart.Dependency, parents []os.FileInfo,
+) (*chart.Chart, error) {
 	ref.Path, _ = dependencyFolder(ref, dep)
 	if err := mustExist(ref.Path); err != nil {
 		return nil, err
@@ -178,7 +186,8 @@ func (r *Resolver) dependencyArchive(ctx context.Context, ref spec.ChartRef, dep
 	if err != nil {
 		return nil, err
 	}
-	ref.Version, ref.Devel = dep.Version, false
+	ref.Version = dep.Version
+	ref.Devel = false
 	q, err := r.newRequest(ctx, ref, repository, dep.Name)
 	if err != nil {
 		return nil, err
@@ -189,7 +198,8 @@ func (r *Resolver) dependencyArchive(ctx context.Context, ref spec.ChartRef, dep
 	q.freshness = neverAsk
 	archive, err := r.archive(ctx, q)
 	if err != nil {
-		return nil, fmt.Errorf("neither charts/ nor the cache has a version that matches %q, and skipDeps or --skip-deps forbids fetching it", dep.Version)
+		return nil, fmt.Errorf("neither charts/ nor the cache has a version that matches %q, and skipDeps or --skip-deps forbids fetching it",
+			dep.Version)
 	}
 	return archive, nil
 }

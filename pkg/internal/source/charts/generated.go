@@ -25,7 +25,8 @@ func (r *Resolver) generated(ctx context.Context, release *spec.Release, ref spe
 	case "":
 		return r.fromManifests(ctx, release, ref)
 	case "kustomization.yml":
-		r.Log.Warn(fmt.Sprintf("%s is built as a kustomization, where helmfile takes every file beside it as a manifest; call it kustomization.yaml, and both build it.",
+		r.Log.Warn(fmt.Sprintf("%s is built as a kustomization, where helmfile takes every file beside it as a manifest; "+
+			"call it kustomization.yaml, and both build it.",
 			filepath.Join(ref.Path, "kustomization.yml")))
 	}
 	overlay, err := overlayOf(ctx, release)

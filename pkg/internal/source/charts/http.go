@@ -32,7 +32,9 @@ type contentKind struct {
 var (
 	indexKind = contentKind{name: "index", maxBytes: 500e6, condense: condenseIndex}
 	// Some servers call an archive gzip-encoded, and it must not be unpacked on the way.
-	archiveKind = contentKind{name: "archive", maxBytes: 100e6, encoding: "identity", condense: func(data []byte) ([]byte, error) { return data, nil }}
+	archiveKind = contentKind{
+		name: "archive", maxBytes: 100e6, encoding: "identity", condense: func(data []byte) ([]byte, error) { return data, nil },
+	}
 )
 
 var errNotModified = errors.New("not modified")
@@ -65,7 +67,8 @@ func (r *Resolver) downloadOnce(ctx context.Context, key fetchKey, digest string
 
 func checkDigest(address string, archive []byte, digest string) error {
 	if actual := cache.Digest(archive); actual != digest {
-		return fmt.Errorf("%s has the digest %s, and the repository's index says %s; if the archive was replaced on purpose, the index must be rebuilt",
+		return fmt.Errorf("%s has the digest %s, and the repository's index says %s; "+
+			"if the archive was replaced on purpose, the index must be rebuilt",
 			address, actual, digest)
 	}
 	return nil
@@ -110,7 +113,8 @@ func (r *Resolver) revalidate(ctx context.Context, key fetchKey, kind contentKin
 	case err != nil:
 		return nil, err
 	}
-	record.Content, record.Origin = known.Content, cache.Digest(data)
+	record.Content = known.Content
+	record.Origin = cache.Digest(data)
 	if record.Origin != known.Origin {
 		if content, err = kind.condense(data); err != nil {
 			return nil, fmt.Errorf("%s: %w", key.address, err)

@@ -145,7 +145,9 @@ func splitSubcharts(files []File) (own []File, subs []subchart) {
 		}
 		place, known := places[entry]
 		if !known {
-			place, places[entry], subs = len(subs), len(subs), append(subs, subchart{entry: entry})
+			place = len(subs)
+			places[entry] = len(subs)
+			subs = append(subs, subchart{entry: entry})
 		}
 		subs[place].files = append(subs[place].files, File{Name: inside, Data: file.Data})
 	}
@@ -172,9 +174,8 @@ type folderReader struct {
 func readFolder(dir string) ([]File, error) {
 	rules, err := ignore.ParseFile(filepath.Join(dir, ignore.HelmIgnore))
 	if errors.Is(err, fs.ErrNotExist) {
-		rules, err = ignore.Empty(), nil
-	}
-	if err != nil {
+		rules = ignore.Empty()
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", ignore.HelmIgnore, err)
 	}
 	rules.AddDefaults()
@@ -210,7 +211,8 @@ func (f *folderReader) read(name string, parents []fs.FileInfo) error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file; list it in .helmignore", path)
 	}
-	if f.size += info.Size(); f.size > maxUnpacked {
+	f.size += info.Size()
+	if f.size > maxUnpacked {
 		return fmt.Errorf("%s takes the chart over the limit of 100 MiB; list what it does not need in .helmignore", path)
 	}
 	data, err := os.ReadFile(path)

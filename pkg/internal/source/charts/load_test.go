@@ -56,7 +56,9 @@ func TestFolderLoadsAsInHelm(t *testing.T) {
 	for name, content := range testrepo.Chart("unpacked", "2.0.0").With("a.prov", "signed").With("values.schema.json", "{}") {
 		files["charts/unpacked/"+name] = content
 	}
-	for _, name := range []string{"charts/_off/Chart.yaml", "charts/.hidden", "charts/part0.tgz.prov", "templates/.swap", "docs/a.txt", "x/b.bak", "x.y", "crds/a.yaml"} {
+	for _, name := range []string{
+		"charts/_off/Chart.yaml", "charts/.hidden", "charts/part0.tgz.prov", "templates/.swap", "docs/a.txt", "x/b.bak", "x.y", "crds/a.yaml",
+	} {
 		files[name] = "\uFEFFtext"
 	}
 	dir := files.With(".helmignore", "docs/\n*.bak\n").Write(t, t.TempDir())
@@ -72,9 +74,11 @@ func TestFolderLoadsAsInHelm(t *testing.T) {
 }
 
 func TestEqualChartsAreParsedOnce(t *testing.T) {
-	app, run := testrepo.Chart("app", "1.0.0"), newRun("")
+	app := testrepo.Chart("app", "1.0.0")
+	run := newRun("")
 	alone := resolve(t, run, inFolder(t, app)).parsed
-	copied, inside := resolve(t, run, inFolder(t, app)).parsed, resolve(t, run, inFolder(t, nested(t, app, 1, 1))).parsed.Dependencies()[0]
+	copied := resolve(t, run, inFolder(t, app)).parsed
+	inside := resolve(t, run, inFolder(t, nested(t, app, 1, 1))).parsed.Dependencies()[0]
 	if alone.Metadata != copied.Metadata || alone.Metadata != inside.Metadata || !alone.IsRoot() {
 		t.Error("an equal chart was parsed again, or a parent's change reached it")
 	}

@@ -23,7 +23,8 @@ func appFrom(repository, version string) string {
 
 func TestLocalChartTouchesNoCacheAndHonoursHelmignore(t *testing.T) {
 	cacheDir := filepath.Join(t.TempDir(), "cache")
-	c := resolve(t, newRun(cacheDir), inFolder(t, testrepo.Chart("app", "1.0.0").With(".helmignore", "*.bak\n").With("templates/old.bak", "{{")))
+	c := resolve(t, newRun(cacheDir), inFolder(t, testrepo.Chart("app", "1.0.0").With(".helmignore", "*.bak\n").With("templates/old.bak",
+		"{{")))
 	equal(t, "templates", slices.Collect(maps.Keys(render(t, c, nil))), []string{"app/templates/config.yaml"})
 	if _, err := os.Stat(cacheDir); err == nil {
 		t.Error("the cache was created")
@@ -34,7 +35,8 @@ func TestChartsThatHelmWouldRenderWronglyAreRefused(t *testing.T) {
 	incomplete := parentOf(appFrom("https://charts.example.test", "1.0.0"))
 	archive := filepath.Join(testrepo.Files{"parent.tgz": string(incomplete.Archive(t))}.Write(t, t.TempDir()), "parent.tgz")
 	wantFailure(t, newRun(""), spec.ChartRef{Path: archive}, "parent depends on app")
-	wantFailure(t, newRun(""), inFolder(t, testrepo.Chart("top", "1.0.0").With("charts/parent.tgz", string(incomplete.Archive(t)))), "parent depends on app")
+	wantFailure(t, newRun(""), inFolder(t, testrepo.Chart("top", "1.0.0").With("charts/parent.tgz", string(incomplete.Archive(t)))),
+		"parent depends on app")
 	wantFailure(t, newRun(""), inFolder(t, parentOf("{name: app, version: 1.0.0}")), "dependency app", "names no repository")
 	wantFailure(t, newRun(""), inFolder(t, testrepo.Files{"Chart.yaml": "apiVersion: v3\nname: app\nversion: 1.0.0\n"}), `apiVersion "v3"`)
 	wantFailure(t, newRun(""), inFolder(t, testrepo.Files{"templates/a.yaml": "kind: A"}), "no Chart.yaml")
@@ -49,7 +51,8 @@ func TestFolderMadeAfterLoadingIsFound(t *testing.T) {
 }
 
 func TestFolderIsReadAgainOnlyAfterAHookThatMayChangeIt(t *testing.T) {
-	run, plain := newRun(""), inFolder(t, testrepo.Chart("app", "1.0.0"))
+	run := newRun("")
+	plain := inFolder(t, testrepo.Chart("app", "1.0.0"))
 	hooked := &spec.Release{Chart: plain, Hooks: []spec.Hook{{Events: []spec.Event{spec.PreSync}}}}
 	for _, version := range []string{"1.0.0", "1.1.0"} {
 		testrepo.Chart("app", version).Write(t, plain.Path)
@@ -64,7 +67,8 @@ func TestDependenciesAreFetchedWithoutChangingTheFolder(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{Username: "ci", Password: "open-sesame"}, apps("1.0.0", "1.1.0", "2.0.0")...)
 	registry := testrepo.NewRegistry(t, testrepo.Options{}, apps("1.5.0")...)
 	vendored := func(version string) string { return string(testrepo.Chart("app", version).Archive(t)) }
-	ranged, lock := parentOf(appFrom(site.URL, "^1")), "dependencies: ["+appFrom(site.URL, "1.0.0")+"]"
+	ranged := parentOf(appFrom(site.URL, "^1"))
+	lock := "dependencies: [" + appFrom(site.URL, "1.0.0") + "]"
 	for name, c := range map[string]struct {
 		files   testrepo.Files
 		want    []string
@@ -77,13 +81,17 @@ func TestDependenciesAreFetchedWithoutChangingTheFolder(t *testing.T) {
 		"present":       {files: ranged.With("charts/app-1.0.0.tgz", vendored("1.0.0")), want: []string{"app-1.0.0"}, offline: true},
 		"too old":       {files: ranged.With("charts/app-0.9.0.tgz", vendored("0.9.0")), want: []string{"app-1.1.0"}},
 		"not as locked": {files: ranged.With("Chart.lock", lock).With("charts/app-1.1.0.tgz", vendored("1.1.0")), want: []string{"app-1.0.0"}},
-		"unlisted":      {files: ranged.With("charts/old-1.0.0.tgz", string(testrepo.Chart("old", "1.0.0").Archive(t))), want: []string{"app-1.1.0"}},
+		"unlisted": {
+			files: ranged.With("charts/old-1.0.0.tgz", string(testrepo.Chart("old", "1.0.0").Archive(t))), want: []string{"app-1.1.0"},
+		},
 		"two versions": {
-			files: parentOf(appFrom(site.URL, "^1"), "{name: app, alias: next, version: ^2, repository: '@shop'}"), want: []string{"app-2.0.0", "app-1.1.0"},
+			files: parentOf(appFrom(site.URL, "^1"), "{name: app, alias: next, version: ^2, repository: '@shop'}"),
+			want:  []string{"app-2.0.0", "app-1.1.0"},
 		},
 	} {
 		ref := inFolder(t, c.files)
-		ref.PlainHTTP, ref.Repositories = true, []spec.Repository{{Name: "shop", URL: site.URL + "/", Username: "ci", Password: "open-sesame"}}
+		ref.PlainHTTP = true
+		ref.Repositories = []spec.Repository{{Name: "shop", URL: site.URL + "/", Username: "ci", Password: "open-sesame"}}
 		equal(t, name, subchartsOf(t, resolve(t, newRun(""), ref)), c.want)
 		equal(t, name+": the folder", readTree(t, ref.Path), c.files)
 		equal(t, name+": offline", len(site.Requests()) == 0, c.offline)
@@ -93,7 +101,8 @@ func TestDependenciesAreFetchedWithoutChangingTheFolder(t *testing.T) {
 
 func TestSkipDepsUsesNoNetwork(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{}, apps("1.0.0")...)
-	dir, ref := t.TempDir(), inFolder(t, parentOf(appFrom(site.URL, "^1")))
+	dir := t.TempDir()
+	ref := inFolder(t, parentOf(appFrom(site.URL, "^1")))
 	skipping := ref
 	skipping.SkipDeps = true
 	wantFailure(t, newRun(dir), skipping, "dependency app", "--skip-deps")
@@ -107,7 +116,8 @@ func TestFolderDependencies(t *testing.T) {
 	stale := testrepo.Chart("app", "1.0.0").With("values.yaml", "greeting: stale")
 	ref := inFolder(t, parentOf(appFrom("file://../lib", "1.0.0")).With("charts/app-1.0.0.tgz", string(stale.Archive(t))))
 	root := filepath.Dir(ref.Path)
-	testrepo.Chart("app", "1.0.0", "dependencies: [{name: base, version: '*', repository: 'file://../base'}]").Write(t, filepath.Join(root, "lib"))
+	testrepo.Chart("app", "1.0.0", "dependencies: [{name: base, version: '*', repository: 'file://../base'}]").Write(t,
+		filepath.Join(root, "lib"))
 	testrepo.Chart("base", "3.0.0").Write(t, filepath.Join(root, "base"))
 	c := resolve(t, newRun(""), ref)
 	equal(t, "subcharts", subchartsOf(t, c), []string{"app-1.0.0", "base-3.0.0"})
@@ -120,7 +130,8 @@ func TestFolderDependencies(t *testing.T) {
 
 func TestAdHocDependencies(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{}, testrepo.Chart("app", "1.0.0"), testrepo.Chart("cache", "2.0.0"))
-	run, ref := newRun(""), fromShop(spec.Repository{URL: site.URL}, "")
+	run := newRun("")
+	ref := fromShop(spec.Repository{URL: site.URL}, "")
 	plain := ref
 	ref.Dependencies = []spec.Dependency{
 		{Chart: "shop/cache", Version: "^2"},
@@ -173,7 +184,8 @@ func TestUpdateDependencies(t *testing.T) {
 }
 
 func TestUnpackReplacesNothing(t *testing.T) {
-	files, dir := testrepo.Chart("app", "1.0.0"), filepath.Join(t.TempDir(), "out")
+	files := testrepo.Chart("app", "1.0.0")
+	dir := filepath.Join(t.TempDir(), "out")
 	c := resolve(t, newRun(""), inFolder(t, files))
 	must(t, c.Unpack(dir))
 	must(t, c.Unpack(dir))

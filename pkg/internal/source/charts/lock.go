@@ -121,7 +121,8 @@ func (r *Resolver) lockedPin(ctx context.Context, ref spec.ChartRef, wanted Pin)
 	if len(others) == 0 {
 		return nil, fmt.Errorf("%s does not list it; run `helmright deps`", ref.LockFile)
 	}
-	return nil, fmt.Errorf("%s has %s, which does not match %q; run `helmright deps`", ref.LockFile, strings.Join(others, ", "), cmp.Or(ref.Version, "*"))
+	return nil, fmt.Errorf("%s has %s, which does not match %q; run `helmright deps`",
+		ref.LockFile, strings.Join(others, ", "), cmp.Or(ref.Version, "*"))
 }
 
 func (p Pin) address() string { return strings.TrimSuffix(p.Repository, "/") + "/" + p.Name }

@@ -31,7 +31,8 @@ func (u LockUse) sharesRange(other LockUse) bool {
 // takes the first within its range, so they are put in an order that gives each use its own.
 // With keepOld, the file's present entries stay, for releases that are not known.
 func (r *Resolver) ArrangeLock(path string, uses []LockUse, keepOld bool) ([]Pin, error) {
-	byChart, old := map[string][]LockUse{}, map[string][]Pin{}
+	byChart := map[string][]LockUse{}
+	old := map[string][]Pin{}
 	for _, use := range uses {
 		byChart[use.Pin.Name] = append(byChart[use.Pin.Name], use)
 	}
@@ -78,12 +79,14 @@ func (r *Resolver) arrangeChart(uses []LockUse, old []Pin) ([]Pin, error) {
 			}
 			return nil, conflictError(stuck[kept], stuck[moved])
 		}
-		from, to := stuck[follower], stuck[leader]
+		from := stuck[follower]
+		to := stuck[leader]
 		r.Log.Warn(fmt.Sprintf("%s goes from %s to %s with %s: their ranges overlap, and a lock file lists versions by chart.",
 			from.Release, from.Pin.Version, to.Pin.Version, to.Release))
 		for i, use := range uses {
 			if use.Release == from.Release && use.Pin == from.Pin && use.MayFollow {
-				uses[i].Pin, uses[i].MayFollow = to.Pin, false
+				uses[i].Pin = to.Pin
+				uses[i].MayFollow = false
 			}
 		}
 	}
@@ -109,7 +112,8 @@ func (u LockUse) wouldTake(pin Pin) bool { return pin != u.Pin && isWithin(pin.V
 func conflictError(kept, moved LockUse) error {
 	return fmt.Errorf("%s cannot get %s %s while %s keeps %s: their ranges %q and %q overlap, and a lock file lists versions by chart. "+
 		"Give both one range, or each environment a lock file of its own, with `lockFilePath: {{ .Environment.Name }}.lock`",
-		moved.Release, moved.Pin.Name, moved.Pin.Version, kept.Release, kept.Pin.Version, cmp.Or(moved.Ref.Version, "*"), cmp.Or(kept.Ref.Version, "*"))
+		moved.Release, moved.Pin.Name, moved.Pin.Version, kept.Release, kept.Pin.Version, cmp.Or(moved.Ref.Version, "*"),
+		cmp.Or(kept.Ref.Version, "*"))
 }
 
 // orderPins puts each entry after those of the uses that would otherwise take it. Old entries go as early
@@ -119,7 +123,8 @@ func orderPins(uses []LockUse, old []Pin) (ordered []Pin, stuck []LockUse) {
 	for _, use := range uses {
 		wanted[use.Pin] = true
 	}
-	left, waiting := slices.Concat(old, slices.SortedFunc(maps.Keys(wanted), comparePins)), slices.Clone(uses)
+	left := slices.Concat(old, slices.SortedFunc(maps.Keys(wanted), comparePins))
+	waiting := slices.Clone(uses)
 	for len(left) > 0 {
 		next := slices.IndexFunc(left, func(pin Pin) bool {
 			// helmfile ignores the repository, so an old entry that no release wants goes after those of every repository.

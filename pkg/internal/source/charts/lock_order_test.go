@@ -29,8 +29,10 @@ func anyOrderServes(placed, left []Pin, uses []LockUse) bool {
 }
 
 func TestLockIsArrangedWheneverAnOrderExists(t *testing.T) {
-	random, path := rand.New(rand.NewPCG(3, 4)), filepath.Join(t.TempDir(), "helmfile.lock")
-	versions, ranges := []string{"1.0.0", "1.0.5", "1.1.0", "2.0.0"}, []string{"", "^1", "~1.0", "1.1.0", ">=1.0.5", "^2", "<2.0.0"}
+	random := rand.New(rand.NewPCG(3, 4))
+	path := filepath.Join(t.TempDir(), "helmfile.lock")
+	versions := []string{"1.0.0", "1.0.5", "1.1.0", "2.0.0"}
+	ranges := []string{"", "^1", "~1.0", "1.1.0", ">=1.0.5", "^2", "<2.0.0"}
 	conflicts := 0
 	for range 200 {
 		var uses []LockUse
@@ -38,7 +40,8 @@ func TestLockIsArrangedWheneverAnOrderExists(t *testing.T) {
 		for i, r := range random.Perm(len(ranges))[:1+random.IntN(4)] {
 			within := slices.DeleteFunc(slices.Clone(versions), func(version string) bool { return !satisfies(version, ranges[r]) })
 			pin := Pin{"app", "https://h.test", within[random.IntN(len(within))]}
-			uses, pins = append(uses, LockUse{Release: fmt.Sprint(i), Ref: spec.ChartRef{Version: ranges[r]}, Pin: pin, Moves: i == 0}), append(pins, pin)
+			uses = append(uses, LockUse{Release: fmt.Sprint(i), Ref: spec.ChartRef{Version: ranges[r]}, Pin: pin, Moves: i == 0})
+			pins = append(pins, pin)
 		}
 		got, err := newRun("").ArrangeLock(path, uses, false)
 		if possible := anyOrderServes(nil, pins, uses); possible != (err == nil) || possible && !servesAll(got, uses) {
@@ -52,7 +55,8 @@ func TestLockIsArrangedWheneverAnOrderExists(t *testing.T) {
 		for i := range uses {
 			uses[i].MayFollow = i > 0
 		}
-		if got, err = newRun("").ArrangeLock(path, uses, false); err != nil || !servesAll(got, uses[:1]) {
+		got, err = newRun("").ArrangeLock(path, uses, false)
+		if err != nil || !servesAll(got, uses[:1]) {
 			t.Fatalf("%+v, where the others may follow, gives %v, %v", uses, got, err)
 		}
 	}

@@ -33,7 +33,8 @@ func TestLockFileOfHelmfileIsKeptTo(t *testing.T) {
 func TestEveryRangeGetsItsOwnPinBack(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{Username: "ci", Password: "open-sesame"}, apps("1.0.0", "1.2.0", "1.10.0", "2.0.0")...)
 	registry := testrepo.NewRegistry(t, testrepo.Options{}, apps("1.5.0", "3.0.0")...)
-	path, want := filepath.Join(t.TempDir(), "helmfile.lock"), map[*spec.ChartRef]string{}
+	path := filepath.Join(t.TempDir(), "helmfile.lock")
+	want := map[*spec.ChartRef]string{}
 	for wanted, version := range map[string]string{"1.0.0": "1.0.0", "~1.2": "1.2.0", "^1": "1.10.0", "": "2.0.0"} {
 		want[new(fromShop(spec.Repository{URL: "http://ci:open-sesame@" + site.Host()}, wanted))] = version
 	}
@@ -74,7 +75,8 @@ func TestPinIsNotCopiedFromAnotherRepository(t *testing.T) {
 		"another's":           {Pin{"app", "https://other.example.test", "1.0.0"}, "2.0.0", true},
 	} {
 		ref := fromShop(spec.Repository{URL: site.URL}, "")
-		ref.LockFile, ref.Repositories = filepath.Join(t.TempDir(), "helmfile.lock"), append(ref.Repositories, other)
+		ref.LockFile = filepath.Join(t.TempDir(), "helmfile.lock")
+		ref.Repositories = append(ref.Repositories, other)
 		_, err := WriteLock(ref.LockFile, []Pin{c.locked})
 		must(t, err)
 		run, warnings := loggedRun()

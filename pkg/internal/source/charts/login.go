@@ -27,7 +27,8 @@ func (r *Resolver) withLoginOfHost(ctx context.Context, a access, ref spec.Chart
 		}
 		lender, err := r.accessTo(ctx, other, ref)
 		if err != nil || lender.Username != "" && lender.Password != "" {
-			a.Username, a.Password = lender.Username, lender.Password
+			a.Username = lender.Username
+			a.Password = lender.Password
 			return a, err
 		}
 	}

@@ -19,7 +19,8 @@ const object = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n"
 
 // loggedRun is a run and the warnings that it gives.
 func loggedRun() (*Resolver, *bytes.Buffer) {
-	run, warnings := newRun(""), &bytes.Buffer{}
+	run := newRun("")
+	warnings := &bytes.Buffer{}
 	run.Log = slog.New(slog.NewTextHandler(warnings, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	return run, warnings
 }
@@ -36,7 +37,8 @@ func TestNoObjectOfAFolderIsLeftOutInSilence(t *testing.T) {
 		lost = append(lost, "link")
 	}
 	run, warnings := loggedRun()
-	equal(t, "manifests", slices.Sorted(maps.Keys(render(t, resolve(t, run, ref), nil))), []string{"app/templates/_sub/b.yml", "app/templates/a.yaml"})
+	equal(t, "manifests", slices.Sorted(maps.Keys(render(t, resolve(t, run, ref), nil))),
+		[]string{"app/templates/_sub/b.yml", "app/templates/a.yaml"})
 	equal(t, "warnings", strings.Count(warnings.String(), "\n"), len(lost))
 	for _, name := range lost {
 		equal(t, "a warning of "+name, strings.Contains(warnings.String(), filepath.Base(name)+" is left out"), true)

@@ -18,16 +18,19 @@ import (
 // Helm takes the first subchart of the right name within the range, wherever it came from.
 // So a range that would match another chart of that name is narrowed to the chosen version.
 func (r *Resolver) bindDependencies(ctx context.Context, parent *chart.Chart, chosen []*chart.Chart) (*chart.Chart, error) {
-	deps, narrowed := slices.Clone(parent.Metadata.Dependencies), false
+	deps := slices.Clone(parent.Metadata.Dependencies)
+	narrowed := false
 	for i, dep := range deps {
 		if chosen[i] == nil || getsChart(parent, dep, chosen[i]) {
 			continue
 		}
 		exact := *dep
-		if exact.Version = chosen[i].Metadata.Version; !getsChart(parent, &exact, chosen[i]) {
+		exact.Version = chosen[i].Metadata.Version
+		if !getsChart(parent, &exact, chosen[i]) {
 			return nil, namesakeError(dep, exact.Version)
 		}
-		deps[i], narrowed = &exact, true
+		deps[i] = &exact
+		narrowed = true
 	}
 	if !narrowed {
 		return parent, nil
@@ -40,7 +43,8 @@ func (r *Resolver) bindDependencies(ctx context.Context, parent *chart.Chart, ch
 }
 
 func namesakeError(dep *chart.Dependency, version string) error {
-	return fmt.Errorf("dependency %s: two different charts are both %s %s, and Helm cannot tell them apart; give one of them another version or name",
+	return fmt.Errorf("dependency %s: two different charts are both %s %s, and Helm cannot tell them apart; "+
+		"give one of them another version or name",
 		cmp.Or(dep.Alias, dep.Name), dep.Name, version)
 }
 
@@ -91,7 +95,8 @@ func (r *Resolver) unambiguous(ref spec.ChartRef, vendored []subchart, dep chart
 	}
 	return slices.DeleteFunc(slices.Clone(vendored), func(sub subchart) bool {
 		return slices.ContainsFunc(all, func(other chart.Dependency) bool {
-			return other.Name == dep.Name && satisfies(sub.chart.Metadata.Version, other.Version) && !r.sameSource(ref, other.Repository, dep.Repository)
+			return other.Name == dep.Name && satisfies(sub.chart.Metadata.Version, other.Version) &&
+				!r.sameSource(ref, other.Repository, dep.Repository)
 		})
 	})
 }

@@ -43,9 +43,11 @@ func (r *Resolver) openArtifact(ctx context.Context, q request) (artifact, error
 	a := artifact{request: q}
 	a.version, a.digest, _ = strings.Cut(q.version, "@")
 	if strings.HasPrefix(a.version, "sha256:") {
-		a.version, a.digest = "", a.version
+		a.digest = a.version
+		a.version = ""
 	}
-	if tag = strings.ReplaceAll(tag, "_", "+"); tag != "" {
+	tag = strings.ReplaceAll(tag, "_", "+")
+	if tag != "" {
 		if !satisfies(tag, a.version) {
 			return a, fmt.Errorf("its tag %s and the version %s disagree", tag, a.version)
 		}
@@ -58,7 +60,8 @@ func (r *Resolver) openArtifact(ctx context.Context, q request) (artifact, error
 		a.digest = digest
 	}
 	var err error
-	if a.Repository, err = remote.NewRepository(strings.TrimPrefix(strings.TrimSuffix(q.access.URL, "/"), ociScheme) + "/" + name); err != nil {
+	registry := strings.TrimPrefix(strings.TrimSuffix(q.access.URL, "/"), ociScheme)
+	if a.Repository, err = remote.NewRepository(registry + "/" + name); err != nil {
 		return a, err
 	}
 	a.PlainHTTP = q.access.PlainHTTP

@@ -14,7 +14,8 @@ import (
 func TestRegistryTagsRangesAndDigests(t *testing.T) {
 	registry := testrepo.NewRegistry(t, testrepo.Options{}, apps("1.2.0", "1.10.0", "1.3.0+b.7", "2.0.0-rc.1")...)
 	digest := registry.Push(testrepo.Chart("app", "1.0.0"), nil)
-	name, run := "oci://"+registry.Host()+"/charts/app", newRun(t.TempDir())
+	name := "oci://" + registry.Host() + "/charts/app"
+	run := newRun(t.TempDir())
 	for _, c := range []struct{ suffix, version, want string }{
 		{"", "", "1.10.0"}, {"", "1.2.0", "1.2.0"}, {"", "~1.3", "1.3.0+b.7"}, {"", "1.3.0+b.7", "1.3.0+b.7"},
 		{":1.2.0", "", "1.2.0"}, {":1.2.0", "1.2.0", "1.2.0"}, {"@" + digest, "", "1.0.0"},
@@ -33,7 +34,8 @@ func TestRegistryTagsRangesAndDigests(t *testing.T) {
 func TestRegistryIsAskedOnlyWhatMayHaveChanged(t *testing.T) {
 	registry := testrepo.NewRegistry(t, testrepo.Options{})
 	digest := registry.Push(testrepo.Chart("app", "1.0.0"), nil)
-	dir, ref := t.TempDir(), spec.ChartRef{Name: "oci://" + registry.Host() + "/charts/app", Version: "1.0.0", PlainHTTP: true}
+	dir := t.TempDir()
+	ref := spec.ChartRef{Name: "oci://" + registry.Host() + "/charts/app", Version: "1.0.0", PlainHTTP: true}
 	pinned := ref
 	pinned.Name += "@" + digest
 	first := resolve(t, newRun(dir), ref)
@@ -55,7 +57,8 @@ func TestRegistryLogins(t *testing.T) {
 	registry := testrepo.NewRegistry(t, testrepo.Options{TLS: true, Username: "ci", Password: "open-sesame"}, apps("1.0.0")...)
 	ref := spec.ChartRef{Name: "oci://" + registry.Host() + "/charts/app", InsecureSkipTLSVerify: true}
 	dir := testrepo.Files{
-		"config.json":            fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, registry.Host(), base64.StdEncoding.EncodeToString([]byte("ci:open-sesame"))),
+		"config.json": fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`,
+			registry.Host(), base64.StdEncoding.EncodeToString([]byte("ci:open-sesame"))),
 		"empty.json":             "",
 		"helper/config.json":     fmt.Sprintf(`{"credHelpers": {%q: "test"}}`, registry.Host()),
 		"docker-credential-test": "#!/bin/sh\necho '{\"Username\": \"ci\", \"Secret\": \"open-sesame\"}'\n",
@@ -69,7 +72,9 @@ func TestRegistryLogins(t *testing.T) {
 		{Username: "ci", Password: "open-sesame"},
 		{RegistryConfig: filepath.Join(dir, "config.json")},
 	} {
-		repository.URL, repository.OCI, repository.CAFile = registry.Host()+"/elsewhere", true, registry.CAFile
+		repository.URL = registry.Host() + "/elsewhere"
+		repository.OCI = true
+		repository.CAFile = registry.CAFile
 		wantVersion(t, newRun(""), spec.ChartRef{Name: ref.Name, Repositories: []spec.Repository{repository}}, "1.0.0")
 	}
 	for name, setting := range map[string][2]string{

@@ -47,6 +47,7 @@ func (p *Plugin) Command(ctx context.Context, namespace string, args ...string) 
 	for name, value := range p.env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	cmd.Env, cmd.WaitDelay = append(cmd.Env, "HELM_NAMESPACE="+namespace), time.Second
+	cmd.Env = append(cmd.Env, "HELM_NAMESPACE="+namespace)
+	cmd.WaitDelay = time.Second
 	return cmd
 }

@@ -72,7 +72,8 @@ func (h *helmConfig) downloadByPlugin(ctx context.Context, a access, address str
 			scheme, h.settings.PluginsDirectory), h.pluginsErr)
 	}
 	if len(d.command) == 0 {
-		return nil, fmt.Errorf("plugin %s names no program for %s:// on %s/%s; WebAssembly downloaders are not supported", d.name, scheme, runtime.GOOS, runtime.GOARCH)
+		return nil, fmt.Errorf("plugin %s names no program for %s:// on %s/%s; WebAssembly downloaders are not supported",
+			d.name, scheme, runtime.GOOS, runtime.GOARCH)
 	}
 	env := h.pluginEnvironment(d, a)
 	program := os.Expand(d.command[0], func(name string) string { return env[name] })
@@ -84,7 +85,8 @@ func (h *helmConfig) downloadByPlugin(ctx context.Context, a access, address str
 		command.Env = append(command.Env, name+"="+value)
 	}
 	var stderr bytes.Buffer
-	command.Stderr, command.WaitDelay = &stderr, time.Second
+	command.Stderr = &stderr
+	command.WaitDelay = time.Second
 	data, err := command.Output()
 	if err != nil {
 		return nil, fmt.Errorf("plugin %s cannot fetch %s: %w%s", d.name, address, err, strings.TrimRight("\n"+stderr.String(), "\n"))
@@ -102,8 +104,10 @@ func (h *helmConfig) pluginEnvironment(d downloader, a access) map[string]string
 			env[name] = value
 		}
 	}
-	env["HELM_PLUGIN_NAME"], env["HELM_PLUGIN_DIR"] = d.name, d.dir
-	env["HELM_PLUGIN_USERNAME"], env["HELM_PLUGIN_PASSWORD"] = a.Username, a.Password
+	env["HELM_PLUGIN_NAME"] = d.name
+	env["HELM_PLUGIN_DIR"] = d.dir
+	env["HELM_PLUGIN_USERNAME"] = a.Username
+	env["HELM_PLUGIN_PASSWORD"] = a.Password
 	env["HELM_PLUGIN_PASS_CREDENTIALS_ALL"] = strconv.FormatBool(a.PassCredentials)
 	return env
 }

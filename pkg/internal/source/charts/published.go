@@ -120,7 +120,8 @@ func (r *Resolver) archive(ctx context.Context, q request) ([]byte, error) {
 		return nil, err
 	}
 	signatureURL := *parsed
-	signatureURL.Path, signatureURL.RawPath = parsed.Path+".prov", ""
+	signatureURL.Path = parsed.Path + ".prov"
+	signatureURL.RawPath = ""
 	signature, err := r.download(ctx, fetchKey{q.access, signatureURL.String(), q.freshness}, "")
 	if err != nil {
 		return nil, fmt.Errorf("verify is on, and the chart's provenance file is not to be had: %w", err)
@@ -132,18 +133,24 @@ func (r *Resolver) archive(ctx context.Context, q request) ([]byte, error) {
 // digests vouch for it, and not the index's, which repositories fill in different ways.
 func (r *Resolver) pullListed(ctx context.Context, listed request, found entry) ([]byte, error) {
 	ref := listed.ref
-	if ref.Name, ref.Version = found.URL, found.Version; strings.ContainsAny(path.Base(found.URL), ":@") {
+	ref.Name = found.URL
+	ref.Version = found.Version
+	if strings.ContainsAny(path.Base(found.URL), ":@") {
 		ref.Version = ""
 	}
 	q, err := r.requestFor(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	q.freshness, q.keyring = listed.freshness, cmp.Or(listed.keyring, q.keyring)
-	from, to := listed.access, &q.access
-	to.TLS.CAFile, to.TLS.SkipVerify = cmp.Or(to.TLS.CAFile, from.TLS.CAFile), to.TLS.SkipVerify || from.TLS.SkipVerify
+	q.freshness = listed.freshness
+	q.keyring = cmp.Or(listed.keyring, q.keyring)
+	from := listed.access
+	to := &q.access
+	to.TLS.CAFile = cmp.Or(to.TLS.CAFile, from.TLS.CAFile)
+	to.TLS.SkipVerify = to.TLS.SkipVerify || from.TLS.SkipVerify
 	if from.PassCredentials && to.Username+to.Password == "" {
-		to.Username, to.Password = from.Username, from.Password
+		to.Username = from.Username
+		to.Password = from.Password
 	}
 	return r.pull(ctx, q)
 }
@@ -164,11 +171,13 @@ func (r *Resolver) downloadListed(ctx context.Context, key fetchKey, found entry
 	if err == nil && r.matchesEntry(ctx, archive, found) || err != nil && isWeb(scheme) {
 		return archive, err
 	}
-	if archive, err = r.download(ctx, key, ""); err == nil && isWeb(scheme) {
+	archive, err = r.download(ctx, key, "")
+	if err == nil && isWeb(scheme) {
 		err = checkDigest(key.address, archive, found.Digest)
 	}
 	if err == nil && !r.matchesEntry(ctx, archive, found) {
-		r.Log.Warn(download.Redact(fmt.Sprintf("The index lists %s as %s %s, but its Chart.yaml says otherwise.", key.address, found.Chart, found.Version)))
+		r.Log.Warn(download.Redact(fmt.Sprintf("The index lists %s as %s %s, but its Chart.yaml says otherwise.",
+			key.address, found.Chart, found.Version)))
 	}
 	return archive, err
 }

@@ -88,7 +88,8 @@ func TestChangeWithinOneSecondIsSeen(t *testing.T) {
 		}
 		return unchanged
 	}}, apps("1.0.0")...)
-	dir, ref := t.TempDir(), fromShop(spec.Repository{URL: site.URL}, "")
+	dir := t.TempDir()
+	ref := fromShop(spec.Repository{URL: site.URL}, "")
 	wantVersion(t, newRun(dir), ref, "1.0.0")
 	site.Publish(testrepo.Chart("app", "1.1.0"))
 	wantVersion(t, newRun(dir), ref, "1.1.0")
@@ -96,7 +97,8 @@ func TestChangeWithinOneSecondIsSeen(t *testing.T) {
 
 func TestSkipRefreshAsksOnlyForWhatIsMissing(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{}, apps("1.0.0")...)
-	dir, ref := t.TempDir(), fromShop(spec.Repository{URL: site.URL}, "")
+	dir := t.TempDir()
+	ref := fromShop(spec.Repository{URL: site.URL}, "")
 	ref.SkipRefresh = true
 	wantVersion(t, newRun(dir), ref, "1.0.0")
 	site.Publish(testrepo.Chart("app", "1.1.0"))
@@ -114,7 +116,8 @@ func TestSkipRefreshAsksOnlyForWhatIsMissing(t *testing.T) {
 
 func TestDamagedCacheIsFetchedAgain(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{}, apps("1.0.0")...)
-	dir, ref := t.TempDir(), fromShop(spec.Repository{URL: site.URL}, "")
+	dir := t.TempDir()
+	ref := fromShop(spec.Repository{URL: site.URL}, "")
 	want := resolve(t, newRun(dir), ref).Files
 	whole := readTree(t, dir)
 	for name, content := range whole {
@@ -164,7 +167,8 @@ func TestBusyServerIsAskedAgain(t *testing.T) {
 
 func TestArchiveURL(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{Username: "ci", Password: "open-sesame"}, apps("1.0.0")...)
-	dir, ref := t.TempDir(), spec.ChartRef{Name: site.URL + "/app-1.0.0.tgz"}
+	dir := t.TempDir()
+	ref := spec.ChartRef{Name: site.URL + "/app-1.0.0.tgz"}
 	wantFailure(t, newRun(dir), ref, "401")
 	wantVersion(t, newRun(dir), spec.ChartRef{Name: "http://ci:open-sesame@" + site.Host() + "/app-1.0.0.tgz"}, "1.0.0")
 	ref.Repositories = []spec.Repository{{Name: "shop", URL: site.URL, Username: "ci", Password: "open-sesame"}}
@@ -176,11 +180,14 @@ func TestArchiveURL(t *testing.T) {
 
 func TestRepositoryOfAnotherFileOrOfHelm(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{Username: "ci", Password: "open-sesame"}, apps("1.0.0")...)
-	run, ref := newRun(""), spec.ChartRef{Name: "shop/app"}
+	run := newRun("")
+	ref := spec.ChartRef{Name: "shop/app"}
 	run.Declare([]spec.Repository{{Name: "shop", URL: site.URL, Username: "ci", Password: "open-sesame"}})
 	wantVersion(t, run, ref, "1.0.0")
 
-	config := testrepo.Files{"repositories.yaml": "repositories:\n- {name: shop, url: '" + site.URL + "', username: ci, password: open-sesame}\n"}
+	config := testrepo.Files{
+		"repositories.yaml": "repositories:\n- {name: shop, url: '" + site.URL + "', username: ci, password: open-sesame}\n",
+	}
 	dir := config.Write(t, t.TempDir())
 	t.Setenv("HELM_REPOSITORY_CONFIG", filepath.Join(dir, "repositories.yaml"))
 	wantVersion(t, newRun(""), ref, "1.0.0")
@@ -194,8 +201,9 @@ func TestDownloaderPlugin(t *testing.T) {
 	ref := fromShop(spec.Repository{URL: "shelf://top", Username: "ci", Password: "open-sesame"}, "")
 	wantFailure(t, newRun(""), ref, "shelf:// needs a Helm downloader plugin")
 	plugins := testrepo.Files{
-		"shelf/plugin.yaml":       "name: shelf\nversion: 1.0.0\ndownloaders: [{command: get.sh, protocols: [shelf]}]\n",
-		"shelf/get.sh":            "#!/bin/sh\n[ \"$HELM_PLUGIN_PASSWORD\" = open-sesame ] || { echo locked >&2; exit 1; }\ncat \"$HELM_PLUGIN_DIR/${4#shelf://}\"\n",
+		"shelf/plugin.yaml": "name: shelf\nversion: 1.0.0\ndownloaders: [{command: get.sh, protocols: [shelf]}]\n",
+		"shelf/get.sh": "#!/bin/sh\n[ \"$HELM_PLUGIN_PASSWORD\" = open-sesame ] || { echo locked >&2; exit 1; " +
+			"}\ncat \"$HELM_PLUGIN_DIR/${4#shelf://}\"\n",
 		"shelf/top/index.yaml":    "apiVersion: v1\nentries:\n  app:\n  - version: 1.0.0\n    urls: [app-1.0.0.tgz]\n",
 		"shelf/top/app-1.0.0.tgz": string(testrepo.Chart("app", "1.0.0").Archive(t)),
 	}.Write(t, t.TempDir())

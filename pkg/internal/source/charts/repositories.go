@@ -67,7 +67,8 @@ func (r *Resolver) repositoryNamed(ref spec.ChartRef, name string) (spec.Reposit
 	declared := slices.Concat(r.Declared(), ref.Repositories)
 	repository, ok := lastNamed(declared, name)
 	if ok && repository.Managed != "" {
-		r.Log.Warn(fmt.Sprintf("%s: `managed` has no effect: log in to repository %s before the run, or give it credentials.", repository.Source, name))
+		r.Log.Warn(fmt.Sprintf("%s: `managed` has no effect: log in to repository %s before the run, or give it credentials.",
+			repository.Source, name))
 	}
 	if ok && repository.URL != "" {
 		return repository, nil
@@ -87,13 +88,15 @@ func (r *Resolver) repositoryNamed(ref spec.ChartRef, name string) (spec.Reposit
 	if len(names) > 0 {
 		hint = " (known: " + strings.Join(nearestNames(names, name), ", ") + ")"
 	}
-	return repository, errors.Join(fmt.Errorf("there is no repository %q%s, nor such a folder; add it under `repositories`", name, hint), config.addedErr)
+	return repository, errors.Join(fmt.Errorf("there is no repository %q%s, nor such a folder; add it under `repositories`", name, hint),
+		config.addedErr)
 }
 
 // repositoryFor returns the repository whose settings apply to a URL, or else a bare one.
 // A registry's login holds for its whole host, and that of any other repository below its URL.
 func (r *Resolver) repositoryFor(ref spec.ChartRef, address string) spec.Repository {
-	best, longest := spec.Repository{URL: address}, 0
+	best := spec.Repository{URL: address}
+	longest := 0
 	for _, candidate := range slices.Concat(r.helmConfig.load().added, r.Declared(), ref.Repositories) {
 		home, _, _ := strings.Cut(publicURL(candidate), "?")
 		home = strings.TrimSuffix(home, "/") + "/"
@@ -105,7 +108,8 @@ func (r *Resolver) repositoryFor(ref spec.ChartRef, address string) spec.Reposit
 			length = 1
 		}
 		if length > 0 && length >= longest {
-			best, longest = candidate, length
+			best = candidate
+			longest = length
 		}
 	}
 	return best
@@ -158,7 +162,8 @@ func (r *Resolver) accessTo(ctx context.Context, repository spec.Repository, ref
 	}
 	if isWeb(parsed.Scheme) {
 		// Settings that do not affect the request are cleared, so that releases can share it.
-		a.PlainHTTP, a.RegistryConfig = false, ""
+		a.PlainHTTP = false
+		a.RegistryConfig = ""
 		if parsed.RawQuery == "" {
 			a.URL = strings.TrimSuffix(a.URL, "/")
 		}

@@ -94,7 +94,9 @@ func (r *Resolver) forRelease(ctx context.Context, release *spec.Release) (*Char
 
 // build loads a chart and completes it with the release file's own dependencies.
 // It does so once for each ref and variant, unless a hook of the release may change the chart's folder in mid-run.
-func (r *Resolver) build(ctx context.Context, ref spec.ChartRef, hooks []spec.Hook, variant any, load func() (*chart.Chart, error)) (*Chart, error) {
+func (r *Resolver) build(
+	ctx context.Context, ref spec.ChartRef, hooks []spec.Hook, variant any, load func() (*chart.Chart, error),
+) (*Chart, error) {
 	complete := func() (*Chart, error) {
 		parsed, err := load()
 		if err == nil && len(ref.Dependencies) > 0 {

@@ -27,7 +27,9 @@ import (
 func TestMain(m *testing.M) {
 	home, err := os.MkdirTemp("", "helmright-home-")
 	defer os.RemoveAll(home)
-	for _, name := range []string{"HELM_PLUGINS", "HELM_REPOSITORY_CONFIG", "HELM_REGISTRY_CONFIG", "DOCKER_CONFIG", "GNUPGHOME", "KUBECONFIG"} {
+	for _, name := range []string{
+		"HELM_PLUGINS", "HELM_REPOSITORY_CONFIG", "HELM_REGISTRY_CONFIG", "DOCKER_CONFIG", "GNUPGHOME", "KUBECONFIG",
+	} {
 		err = errors.Join(err, os.Setenv(name, filepath.Join(home, name)))
 	}
 	if err != nil {
@@ -137,7 +139,8 @@ func subchartsOf(t *testing.T, c *Chart) []string {
 
 func readTree(t *testing.T, dir string) testrepo.Files {
 	t.Helper()
-	files, tree := testrepo.Files{}, os.DirFS(dir)
+	files := testrepo.Files{}
+	tree := os.DirFS(dir)
 	must(t, fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

@@ -27,7 +27,8 @@ func indexOf(entries ...[3]string) []byte {
 
 func TestIndexMayPointIntoARegistry(t *testing.T) {
 	registry := testrepo.NewRegistry(t, testrepo.Options{TLS: true, Username: "ci", Password: "open-sesame"}, apps("1.0.0", "2.0.0+up1")...)
-	site, place := testrepo.NewRepository(t, testrepo.Options{}), "oci://"+registry.Host()+"/charts/app"
+	site := testrepo.NewRepository(t, testrepo.Options{})
+	place := "oci://" + registry.Host() + "/charts/app"
 	site.Put("/index.yaml", indexOf([3]string{"1.0.0", place + ":1.0.0", cache.Digest(nil)}, [3]string{"2.0.0+up1", place, ""}))
 	shop := spec.Repository{URL: site.URL, CAFile: registry.CAFile, Username: "ci", Password: "open-sesame"}
 	wantFailure(t, newRun(""), fromShop(shop, ""), "username and password")
@@ -42,10 +43,12 @@ func TestIndexMayPointIntoARegistry(t *testing.T) {
 }
 
 func TestWrongDigestServesNoOtherChart(t *testing.T) {
-	site, dir := testrepo.NewRepository(t, testrepo.Options{}, apps("1.0.0", "2.0.0")...), t.TempDir()
+	site := testrepo.NewRepository(t, testrepo.Options{}, apps("1.0.0", "2.0.0")...)
+	dir := t.TempDir()
 	first := cache.Digest(testrepo.Chart("app", "1.0.0").Archive(t))
 	site.Put("/index.yaml", indexOf([3]string{"1.0.0", "app-1.0.0.tgz", first}, [3]string{"2.0.0", "app-2.0.0.tgz", first}))
-	shop, run := spec.Repository{URL: site.URL}, newRun(dir)
+	shop := spec.Repository{URL: site.URL}
+	run := newRun(dir)
 	wantFailure(t, run, fromShop(shop, "2.0.0"), "app-2.0.0.tgz has the digest")
 	wantVersion(t, run, fromShop(shop, "1.0.0"), "1.0.0")
 	wantFailure(t, newRun(dir), fromShop(shop, "2.0.0"), "app-2.0.0.tgz has the digest")
@@ -72,7 +75,9 @@ func TestRegistryLoginServesItsHostAndPortAlone(t *testing.T) {
 	own, stranger := testrepo.NewRegistry(t, options, apps("1.0.0")...), testrepo.NewRegistry(t, options, apps("1.0.0")...)
 	refTo := func(registry *testrepo.Registry) spec.ChartRef {
 		ref := fromShop(spec.Repository{URL: registry.Host() + "/charts", OCI: true, PlainHTTP: true}, "1.0.0")
-		ref.Repositories = append(ref.Repositories, spec.Repository{Name: "team", URL: own.Host() + "/team", OCI: true, Username: "ci", Password: "open-sesame"})
+		ref.Repositories = append(ref.Repositories, spec.Repository{
+			Name: "team", URL: own.Host() + "/team", OCI: true, Username: "ci", Password: "open-sesame",
+		})
 		return ref
 	}
 	wantVersion(t, newRun(""), refTo(own), "1.0.0")
@@ -92,7 +97,8 @@ func TestCachedTagIsCheckedWithHead(t *testing.T) {
 			}
 			return refuses
 		}}, apps("1.0.0")...)
-		dir, ref := t.TempDir(), spec.ChartRef{Name: "oci://" + registry.Host() + "/charts/app", Version: "1.0.0", PlainHTTP: true}
+		dir := t.TempDir()
+		ref := spec.ChartRef{Name: "oci://" + registry.Host() + "/charts/app", Version: "1.0.0", PlainHTTP: true}
 		resolve(t, newRun(dir), ref)
 		resolve(t, newRun(dir), ref)
 		equal(t, fmt.Sprint("one pull, with HEAD ", hasHead), pulls.Load() == 1, hasHead)
@@ -119,7 +125,8 @@ func TestPluginsOfBothHelmsNeedNotMatchTheDigest(t *testing.T) {
 		}.Write(t, t.TempDir())
 		must(t, os.Chmod(filepath.Join(plugins, "shelf/get.sh"), 0o700))
 		t.Setenv("HELM_PLUGINS", plugins)
-		if ref := fromShop(spec.Repository{URL: "shelf://team"}, ""); failure == "" {
+		ref := fromShop(spec.Repository{URL: "shelf://team"}, "")
+		if failure == "" {
 			wantVersion(t, newRun(t.TempDir()), ref, "1.0.0")
 		} else {
 			wantFailure(t, newRun(""), ref, failure)
@@ -191,7 +198,8 @@ func TestLockFilesHoldNoSecret(t *testing.T) {
 	address := site.URL + "/" + token
 	refs := map[string]spec.ChartRef{}
 	for secret, want := range map[string]string{token: site.URL + "/***", address: "http://***/***"} {
-		run, ref := newRun(""), fromShop(spec.Repository{URL: address}, "^1")
+		run := newRun("")
+		ref := fromShop(spec.Repository{URL: address}, "^1")
 		run.HoldsSecret = func(text any) bool { return strings.Contains(fmt.Sprint(text), secret) }
 		ref.LockFile = filepath.Join(t.TempDir(), "helmfile.lock")
 		pin, _, err := run.Pin(t.Context(), ref, false)

@@ -12,7 +12,8 @@ func TestReleasesThatWaiveTLSShareVerifiedFetches(t *testing.T) {
 	for _, secure := range []bool{false, true} {
 		site := testrepo.NewRepository(t, testrepo.Options{TLS: secure}, apps("1.0.0")...)
 		refs := slices.Repeat([]spec.ChartRef{fromShop(spec.Repository{URL: site.URL, CAFile: site.CAFile}, "")}, 3)
-		refs[0].InsecureSkipTLSVerify, refs[1].PlainHTTP = true, true
+		refs[0].InsecureSkipTLSVerify = true
+		refs[1].PlainHTTP = true
 		refs = append(refs, fromShop(spec.Repository{URL: site.URL + "/", CAFile: site.CAFile}, ""))
 		for range 2 {
 			run := newRun("")
@@ -33,14 +34,16 @@ func TestUnverifiedAnswerServesNoReleaseThatVerifies(t *testing.T) {
 		fromShop(spec.Repository{URL: registry.Host() + "/charts", OCI: true}, "^1"),
 		{Name: site.URL + "/app-1.0.0.tgz"},
 	} {
-		dir, lax := t.TempDir(), strict
+		dir := t.TempDir()
+		lax := strict
 		lax.InsecureSkipTLSVerify = true
 		run := newRun(dir)
 		wantVersion(t, run, lax, "1.0.0")
 		wantFailure(t, run, strict, "certificate")
 		site.Requests()
 		registry.Requests()
-		strict.SkipRefresh, lax.SkipRefresh = true, true
+		strict.SkipRefresh = true
+		lax.SkipRefresh = true
 		wantFailure(t, newRun(dir), strict, "certificate")
 		wantVersion(t, newRun(dir), lax, "1.0.0")
 		equal(t, "requests", append(site.Requests(), registry.Requests()...), nil)

@@ -39,7 +39,8 @@ func (r *Resolver) UpdateDependencies(ctx context.Context, ref spec.ChartRef) (b
 		return false, nil
 	}
 	if err == nil {
-		ref.SkipDeps, ref.Verify = false, false
+		ref.SkipDeps = false
+		ref.Verify = false
 		err = r.updateFolder(ctx, parent, ref)
 	}
 	if err != nil {
@@ -89,16 +90,21 @@ func (r *Resolver) newest(ctx context.Context, ref spec.ChartRef, dep chart.Depe
 	var sub *chart.Chart
 	var err error
 	if _, ok := dependencyFolder(ref, dep); ok {
-		if sub, err = r.loadFolderDependency(ctx, ref, dep, nil); err == nil {
+		sub, err = r.loadFolderDependency(ctx, ref, dep, nil)
+		if err == nil {
 			u.archive, err = pack(sub)
 		}
-	} else if u.archive, err = r.dependencyArchive(ctx, ref, dep); err == nil {
-		sub, err = r.loadArchive(ctx, u.archive)
+	} else {
+		u.archive, err = r.dependencyArchive(ctx, ref, dep)
+		if err == nil {
+			sub, err = r.loadArchive(ctx, u.archive)
+		}
 	}
 	if err != nil {
 		return u, err
 	}
-	u.chart, u.version = sub, sub.Metadata.Version
+	u.chart = sub
+	u.version = sub.Metadata.Version
 	if name, ok := repositoryAlias(dep.Repository); ok {
 		repository, err := r.repositoryNamed(ref, name)
 		// A URL that holds a secret stays out of the lock, which keeps the repository's name instead.
@@ -154,14 +160,16 @@ func saveChartLock(dir string, parent *chart.Chart, updates []update) error {
 	var declared []*chart.Dependency
 	for _, u := range updates {
 		declared = append(declared, &u.declared)
-		lock.Dependencies = append(lock.Dependencies, &chart.Dependency{Name: u.declared.Name, Repository: u.declared.Repository, Version: u.version})
+		lock.Dependencies = append(lock.Dependencies,
+			&chart.Dependency{Name: u.declared.Name, Repository: u.declared.Repository, Version: u.version})
 	}
 	// Helm accepts a lock only with this very digest.
 	hashed, err := json.Marshal([2][]*chart.Dependency{declared, lock.Dependencies})
 	if err != nil {
 		return err
 	}
-	if lock.Digest = "sha256:" + cache.Digest(hashed); parent.Lock != nil && parent.Lock.Digest == lock.Digest {
+	lock.Digest = "sha256:" + cache.Digest(hashed)
+	if parent.Lock != nil && parent.Lock.Digest == lock.Digest {
 		return nil
 	}
 	text, err := yaml.Marshal(lock)

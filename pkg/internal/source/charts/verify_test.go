@@ -42,13 +42,15 @@ func TestVerify(t *testing.T) {
 	}
 	dir := t.TempDir()
 	for _, ref := range refs {
-		ref.Verify, ref.Keyring = true, keyring
+		ref.Verify = true
+		ref.Keyring = keyring
 		wantFailure(t, newRun(dir), ref, "provenance file")
 	}
 	site.Put("/app-1.0.0.tgz.prov", signature)
 	registry.Push(chart, signature)
 	for _, ref := range append(refs, spec.ChartRef{Name: "./app-1.0.0.tgz", Path: archive}) {
-		ref.Verify, ref.Keyring = true, keyring
+		ref.Verify = true
+		ref.Keyring = keyring
 		wantVersion(t, newRun(dir), ref, "1.0.0")
 		ref.Keyring = strangers
 		wantFailure(t, newRun(dir), ref, "fails verification")

@@ -90,7 +90,8 @@ var firstNumbers = regexp.MustCompile(`\d+(\.\d+){0,2}`)
 
 // nearest lists the versions around the first one that a range names, or else the newest.
 func (l *versionList) nearest(wanted string) string {
-	versions, start := l.sorted(), 0
+	versions := l.sorted()
+	start := 0
 	if target, err := semver.NewVersion(firstNumbers.FindString(wanted)); err == nil {
 		place, _ := slices.BinarySearchFunc(versions, target, func(v, target *semver.Version) int { return target.Compare(v) })
 		start = max(0, min(place-suggestions/2, len(versions)-suggestions))

@@ -59,7 +59,8 @@ func NewClient(settings TLS, retries *int, log *slog.Logger) (*http.Client, erro
 		}
 		identified := config.Clone()
 		identified.Certificates = []tls.Certificate{certificate}
-		routes.identified, routes.certHost = newTransport(identified), settings.CertHost
+		routes.identified = newTransport(identified)
+		routes.certHost = settings.CertHost
 	}
 	return &http.Client{Transport: &retrier{next: routes, retries: retries, log: log}, CheckRedirect: checkRedirect}, nil
 }

@@ -45,8 +45,10 @@ func (s *script) RoundTrip(*http.Request) (*http.Response, error) {
 }
 
 func TestRetries(t *testing.T) {
-	whole, cut := reply{status: 200, body: "all of it"}, reply{status: 200, body: "all", breaks: io.ErrUnexpectedEOF}
-	stalled, busy := reply{status: 200, body: "a", breaks: errStalled}, reply{status: 503, body: "busy"}
+	whole := reply{status: 200, body: "all of it"}
+	cut := reply{status: 200, body: "all", breaks: io.ErrUnexpectedEOF}
+	stalled := reply{status: 200, body: "a", breaks: errStalled}
+	busy := reply{status: 503, body: "busy"}
 	refused := reply{err: &net.OpError{Op: "dial", Err: errors.New("refused")}}
 	after := func(value string) reply {
 		return reply{status: 429, body: "later", header: http.Header{"Retry-After": {value}}}
@@ -83,7 +85,8 @@ func TestRetries(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var log bytes.Buffer
-				server, start := &script{replies: c.replies}, time.Now()
+				server := &script{replies: c.replies}
+				start := time.Now()
 				got := fetch(t, &retrier{next: server, retries: c.retries, log: slog.New(slog.NewTextHandler(&log, nil))})
 				if !strings.Contains(got, c.want) || server.asked != c.asked {
 					t.Errorf("got %q after %d requests, want %q after %d", got, server.asked, c.want, c.asked)

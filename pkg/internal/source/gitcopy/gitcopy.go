@@ -67,7 +67,9 @@ func (c *Copy) Path(path string) string {
 // checkOut copies a commit of the repository at path, and of each submodule that is checked out.
 // It goes through an index of its own, since `git archive` would leave out what is marked export-ignore.
 func (c *Copy) checkOut(ctx context.Context, path, commit string) error {
-	from, to, index := filepath.Join(c.workTree, path), filepath.Join(c.Root, path), filepath.Join(c.temporary, "index")
+	from := filepath.Join(c.workTree, path)
+	to := filepath.Join(c.Root, path)
+	index := filepath.Join(c.temporary, "index")
 	if err := errors.Join(os.MkdirAll(to, 0o700), os.RemoveAll(index)); err != nil {
 		return err
 	}
@@ -99,7 +101,8 @@ func (c *Copy) checkOut(ctx context.Context, path, commit string) error {
 
 // Refs lists the branches and tags of the repository that holds dir, the newest first.
 func Refs(ctx context.Context, dir string) []string {
-	names, _ := git(ctx, dir, "", "for-each-ref", "--sort=-creatordate", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags")
+	names, _ := git(ctx, dir, "", "for-each-ref", "--sort=-creatordate", "--format=%(refname:short)",
+		"refs/heads", "refs/remotes", "refs/tags")
 	return strings.Fields(names)
 }
 
@@ -118,10 +121,13 @@ func unknownRef(ctx context.Context, dir, ref string) error {
 // git runs a command in dir, on the given index if that is not empty.
 func git(ctx context.Context, dir, index string, args ...string) (string, error) {
 	// Each of these would write to the repository, run a program, or leave files out.
-	settings := []string{"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.hooksPath=" + os.DevNull}
+	settings := []string{
+		"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.hooksPath=" + os.DevNull,
+	}
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(settings, args)...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
 	if index != "" {
 		cmd.Env = append(cmd.Environ(), "GIT_INDEX_FILE="+index)
 	}

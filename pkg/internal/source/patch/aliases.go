@@ -15,7 +15,8 @@ func expandAliases(document *yaml.RNode) error {
 	count := 0
 	countAliased(document.YNode(), false, &count)
 	if count > maxAliasedNodes {
-		return fmt.Errorf("line %d: the document's aliases stand for more than %d keys and values, or for themselves", document.YNode().Line, maxAliasedNodes)
+		return fmt.Errorf("line %d: the document's aliases stand for more than %d keys and values, or for themselves",
+			document.YNode().Line, maxAliasedNodes)
 	}
 	expand(document.YNode())
 	return nil
@@ -64,7 +65,8 @@ func mergedFields(content []*yaml.Node) []*yaml.Node {
 			sources = field[1].Content
 		}
 		if !isMergeKey(field[0]) || slices.ContainsFunc(sources, func(source *yaml.Node) bool { return source.Kind != yaml.MappingNode }) {
-			fields, taken[field[0].Value] = append(fields, field...), true
+			fields = append(fields, field...)
+			taken[field[0].Value] = true
 			continue
 		}
 		for _, source := range sources {
@@ -73,7 +75,8 @@ func mergedFields(content []*yaml.Node) []*yaml.Node {
 	}
 	for field := range slices.Chunk(inherited, 2) {
 		if !taken[field[0].Value] {
-			fields, taken[field[0].Value] = append(fields, field...), true
+			fields = append(fields, field...)
+			taken[field[0].Value] = true
 		}
 	}
 	return fields

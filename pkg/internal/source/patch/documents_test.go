@@ -26,23 +26,32 @@ func wantObject(t *testing.T, got, want string) {
 
 func TestAliasesAreCopies(t *testing.T) {
 	const head = "apiVersion: v1\nkind: Thing\n"
-	for written, want := range map[string]string{
-		"metadata: {name: a, labels: &l {a: b}, annotations: *l}":                             "metadata: {name: a, namespace: f, labels: {a: b}, annotations: {a: b}}",
-		"metadata: {name: a, annotations: &l {a: b}, labels: *l}":                             "metadata: {name: a, namespace: f, labels: {a: b}, annotations: {a: b}}",
-		"metadata: {name: a, annotations: &l {a: b}, labels: {<<: *l, c: d}}":                 "metadata: {name: a, namespace: f, labels: {a: b, c: d}, annotations: {a: b}}",
-		"metadata: &m {name: a}\nspec: *m":                                                    "metadata: {name: a, namespace: f}\nspec: {name: a}",
-		"spec: &m {name: a}\nmetadata: *m":                                                    "metadata: {name: a, namespace: f}\nspec: {name: a}",
-		"spec: &m {namespace: own, annotations: {a: b}}\nmetadata: {<<: *m, name: a}":         "spec: {namespace: own, annotations: {a: b}}\nmetadata: {name: a, namespace: own, annotations: {a: b}}",
-		"metadata: {<<: {namespace: own, annotations: {a: b}}, name: a}":                      "metadata: {name: a, namespace: own, annotations: {a: b}}",
-		"x: &x {annotations: {a: b}}\nz: &z {<<: *x, name: b}\nmetadata: {<<: *z, name: a}\n": "x: {annotations: {a: b}}\nz: {name: b, annotations: {a: b}}\nmetadata: {name: a, namespace: f, annotations: {a: b}}",
+	for _, c := range []struct{ written, want string }{
+		{"metadata: {name: a, labels: &l {a: b}, annotations: *l}", "metadata: {name: a, namespace: f, labels: {a: b}, annotations: {a: b}}"},
+		{"metadata: {name: a, annotations: &l {a: b}, labels: *l}", "metadata: {name: a, namespace: f, labels: {a: b}, annotations: {a: b}}"},
+		{
+			"metadata: {name: a, annotations: &l {a: b}, labels: {<<: *l, c: d}}",
+			"metadata: {name: a, namespace: f, labels: {a: b, c: d}, annotations: {a: b}}",
+		},
+		{"metadata: &m {name: a}\nspec: *m", "metadata: {name: a, namespace: f}\nspec: {name: a}"},
+		{"spec: &m {name: a}\nmetadata: *m", "metadata: {name: a, namespace: f}\nspec: {name: a}"},
+		{
+			"spec: &m {namespace: own, annotations: {a: b}}\nmetadata: {<<: *m, name: a}",
+			"spec: {namespace: own, annotations: {a: b}}\nmetadata: {name: a, namespace: own, annotations: {a: b}}",
+		},
+		{"metadata: {<<: {namespace: own, annotations: {a: b}}, name: a}", "metadata: {name: a, namespace: own, annotations: {a: b}}"},
+		{
+			"x: &x {annotations: {a: b}}\nz: &z {<<: *x, name: b}\nmetadata: {<<: *z, name: a}\n",
+			"x: {annotations: {a: b}}\nz: {name: b, annotations: {a: b}}\nmetadata: {name: a, namespace: f, annotations: {a: b}}",
+		},
 	} {
-		got, err := Apply([]File{{"thing.yaml", head + written}, {"config.yaml", config}}, spec.Patches{
+		got, err := Apply([]File{{"thing.yaml", head + c.written}, {"config.yaml", config}}, spec.Patches{
 			ForceNamespace: "f", JSON: documents("target: {kind: ConfigMap}\npatch: [{op: add, path: /data/a, value: b}]"),
 		})
 		if err != nil || got[0].Name != "thing.yaml" {
-			t.Fatalf("%s gives %v, %v", written, got, err)
+			t.Fatalf("%s gives %v, %v", c.written, got, err)
 		}
-		wantObject(t, got[0].Text, head+want)
+		wantObject(t, got[0].Text, head+c.want)
 	}
 }
 

@@ -15,7 +15,8 @@ import (
 
 const (
 	config     = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: web\ndata:\n  mode: chart\n"
-	deployment = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n  namespace: own\nspec:\n  template:\n    spec:\n      containers:\n      - image: app\n        name: main\n"
+	deployment = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n  namespace: own\nspec:\n  template:\n    spec:\n" +
+		"      containers:\n      - image: app\n        name: main\n"
 )
 
 func documents(texts ...string) []spec.Document {
@@ -31,18 +32,26 @@ func TestStepsRunInHelmfilesOrder(t *testing.T) {
 		ForceNamespace: "2024",
 		Dir:            testrepo.Files{"ops.json": `[{"op": "add", "path": "/data/file", "value": "on"}]`}.Write(t, t.TempDir()),
 		JSON: documents(
-			"target: {kind: ConfigMap}\npatch: [{op: replace, path: /data/mode, value: json}, {op: add, path: /metadata/annotations, value: {a: b}}]",
+			"target: {kind: ConfigMap}\n"+
+				"patch: [{op: replace, path: /data/mode, value: json}, {op: add, path: /metadata/annotations, value: {a: b}}]",
 			"target: {kind: ConfigMap, namespace: '2024'}\npath: ops.json",
 		),
-		StrategicMerge: documents("# two in one\r\n---\r\n{apiVersion: v1, kind: ConfigMap, metadata: {name: web, namespace: '2024'}, data: {mode: merge}}\r\n---\r\n" +
-			"{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: own}, spec: {template: {spec: {containers: [{name: main, tty: true}]}}}}\r\n---\r\n"),
-		Transformers: documents("{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: p}, prefix: my-, fieldSpecs: [{kind: ConfigMap, path: metadata/name}]}"),
+		StrategicMerge: documents("# two in one\r\n---\r\n{apiVersion: v1, kind: ConfigMap, metadata: {name: web, " +
+			"namespace: '2024'}, data: {mode: merge}}\r\n---\r\n" +
+			"{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: own}, " +
+			"spec: {template: {spec: {containers: [{name: main, tty: true}]}}}}\r\n---\r\n"),
+		Transformers: documents("{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: p}, prefix: my-, " +
+			"fieldSpecs: [{kind: ConfigMap, path: metadata/name}]}"),
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := []File{
-		{"config.yaml", "apiVersion: v1\ndata:\n  file: \"on\"\n  mode: merge\nkind: ConfigMap\nmetadata:\n  annotations:\n    a: b\n  name: my-web\n  namespace: \"2024\"\n"},
+		{
+			"config.yaml",
+			"apiVersion: v1\ndata:\n  file: \"on\"\n  mode: merge\nkind: ConfigMap\nmetadata:\n  annotations:\n    a: b\n" +
+				"  name: my-web\n  namespace: \"2024\"\n",
+		},
 		{"deployment.yaml", deployment + "        tty: true\n"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -53,12 +62,18 @@ func TestStepsRunInHelmfilesOrder(t *testing.T) {
 func TestBadPatchIsNamedWithoutItsContent(t *testing.T) {
 	good := "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {a: b}}"
 	for want, p := range map[string]spec.Patches{
-		"helmfile.yaml:2: strategicMergePatches: no resource matches": {StrategicMerge: documents(good, "{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {a: hush}}")},
-		"helmfile.yaml:2: strategicMergePatches: it needs":            {StrategicMerge: documents(good, "{stringData: {a: hush}}")},
-		"helmfile.yaml:1: strategicMergePatches: line 1":              {StrategicMerge: documents("[hush]")},
-		"helmfile.yaml:1: jsonPatches: an entry needs a target":       {JSON: documents("patch: [{op: add, path: /a, value: hush}]")},
-		"helmfile.yaml:1: jsonPatches: add operation does not apply":  {JSON: documents("target: {kind: ConfigMap}\npatch: [{op: add, path: /a/b/c, value: hush}]")},
-		"helmfile.yaml:1: transformers:":                              {Transformers: documents("{apiVersion: builtin, kind: Unheard, metadata: {name: u}}")},
+		"helmfile.yaml:2: strategicMergePatches: no resource matches": {
+			StrategicMerge: documents(good, "{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {a: hush}}"),
+		},
+		"helmfile.yaml:2: strategicMergePatches: it needs":      {StrategicMerge: documents(good, "{stringData: {a: hush}}")},
+		"helmfile.yaml:1: strategicMergePatches: line 1":        {StrategicMerge: documents("[hush]")},
+		"helmfile.yaml:1: jsonPatches: an entry needs a target": {JSON: documents("patch: [{op: add, path: /a, value: hush}]")},
+		"helmfile.yaml:1: jsonPatches: add operation does not apply": {
+			JSON: documents("target: {kind: ConfigMap}\npatch: [{op: add, path: /a/b/c, value: hush}]"),
+		},
+		"helmfile.yaml:1: transformers:": {
+			Transformers: documents("{apiVersion: builtin, kind: Unheard, metadata: {name: u}}"),
+		},
 	} {
 		_, err := Apply([]File{{"config.yaml", config}}, p)
 		if err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "hush") {
@@ -72,7 +87,9 @@ func TestOverlay(t *testing.T) {
 		"deployment.yaml":        deployment,
 		"app/kustomization.yaml": "resources: [../deployment.yaml]\nconfigMapGenerator: [{name: g, literals: [a=b]}]\n",
 	}.Write(t, t.TempDir())
-	text, err := Overlay{Namespace: "ns", NamePrefix: "p-", NameSuffix: "-s", Images: []types.Image{{Name: "app", NewTag: "2"}}}.Build(filepath.Join(dir, "app"))
+	text, err := Overlay{
+		Namespace: "ns", NamePrefix: "p-", NameSuffix: "-s", Images: []types.Image{{Name: "app", NewTag: "2"}},
+	}.Build(filepath.Join(dir, "app"))
 	for _, want := range []string{"name: p-web-s\n  namespace: ns", "name: p-g-s-4h2mbtbbt6\n", "image: app:2"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("want %q in %s (%v)", want, text, err)

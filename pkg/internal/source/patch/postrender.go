@@ -28,8 +28,11 @@ type Program struct {
 func (p Program) Run(ctx context.Context, stream string) (string, error) {
 	command := exec.CommandContext(ctx, p.Command[0], p.Command[1:]...)
 	var stderr bytes.Buffer
-	command.Dir, command.Env, command.WaitDelay = p.Dir, p.Env, time.Second
-	command.Stdin, command.Stderr = strings.NewReader(stream), &stderr
+	command.Dir = p.Dir
+	command.Env = p.Env
+	command.WaitDelay = time.Second
+	command.Stdin = strings.NewReader(stream)
+	command.Stderr = &stderr
 	output, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("%w%s", err, strings.TrimRight("\n"+stderr.String(), "\n"))

@@ -73,7 +73,8 @@ func wantedCommit(ctx context.Context, d Download) string {
 	if ref == "" {
 		return commits["HEAD"]
 	}
-	branch, tag := commits[names[0]], commits[names[1]]
+	branch := commits[names[0]]
+	tag := commits[names[1]]
 	if branch != "" && tag != "" {
 		return ""
 	}

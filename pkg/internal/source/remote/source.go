@@ -51,7 +51,8 @@ var (
 func parseSource(text string) (source, error) {
 	var s source
 	if match := forcedGetter.FindStringSubmatch(text); match != nil {
-		s.Getter, text = match[1], match[2]
+		s.Getter = match[1]
+		text = match[2]
 	}
 	text, s.Query, _ = strings.Cut(text, "?")
 	if query, err := url.ParseQuery(s.Query); err == nil && query.Has("cache") {
@@ -70,12 +71,14 @@ func parseSource(text string) (source, error) {
 	location := text[len(host):]
 	// In a plain URL an @ is most often part of the name, as in a CDN's package@version.
 	if s.Getter == "" && !insideArchive.MatchString(location) {
-		s.URL, s.File = text, true
+		s.URL = text
+		s.File = true
 		return s, nil
 	}
 	location, file, _ := strings.Cut(location, "@")
 	location, folder, _ := strings.Cut(location, "//")
-	s.URL, s.inside = host+location, path.Join(".", folder, file)
+	s.URL = host + location
+	s.inside = path.Join(".", folder, file)
 	if !filepath.IsLocal(s.inside) {
 		return source{}, errors.New("the path after @ leads out of what is fetched")
 	}

@@ -8,7 +8,10 @@ func TestParseSource(t *testing.T) {
 		file                   bool
 	}{
 		{"git::https://h.test/team.git@charts/app?ref=v1", "git::https://h.test/team.git?ref=v1", "charts/app", false},
-		{"git::https://ci:pw@h.test/team.git//releases@a.yaml?ref=v1&cache=false", "git::https://ci:pw@h.test/team.git?ref=v1", "releases/a.yaml", false},
+		{
+			"git::https://ci:pw@h.test/team.git//releases@a.yaml?ref=v1&cache=false", "git::https://ci:pw@h.test/team.git?ref=v1",
+			"releases/a.yaml", false,
+		},
 		{"git::ssh://git@h.test/team.git@/a.yaml", "git::ssh://git@h.test/team.git", "a.yaml", false},
 		{"git::git@h.test:org/team.git@a/*.yaml", "git::git@h.test:org/team.git", "a/*.yaml", false},
 		{"git::file:///srv/team.git@a.yaml", "git::file:///srv/team.git", "a.yaml", false},

@@ -15,7 +15,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/source/cache"
 )
 
-// Decrypt returns the content of a sops file as YAML, or the text of one that was encrypted as a whole. A file is decrypted again only if it has changed.
+// Decrypt returns the content of a sops file as YAML, or the text of one that was encrypted as a whole.
+// A file is decrypted again only if it has changed.
 func (s *Store) Decrypt(ctx context.Context, path string) ([]byte, error) {
 	encrypted, err := s.read(ctx, path)
 	if err != nil {
@@ -23,7 +24,9 @@ func (s *Store) Decrypt(ctx context.Context, path string) ([]byte, error) {
 	}
 	encrypted = bytes.TrimPrefix(encrypted, []byte("\uFEFF"))
 	ending := filepath.Ext(path)
-	plain, err := s.files.Do(ctx, fileKey{cache.Digest(encrypted), ending}, func() ([]byte, error) { return s.decrypt(ctx, encrypted, ending) })
+	plain, err := s.files.Do(ctx, fileKey{cache.Digest(encrypted), ending}, func() ([]byte, error) {
+		return s.decrypt(ctx, encrypted, ending)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot decrypt %s: %w", path, err)
 	}

@@ -27,7 +27,8 @@ func formatOf(encrypted []byte) (string, error) {
 		}
 		return yamlFormat, nil
 	}
-	if len(document) == 2 && strings.HasPrefix(string(document["data"]), `"ENC[`) && strings.HasSuffix(string(document["data"]), `type:str]"`) {
+	if len(document) == 2 && strings.HasPrefix(string(document["data"]), `"ENC[`) &&
+		strings.HasSuffix(string(document["data"]), `type:str]"`) {
 		return binaryFormat, nil
 	}
 	return jsonFormat, nil

@@ -78,7 +78,8 @@ func explain(failure, err error) error {
 	if err != nil && quotedContent.MatchString(err.Error()) {
 		err = errors.New(quotedContent.ReplaceAllString(err.Error(), "$1$2$3"))
 	}
-	if err = download.RedactError(err); failure != nil && !errors.Is(failure, errNoBackend) {
+	err = download.RedactError(err)
+	if failure != nil && !errors.Is(failure, errNoBackend) {
 		return unresolvedError{err}
 	}
 	return err

@@ -42,7 +42,9 @@ func TestExpandFetchesOnceAndMasksOnlyTheSecret(t *testing.T) {
 	backend := &shelf{values: map[string]any{"vault://db#/password": "open-sesame", "vault://db#/all": map[string]any{"port": 54321}}}
 	masker := redact.New()
 	store := &Store{Backend: backend, Masker: masker}
-	values := map[string]any{"url": "postgres://app:ref+vault://db#/password+@db", "list": []any{"ref+vault://db#/all", 1, nil}, "none": "ref+vault://db#/null"}
+	values := map[string]any{
+		"url": "postgres://app:ref+vault://db#/password+@db", "list": []any{"ref+vault://db#/all", 1, nil}, "none": "ref+vault://db#/null",
+	}
 	want := map[string]any{"url": "postgres://app:open-sesame@db", "list": []any{map[string]any{"port": 54321}, 1, nil}, "none": nil}
 	var group sync.WaitGroup
 	for range 10 {
@@ -105,7 +107,8 @@ func TestErrorsQuoteNoSecret(t *testing.T) {
 func TestDecryptMasksWhatWasEncrypted(t *testing.T) {
 	backend := &shelf{plain: "password: open-sesame\npin: 87654321\nregion_unencrypted: north-west\n"}
 	masker := redact.New()
-	store, path := &Store{Backend: backend, Masker: masker}, filepath.Join(t.TempDir(), "secrets.yaml")
+	store := &Store{Backend: backend, Masker: masker}
+	path := filepath.Join(t.TempDir(), "secrets.yaml")
 	for _, edition := range []int{1, 1, 2} {
 		encrypted := fmt.Sprintf("password: ENC[%d]\npin: ENC[0]\nregion_unencrypted: north-west\n", edition)
 		if err := os.WriteFile(path, []byte(encrypted), 0o600); err != nil {

@@ -44,7 +44,8 @@ func writeDyff(to *strings.Builder, e entry) bool {
 		return false
 	}
 	for l := range strings.Lines(text.String()) {
-		if l = strings.TrimRight(l, " \n"); l != "" {
+		l = strings.TrimRight(l, " \n")
+		if l != "" {
 			to.WriteString("  " + l + "\n")
 		}
 	}

@@ -114,7 +114,10 @@ func randomValue(random *rand.Rand, depth int) any {
 }
 
 func randomString(random *rand.Rand) string {
-	pieces := []string{"\n", "\n", " ", "\t", "\r", "word", "yes", "null", "1", "0x1", ": ", " #", "- ", "'", `"`, "\\", "😀", "\x1b", "\u202e", "\u0085", "---", "|", "~"}
+	pieces := []string{
+		"\n", "\n", " ", "\t", "\r", "word", "yes", "null", "1", "0x1", ": ", " #", "- ", "'", `"`, "\\", "😀", "\x1b", "\u202e", "\u0085",
+		"---", "|", "~",
+	}
 	var text strings.Builder
 	for range random.IntN(6) {
 		text.WriteString(pieces[random.IntN(len(pieces))])

@@ -53,7 +53,8 @@ func sections(text string) (all []Section) {
 	for line := range strings.Lines(text) {
 		if match := objectHeading.FindStringSubmatch(line); match != nil {
 			object := report.Change{Namespace: match[1], Name: match[2], Kind: match[3], Change: changeTypes[match[4]]}
-			all, start = append(all, Section{Object: object}), end
+			all = append(all, Section{Object: object})
+			start = end
 		} else if len(all) == 0 {
 			all = append(all, Section{})
 		}

@@ -33,7 +33,8 @@ func Get(ctx context.Context, client *http.Client, d remote.Download, dst string
 		},
 	}
 	if d.File {
-		request.Mode, request.Decompressors = gogetter.ClientModeFile, map[string]gogetter.Decompressor{}
+		request.Mode = gogetter.ClientModeFile
+		request.Decompressors = map[string]gogetter.Decompressor{}
 	}
 	return request.Get()
 }

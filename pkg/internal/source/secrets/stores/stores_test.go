@@ -7,7 +7,8 @@ import (
 )
 
 func TestForgetDropsTheDocumentsOfVals(t *testing.T) {
-	backend, path := New(), filepath.Join(t.TempDir(), "db.yaml")
+	backend := New()
+	path := filepath.Join(t.TempDir(), "db.yaml")
 	for _, password := range []string{"first", "second"} {
 		if err := os.WriteFile(path, []byte("password: "+password), 0o600); err != nil {
 			t.Fatal(err)
