@@ -37,7 +37,8 @@ func TestChartForHelm4GetsAdviceUnderHelm3(t *testing.T) {
 
 func TestChartSeesTheChosenHelm(t *testing.T) {
 	withEachHelmFlag(t, func(e *clitest.Env, helm string) {
-		e.Chart(namedConfigMap("web", `{greeting: "{{ .Capabilities.HelmVersion.Version | trunc 2 }} {{ keys .Values.limits | sortAlpha | join "," }}"}`))
+		e.Chart(namedConfigMap("web",
+			`{greeting: "{{ .Capabilities.HelmVersion.Version | trunc 2 }} {{ keys .Values.limits | sortAlpha | join "," }}"}`))
 		e.Write("app/values.yaml", "limits: {cpu: 1, disk: null, memory: 2}\n---\nlimits: {pods: 3}\n")
 		e.Web("values: [{limits: {memory: null}}]")
 		e.Run(0, helm, "apply")
@@ -86,12 +87,15 @@ func writePlugin(e *clitest.Env, runtime string) string {
 	return "HELM_PLUGINS=" + filepath.Join(e.Dir, "plugins")
 }
 
-const subprocess = "runtime: subprocess\nruntimeConfig: {platformCommand: [{os: plan9, command: other}, {command: $HELM_PLUGIN_DIR/run.sh}]}\n"
+const subprocess = "runtime: subprocess\n" +
+	"runtimeConfig: {platformCommand: [{os: plan9, command: other}, {command: $HELM_PLUGIN_DIR/run.sh}]}\n"
 
 func TestTemplateEqualsHelm4s(t *testing.T) {
 	e := clitest.New(t)
-	hook := "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: early\n  annotations: {helm.sh/hook: pre-install}\ndata:\n  text: |+\n    old\n\n"
-	e.Chart("# first\n"+namedConfigMap("web", "{text: old}")+"\n\n---\n"+namedConfigMap("second", `{text: {{ toJson .Values | quote }}}`), hook,
+	hook := "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: early\n  annotations: {helm.sh/hook: pre-install}\n" +
+		"data:\n  text: |+\n    old\n\n"
+	e.Chart("# first\n"+namedConfigMap("web", "{text: old}")+"\n\n---\n"+namedConfigMap("second", `{text: {{ toJson .Values | quote }}}`),
+		hook,
 		"apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingWebhookConfiguration\nmetadata: {name: v}\n",
 		"apiVersion: example.test/v1\nkind: Alpha\nmetadata: {name: a}\n\n")
 	e.Write("app/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\ndependencies:\n"+
@@ -114,10 +118,12 @@ func TestTemplateEqualsHelm4s(t *testing.T) {
 
 func TestPostRendererSeesHooksOnlyUnderHelm4(t *testing.T) {
 	withEachHelmFlag(t, func(e *clitest.Env, helm string) {
-		e.Chart(namedConfigMap("web", "{greeting: old}"), strings.Replace(namedConfigMap("early", "{greeting: old}"), "early", "early, annotations: {helm.sh/hook: pre-install}", 1))
+		e.Chart(namedConfigMap("web", "{greeting: old}"), strings.Replace(namedConfigMap("early", "{greeting: old}"), "early",
+			"early, annotations: {helm.sh/hook: pre-install}", 1))
 		e.Web("postRenderer: sed, postRendererArgs: [s/old/new/]")
 		e.Run(0, helm, "apply")
-		e.Equal("object and hook", e.Greeting("web")+" "+e.Greeting("early"), map[string]string{"--helm=3": "new old", "--helm=4": "new new"}[helm])
+		e.Equal("object and hook", e.Greeting("web")+" "+e.Greeting("early"),
+			map[string]string{"--helm=3": "new old", "--helm=4": "new new"}[helm])
 		e.Web("postRenderer: 'true'")
 		e.RunWithoutWrites(1, helm, "apply").Says("printed nothing")
 	})

@@ -36,7 +36,8 @@ func TestLoopThroughBuiltTextStopsTheRun(t *testing.T) {
 func TestTplThatEndsMayNest(t *testing.T) {
 	withEachHelmFlag(t, func(e *clitest.Env, helm string) {
 		const step = `{{ if lt .n 200 }}{{ tpl .step (dict "n" (add1 .n) "step" .step) }}{{ else }}reached-{{ .n }}{{ end }}`
-		e.Chart(namedConfigMap("web", `{depth: {{ range until 6 }}{{ tpl $.Values.step (dict "n" 0 "step" $.Values.step) }}{{ end }}, raw: {{ quote .Values.step }}}`))
+		e.Chart(namedConfigMap("web",
+			`{depth: {{ range until 6 }}{{ tpl $.Values.step (dict "n" 0 "step" $.Values.step) }}{{ end }}, raw: {{ quote .Values.step }}}`))
 		e.Write("app/values.yaml", "step: '"+step+"'\n")
 		e.Web("")
 		e.Run(0, helm, "template").Says("reached-200reached-200").NeverSays("helmrightEnter")

@@ -2,7 +2,6 @@ package charts
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -13,9 +12,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/ignore"
 	helmarchive "helm.sh/helm/v4/pkg/chart/loader/archive"
@@ -35,21 +33,18 @@ var (
 )
 
 // unpacking bounds the archives that are being unpacked, each of which may take maxUnpacked before it is counted.
-var unpacking = make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))
+var unpacking = semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 8)))
 
-// loading is the load of one chart with its subcharts. It gives what Helm's loader gives, but takes
-// subcharts side by side, keeps them in the order of their files, and shares what the run has parsed before.
-type loading struct {
-	*Resolver
-	unpacked atomic.Int64
-}
+// loading is the load of one chart. Helm's loader parses each chart's own files, and this type descends into the subcharts,
+// because Helm has no limit on their depth or total size, and returns them in a random order.
+type loading struct{ unpacked int64 }
 
 // loadFiles parses a chart. The result is read-only.
 func (r *Resolver) loadFiles(ctx context.Context, files []File) (*chart.Chart, error) {
-	return (&loading{Resolver: r}).files(ctx, files, 0)
+	return new(loading).files(ctx, files, 0)
 }
 
-// loadFolder reads a folder anew, and parses only what the run has not seen.
+// loadFolder reads a folder anew, since a hook may have changed it.
 func (r *Resolver) loadFolder(ctx context.Context, dir string) (*chart.Chart, error) {
 	files, err := readFolder(dir)
 	if err != nil {
@@ -61,24 +56,23 @@ func (r *Resolver) loadFolder(ctx context.Context, dir string) (*chart.Chart, er
 // loadArchive shares the work between references that lead to one archive.
 func (r *Resolver) loadArchive(ctx context.Context, archive []byte) (*chart.Chart, error) {
 	return r.archives.Do(ctx, sha256.Sum256(archive), func() (*chart.Chart, error) {
-		return (&loading{Resolver: r}).archive(ctx, archive, 0)
+		return new(loading).archive(ctx, archive, 0)
 	})
 }
 
 func (l *loading) archive(ctx context.Context, archive []byte, depth int) (*chart.Chart, error) {
-	files, err := l.unpack(archive)
+	files, err := l.unpack(ctx, archive)
 	if err != nil {
 		return nil, err
 	}
 	return l.files(ctx, files, depth)
 }
 
-func (l *loading) unpack(archive []byte) ([]File, error) {
-	unpacking <- struct{}{}
-	defer func() { <-unpacking }()
-	if l.unpacked.Load() > maxUnpacked {
-		return nil, errTooLarge
+func (l *loading) unpack(ctx context.Context, archive []byte) ([]File, error) {
+	if unpacking.Acquire(ctx, 1) != nil {
+		return nil, context.Cause(ctx)
 	}
+	defer unpacking.Release(1)
 	// Helm 4's reader, unlike Helm 3's, has no limit for a single file.
 	buffered, err := helmarchive.LoadArchiveFiles(bytes.NewReader(archive))
 	if err != nil {
@@ -86,7 +80,8 @@ func (l *loading) unpack(archive []byte) ([]File, error) {
 	}
 	files := make([]File, len(buffered))
 	for i, file := range buffered {
-		if l.unpacked.Add(int64(len(file.Data))+tarHeaderSize) > maxUnpacked {
+		l.unpacked += int64(len(file.Data)) + tarHeaderSize
+		if l.unpacked > maxUnpacked {
 			return nil, errTooLarge
 		}
 		files[i] = File{Name: file.Name, Data: file.Data}
@@ -99,27 +94,21 @@ func (l *loading) files(ctx context.Context, files []File, depth int) (*chart.Ch
 		return nil, errTooDeep
 	}
 	own, subs := splitSubcharts(files)
-	errs := make([]error, len(subs))
-	var group sync.WaitGroup
-	for i := range subs {
-		group.Go(func() { errs[i] = l.subchart(ctx, &subs[i], depth+1) })
-	}
-	shared, err := l.parsed.Do(ctx, digestOf(own), func() (*chart.Chart, error) { return parseFiles(own) })
-	group.Wait()
-	if err := cmp.Or(err, cmp.Or(errs...)); err != nil {
+	parsed, err := parseFiles(own)
+	if err != nil {
 		return nil, err
 	}
-	whole := *shared
-	if len(subs) > 0 {
-		whole.Raw = make([]*chart.File, len(files))
-		for i, file := range files {
-			whole.Raw[i] = &chart.File{Name: file.Name, Data: file.Data}
-		}
+	parsed.Raw = make([]*chart.File, len(files))
+	for i, file := range files {
+		parsed.Raw[i] = &chart.File{Name: file.Name, Data: file.Data}
 	}
 	for _, sub := range subs {
-		whole.AddDependency(sub.chart)
+		if err := l.subchart(ctx, &sub, depth+1); err != nil {
+			return nil, err
+		}
+		parsed.AddDependency(sub.chart)
 	}
-	return &whole, nil
+	return parsed, nil
 }
 
 func (l *loading) subchart(ctx context.Context, sub *subchart, depth int) (err error) {
@@ -134,7 +123,7 @@ func (l *loading) subchart(ctx context.Context, sub *subchart, depth int) (err e
 	return fmt.Errorf("charts/%s: %w", sub.entry, err)
 }
 
-// splitSubcharts parts a chart's own files from those of each entry of its charts/ folder.
+// splitSubcharts separates a chart's own files from those of each entry of its charts/ folder.
 func splitSubcharts(files []File) (own []File, subs []subchart) {
 	places := map[string]int{}
 	for _, file := range files {
@@ -154,16 +143,8 @@ func splitSubcharts(files []File) (own []File, subs []subchart) {
 	return own, subs
 }
 
-func digestOf(files []File) [sha256.Size]byte {
-	digest := sha256.New()
-	for _, file := range files {
-		fmt.Fprintf(digest, "%q %d\n", file.Name, len(file.Data))
-		digest.Write(file.Data)
-	}
-	return [sha256.Size]byte(digest.Sum(nil))
-}
-
 // folderReader collects the files of a chart's folder as Helm does: it follows links, and obeys .helmignore.
+// Unlike Helm's reader, it stops at a link that loops and at the limit on size, and logs nothing.
 type folderReader struct {
 	root  string
 	rules *ignore.Rules

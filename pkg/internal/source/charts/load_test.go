@@ -73,17 +73,6 @@ func TestFolderLoadsAsInHelm(t *testing.T) {
 	wantFailure(t, newRun(""), spec.ChartRef{Name: "./app", Path: dir}, "loop", "link")
 }
 
-func TestEqualChartsAreParsedOnce(t *testing.T) {
-	app := testrepo.Chart("app", "1.0.0")
-	run := newRun("")
-	alone := resolve(t, run, inFolder(t, app)).parsed
-	copied := resolve(t, run, inFolder(t, app)).parsed
-	inside := resolve(t, run, inFolder(t, nested(t, app, 1, 1))).parsed.Dependencies()[0]
-	if alone.Metadata != copied.Metadata || alone.Metadata != inside.Metadata || !alone.IsRoot() {
-		t.Error("an equal chart was parsed again, or a parent's change reached it")
-	}
-}
-
 func TestManifestInUTF16IsDecoded(t *testing.T) {
 	const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: wide\n"
 	wide := strings.Join(strings.Split(manifest, ""), "\x00") + "\x00"

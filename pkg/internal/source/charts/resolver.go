@@ -43,7 +43,6 @@ type Resolver struct {
 
 	charts     once.Map[string, *Chart]
 	archives   once.Map[[sha256.Size]byte, *chart.Chart]
-	parsed     once.Map[[sha256.Size]byte, *chart.Chart]
 	locks      once.Map[string, *lockFile]
 	catalogs   once.Map[fetchKey, catalog]
 	downloads  once.Map[fetchKey, []byte]
