@@ -92,6 +92,8 @@ linters:
             - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: inputs are read without a cluster}
         kube:
           files: ["**/pkg/internal/kube/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/helmright/helmright/pkg/internal/helm/change]
           deny:
             - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: kube knows nothing of Helm}
             - {pkg: github.com/helmright/helmright/pkg/internal/source, desc: kube knows nothing of Helm}

@@ -14,18 +14,17 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// DriftRules gives the fields of objects that are not the release's to set: those that it
-// says to ignore and, where drift is looked for, the replicas that an autoscaler owns.
+// DriftRules gives the fields in which a difference is no drift: those that
+// the release says to ignore, and the replica counts that an autoscaler owns.
 func (c *Client) DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error) {
 	rules := slices.Clone(options.DriftIgnore)
-	if !options.DetectDrift {
-		return rules, nil
-	}
 	for _, object := range objects {
 		if fields, _ := object.Body["spec"].(map[string]any); fields["replicas"] == nil || object.Namespace == "" {
 			continue
 		}
-		scaled, err := c.autoscalers.Do(ctx, object.Namespace, func() ([]spec.DriftRule, error) { return c.autoscaled(ctx, object.Namespace) })
+		scaled, err := c.autoscalers.Do(ctx, object.Namespace, func() ([]spec.DriftRule, error) {
+			return c.autoscaled(ctx, object.Namespace)
+		})
 		if apierrors.IsForbidden(err) {
 			return nil, fmt.Errorf("drift cannot be told from autoscaling without the RBAC permission to list autoscalers: %w", err)
 		} else if err != nil {
@@ -68,7 +67,8 @@ func (c *Client) ScaleTargets(ctx context.Context, namespace string, before, aft
 		if object.Kind != "HorizontalPodAutoscaler" || object.Namespace != namespace {
 			continue
 		}
-		if delete(targets, object.Name); i >= len(before) {
+		delete(targets, object.Name)
+		if i >= len(before) {
 			reference, _, _ := unstructured.NestedStringMap(object.Body, "spec", "scaleTargetRef")
 			targets[object.Name] = ScaleTarget{reference["kind"], reference["name"]}
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// Waiter returns a Waiter for the cluster, which tells nobody of its progress.
+// Waiter returns a Waiter for the cluster, which reports no progress.
 func (c *Client) Waiter() wait.Waiter {
 	return wait.Waiter{Client: c.Cluster.Client, Dynamic: c.Cluster.Dynamic}
 }
@@ -28,11 +28,12 @@ func ExpectedObjects(options spec.Options, objects []kube.Object) []kube.Object 
 	})
 }
 
-// ExpectedRuleGoals returns the goals of a deployed release's waitFor rules, without those for objects that are not among ExpectedObjects.
+// ExpectedRuleGoals returns the goals of a deployed release's waitFor rules,
+// without those for objects that are not among ExpectedObjects.
 func ExpectedRuleGoals(id spec.ID, options spec.Options, objects []kube.Object, apis *kube.APIs) []wait.Goal {
 	goals, _ := wait.RuleGoals(options.Health.WaitFor, objects, apis, id.Namespace) // planning reports the bad ones
-	own, lasting := wait.TargetsOf(objects), wait.TargetsOf(ExpectedObjects(options, objects))
+	own, expected := wait.TargetsOf(objects), wait.TargetsOf(ExpectedObjects(options, objects))
 	return slices.DeleteFunc(goals, func(goal wait.Goal) bool {
-		return slices.Contains(own, goal.Target) && !slices.Contains(lasting, goal.Target)
+		return slices.Contains(own, goal.Target) && !slices.Contains(expected, goal.Target)
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
-// StoredCRDs joins the files in the crds/ folder of the chart that a release was last deployed from.
+// StoredCRDs joins the files in the crds/ directory of the chart that a release was last deployed from.
 func StoredCRDs(history *storage.History) string {
 	record := cmp.Or(history.LastGood(), history.Newest())
 	if record == nil {
@@ -24,7 +24,8 @@ func StoredCRDs(history *storage.History) string {
 	return ownCRDs(content.Chart)
 }
 
-// HasStoredCRDs reports whether a render's chart has the same crds/ as the stored one. A record holds no subcharts, so theirs do not count.
+// HasStoredCRDs reports whether a render's chart has the same crds/ as the stored one.
+// A record holds no subcharts, so theirs do not count.
 func HasStoredCRDs(history *storage.History, rendered *render.Rendered) bool {
 	own := ownCRDs(rendered.Chart)
 	return own == "" || own == StoredCRDs(history)

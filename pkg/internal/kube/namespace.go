@@ -13,12 +13,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // The label on a namespace that helmright made. Its value is the format's version.
 const (
-	CreatedLabel   = "helmright/created"
+	CreatedLabel   = change.CreatedLabel
 	createdVersion = "v1"
 )
 

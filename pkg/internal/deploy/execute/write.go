@@ -87,7 +87,7 @@ func (r *releaseRun) writer(ctx context.Context) *action.Writer {
 func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 	config := action.Config{
 		ID: r.step.ID, Options: r.step.Release.Options, OwnerLabels: r.step.OwnerLabels, Found: r.history.Summary,
-		Moves: movesOf(r.step), DataLoss: r.step.DataLoss(),
+		Moves: movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftedObjects(r.step),
 		Interrupt: ctx, Log: r.log, Activity: r.activity, Waiting: func() { r.idle() },
 	}
 	if newest := r.history.Newest(); newest != nil {
@@ -107,6 +107,14 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 		config.OwnerLabels = found
 	}
 	return config
+}
+
+func driftedObjects(step plan.Step) map[manifest.Key]bool {
+	keys := map[manifest.Key]bool{}
+	for _, drifted := range step.Drift {
+		keys[drifted.After.Key()] = true
+	}
+	return keys
 }
 
 func movesOf(step plan.Step) action.Moves {

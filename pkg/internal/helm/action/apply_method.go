@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// checksAtOnce bounds the dry runs that look for one release's conflicts.
-const checksAtOnce = 16
-
-// chooseMethod has the Writer apply server-side if the release is to be, and its new records say so.
+// chooseMethod switches the Writer to server-side apply if the release uses that, and has its new records say so.
 func (w *Writer) chooseMethod(history *storage.History) (err error) {
 	found := history.Summary
 	if found.Status.Gone() && w.Found.Status != "" {
@@ -25,8 +21,9 @@ func (w *Writer) chooseMethod(history *storage.History) (err error) {
 	if !isClientSide {
 		return nil
 	}
-	if w.Records.ServerSide, err = helm.AppliesServerSide(w.Options, found); w.Records.ServerSide {
-		w.Objects = apply.ServerSide{Client: client, OnConflict: onConflict(w.Options), RepairDrift: w.Options.DetectDrift}
+	w.Records.ServerSide, err = helm.AppliesServerSide(w.Options, found)
+	if w.Records.ServerSide {
+		w.Objects = apply.ServerSide{Client: client, OnConflict: onConflict(w.Options)}
 	}
 	return err
 }
@@ -52,15 +49,10 @@ func (c *convergence) checkConflicts(ctx context.Context) error {
 		return err
 	}
 	errs := make([]error, len(c.wanted))
-	var checks errgroup.Group
-	checks.SetLimit(checksAtOnce)
-	for i, object := range c.wanted {
-		if live := c.live[i]; live != nil && live.GetDeletionTimestamp() == nil {
-			checks.Go(func() error {
-				errs[i] = server.CheckConflicts(ctx, object, c.mergeOf(object, live))
-				return nil
-			})
+	kube.Parallel(len(c.wanted), func(i int) {
+		if object, live := c.wanted[i], c.live[i]; live != nil && live.GetDeletionTimestamp() == nil {
+			errs[i] = server.CheckConflicts(ctx, object, c.mergeOf(object, live))
 		}
-	}
-	return errors.Join(checks.Wait(), errors.Join(errs...))
+	})
+	return errors.Join(errs...)
 }

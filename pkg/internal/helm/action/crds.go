@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
@@ -20,10 +21,12 @@ const schemaLag = 2 * time.Second
 
 // crdProgress is what a Writer has left to do about the CRDs that it met.
 type crdProgress struct {
-	// dying are those of crds/ that were being deleted. They are made again after the release's other objects.
-	dying []kube.Object
-	// settled is, for each kind whose schema was changed, when every API server can be taken to have the new one.
-	settled map[schema.GroupKind]time.Time
+	// terminating are those of crds/ that were being deleted. They are made again after the release's other objects.
+	terminating []kube.Object
+	// action is the one for which crds/ is written.
+	action change.Action
+	// schemaDeadlines says, for each kind whose schema was changed, by when every API server should have the new one.
+	schemaDeadlines map[schema.GroupKind]time.Time
 }
 
 // writeCRDs creates what is missing from crds/ and, with upgradeCRDs, updates the rest.
@@ -35,13 +38,13 @@ func (w *Writer) writeCRDs(ctx context.Context, objects []kube.Object) error {
 	}
 	var changes []kube.CRDChange
 	var written, crds []kube.Object
-	w.crds.dying = nil
-	for _, change := range differing {
-		switch {
-		case w.isDying(change.Live):
-			w.crds.dying = append(w.crds.dying, change.Object)
-		case change.Before == nil || w.Options.UpgradeCRDs || render.IsTemplatedCRD(change.Source):
-			changes, written = append(changes, change), append(written, change.Object)
+	w.crds.terminating = nil
+	for _, crd := range differing {
+		if w.isTerminating(crd.Live) {
+			w.crds.terminating = append(w.crds.terminating, crd.Object)
+		} else if w.classifyCRD(crd) != change.Keep {
+			changes = append(changes, crd)
+			written = append(written, crd.Object)
 		}
 	}
 	for _, run := range kube.RunsOfKinds(written) {
@@ -51,41 +54,50 @@ func (w *Writer) writeCRDs(ctx context.Context, objects []kube.Object) error {
 			return err
 		}
 	}
-	for _, change := range changes {
-		if change.IsCRD() {
-			w.noteSchemaChange(change.Object, change.Live)
-			crds = append(crds, change.Object)
+	for _, crd := range changes {
+		if crd.IsCRD() {
+			w.noteSchemaChange(crd.Object, crd.Live)
+			crds = append(crds, crd.Object)
 		}
 	}
 	return w.awaitCRDs(ctx, crds)
 }
 
-func (w *Writer) writeCRD(ctx context.Context, change kube.CRDChange) error {
-	if change.Before != nil {
-		return w.Objects.Update(ctx, change.Object, apply.Merge{Good: change.Before.Body, Wanted: change.After.Body, Live: change.Live.Object})
+func (w *Writer) classifyCRD(crd kube.CRDChange) change.Op {
+	// The plan has already warned of a difference that stays.
+	op, _ := change.Classify(change.Change{
+		Key: crd.Key(), Origin: change.CRDs, Before: crd.Before, After: &crd.After,
+		Release: w.ID, Action: w.crds.action, Templated: render.IsTemplatedCRD(crd.Source),
+	}, w.Options)
+	return op
+}
+
+func (w *Writer) writeCRD(ctx context.Context, crd kube.CRDChange) error {
+	if crd.Before != nil {
+		return w.Objects.Update(ctx, crd.Object, apply.Merge{Good: crd.Before.Body, Wanted: crd.After.Body, Live: crd.Live.Object})
 	}
 	// Another release may bring the same CRD at the same time.
-	if _, err := w.Objects.Create(ctx, change.Object, apply.Body(change.Object)); !apierrors.IsAlreadyExists(err) {
+	if _, err := w.Objects.Create(ctx, crd.Object, apply.Body(crd.Object)); !apierrors.IsAlreadyExists(err) {
 		return err
 	}
 	return nil
 }
 
-// remakeDyingCRDs finishes what writeCRDs had to put off.
-func (w *Writer) remakeDyingCRDs(ctx context.Context) error {
-	for len(w.crds.dying) > 0 {
-		dying := w.crds.dying
-		if err := w.outwait(ctx, dying...); err != nil {
+// recreateTerminatingCRDs waits for the objects of crds/ that were being deleted, and creates them again.
+func (w *Writer) recreateTerminatingCRDs(ctx context.Context) error {
+	for len(w.crds.terminating) > 0 {
+		terminating := w.crds.terminating
+		if err := w.awaitTermination(ctx, terminating...); err != nil {
 			return err
 		}
-		if err := w.writeCRDs(ctx, dying); err != nil {
+		if err := w.writeCRDs(ctx, terminating); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// noteSchemaChange is told of a CRD that has been written, and of what it was before, if anything.
+// noteSchemaChange sets the schema deadlines for a CRD that has just been written. before is nil if it was created.
 func (w *Writer) noteSchemaChange(crd kube.Object, before *unstructured.Unstructured) {
 	versions := func(body map[string]any) any {
 		list, _, _ := unstructured.NestedFieldNoCopy(body, "spec", "versions")
@@ -94,15 +106,15 @@ func (w *Writer) noteSchemaChange(crd kube.Object, before *unstructured.Unstruct
 	if w.DryRun || before == nil || w.Objects.Created(before) || reflect.DeepEqual(versions(before.Object), versions(crd.Body)) {
 		return
 	}
-	if w.crds.settled == nil {
-		w.crds.settled = map[schema.GroupKind]time.Time{}
+	if w.crds.schemaDeadlines == nil {
+		w.crds.schemaDeadlines = map[schema.GroupKind]time.Time{}
 	}
 	for _, resource := range kube.ResourcesDefinedBy([]kube.Object{crd}) {
-		w.crds.settled[resource.GroupVersionKind().GroupKind()] = time.Now().Add(schemaLag)
+		w.crds.schemaDeadlines[resource.GroupVersionKind().GroupKind()] = time.Now().Add(schemaLag)
 	}
 }
 
 // awaitSchema keeps an object from being written under the schema that its CRD had a moment ago.
 func (w *Writer) awaitSchema(ctx context.Context, object kube.Object) {
-	apply.AwaitSchema(ctx, w.Cluster, object, w.crds.settled[object.GroupVersionKind().GroupKind()])
+	apply.AwaitSchema(ctx, w.Cluster, object, w.crds.schemaDeadlines[object.GroupVersionKind().GroupKind()])
 }

@@ -9,9 +9,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
-	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -41,7 +41,9 @@ type attempt struct {
 // gave it under the Lease. The error is ErrConflict only if nothing was written.
 //
 // renderInstall renders the chart as an install, and is called only if the release has to be reinstalled.
-func (w *Writer) Deploy(ctx context.Context, history *storage.History, rendered *render.Rendered, renderInstall func() (*render.Rendered, error)) error {
+func (w *Writer) Deploy(
+	ctx context.Context, history *storage.History, rendered *render.Rendered, renderInstall func() (*render.Rendered, error),
+) error {
 	first := history.Status.Gone()
 	a, err := w.prepare(ctx, history, rendered)
 	if err != nil {
@@ -54,7 +56,7 @@ func (w *Writer) Deploy(ctx context.Context, history *storage.History, rendered 
 		return err
 	}
 	err = a.run(ctx, cmp.Or(w.Options.Description, a.name+" complete"))
-	if err != nil && w.Options.ReinstallIfForbidden && apply.Reinstallable(err) && w.interrupted() == nil {
+	if w.reinstallResolves(err) && w.interrupted() == nil {
 		err = w.reinstall(ctx, history, rendered, renderInstall, err)
 	} else if err != nil {
 		err = a.undo(ctx, err, first)
@@ -66,7 +68,8 @@ func (w *Writer) Deploy(ctx context.Context, history *storage.History, rendered 
 	return err
 }
 
-// conclude keeps to historyMax once a revision has been written. It hides an ErrConflict, on which the caller would begin again.
+// conclude trims the history to historyMax once a revision has been written.
+// It does not pass on an ErrConflict, since the caller would take that to mean that nothing was written.
 func (w *Writer) conclude(ctx context.Context, history *storage.History, err error) error {
 	if !w.Records.Latest.Status.Gone() && ctx.Err() == nil && w.interrupted() == nil {
 		w.Records.Trim(ctx, history)
@@ -83,16 +86,18 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 		return nil, err
 	}
 	op := upgrading
+	w.crds.action = change.Upgrade
 	if rendered.Install {
 		op = installing
+		w.crds.action = change.Install
 	}
 	if crds := rendered.CRDsToWrite(w.Options); crds != "" {
-		folder, err := w.resolve(ctx, crds)
+		objects, err := w.resolve(ctx, crds)
 		if err == nil && !w.DryRun {
 			err = w.inspectBeforeCRDs(ctx, history, rendered, op)
 		}
 		if err == nil {
-			err = w.writeCRDs(ctx, folder)
+			err = w.writeCRDs(ctx, objects)
 		}
 		if err != nil {
 			return nil, err
@@ -107,12 +112,14 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	if plain {
 		a.deletion.Approved = w.DataLoss
 	}
-	a.hooks = hookRunner{Writer: w, history: history, firstTry: plain, steady: rendered.SteadyHooks}
-	a.twoWay = history.Status == spec.Deployed && !w.Options.DetectDrift
+	a.hooks = hookRunner{Writer: w, history: history, firstTry: plain, deterministic: rendered.SteadyHooks}
+	a.twoWay = history.Status == spec.Deployed
 	return a, a.check(ctx, a.record.Hooks, op)
 }
 
-func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op operation, content storage.Content, description string) (*attempt, error) {
+func (w *Writer) newAttempt(
+	ctx context.Context, history *storage.History, op operation, content storage.Content, description string,
+) (*attempt, error) {
 	if err := w.chooseMethod(history); err != nil {
 		return nil, err
 	}
@@ -128,7 +135,7 @@ func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op op
 	if err != nil {
 		return nil, err
 	}
-	a.past, err = readPast(w.parser(apis), history)
+	a.stored, err = readStored(w.parser(apis), history)
 	return a, err
 }
 
@@ -136,7 +143,8 @@ func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op op
 func (a *attempt) run(ctx context.Context, description string) error {
 	err := a.steps(ctx)
 	if err == nil {
-		if err = a.Records.Commit(ctx, a.history, description); err == nil || a.record.Status == spec.Deployed {
+		err = a.Records.Commit(ctx, a.history, description)
+		if err == nil || a.record.Status == spec.Deployed {
 			return err
 		}
 	}
@@ -155,7 +163,7 @@ func (a *attempt) steps(ctx context.Context) error {
 			return err
 		}
 	}
-	if a.hooksMayClearTheWay(a.record.Hooks, a.operation) {
+	if a.preHooksRunPods(a.record.Hooks, a.operation) {
 		if err := a.checkImmutable(ctx); err != nil {
 			return err
 		}

@@ -10,21 +10,21 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
-	"github.com/helmright/helmright/pkg/internal/kube/apply"
 )
 
-// removeOperatorLast is removeAll that lets controllers finish. The custom resources go first, then the CRDs that would
-// take others with finalizers along, and the rest only when those finalizers have run, since it may hold their operator.
-func (w *Writer) removeOperatorLast(ctx context.Context, p past, objects []kube.Object, policy apply.DeletePolicy,
-	skip func(kube.Object, *unstructured.Unstructured) bool,
-) (removed []kube.Object, err error) {
+// removeOperatorLast is like removeAll, but lets finalizers run. It deletes the custom resources first, and then the CRDs
+// that have other instances with finalizers. The rest may include their operator, so it goes only when those are gone.
+func (w *Writer) removeOperatorLast(ctx context.Context, objects []kube.Object, how removal) (removed []kube.Object, err error) {
 	var finalized sync.Map // of manifest.Key
+	noting := how
+	noting.skip = func(object kube.Object, live *unstructured.Unstructured) bool {
+		finalized.Store(object.Key(), object.IsCRD() || len(live.GetFinalizers()) > 0)
+		return how.skips(object, live)
+	}
 	remove := func(objects []kube.Object) error {
-		gone, err := w.removeAll(ctx, p, objects, policy, func(object kube.Object, live *unstructured.Unstructured) bool {
-			finalized.Store(object.Key(), object.IsCRD() || len(live.GetFinalizers()) > 0)
-			return skip(object, live)
-		})
-		if removed = append(removed, gone...); err != nil {
+		gone, err := w.removeAll(ctx, objects, noting)
+		removed = append(removed, gone...)
+		if err != nil {
 			return err
 		}
 		err = w.awaitGone(ctx, w.Options.DeleteTimeout, slices.DeleteFunc(gone, func(object kube.Object) bool {
@@ -41,13 +41,13 @@ func (w *Writer) removeOperatorLast(ctx context.Context, p past, objects []kube.
 	if err := remove(custom); err != nil {
 		return removed, err
 	}
-	holds := make([]bool, len(rest))
-	kube.Parallel(len(rest), func(i int) { holds[i] = w.hasFinalizedInstances(ctx, rest[i]) })
-	crds, rest := partition(rest, func(i int) bool { return holds[i] })
+	hasFinalizers := make([]bool, len(rest))
+	kube.Parallel(len(rest), func(i int) { hasFinalizers[i] = w.hasFinalizedInstances(ctx, rest[i]) })
+	crds, rest := partition(rest, func(i int) bool { return hasFinalizers[i] })
 	if err := remove(crds); err != nil {
 		return removed, err
 	}
-	gone, err := w.removeAll(ctx, p, rest, policy, skip)
+	gone, err := w.removeAll(ctx, rest, how)
 	return append(removed, gone...), err
 }
 

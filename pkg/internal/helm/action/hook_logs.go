@@ -45,7 +45,8 @@ func (w hookRunner) showPodLogs(ctx context.Context, object kube.Object) error {
 	}
 	for _, pod := range pods.Items {
 		for _, container := range pod.Spec.Containers {
-			text, err := client.GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name, LimitBytes: new(int64(maxLogBytes))}).DoRaw(ctx)
+			options := &corev1.PodLogOptions{Container: container.Name, LimitBytes: new(int64(maxLogBytes))}
+			text, err := client.GetLogs(pod.Name, options).DoRaw(ctx)
 			if err != nil {
 				return err
 			}

@@ -31,21 +31,21 @@ func (w hookRunner) hookBody(object kube.Object) *unstructured.Unstructured {
 	return apply.BodyWith(object, nil, map[string]any{helm.HookOfAnnotation: w.ID.Name})
 }
 
-// clearHook makes room for a hook's object, unless the one that is there has to stay in its place.
+// clearHook deletes the live object that has a hook's name. stays is set if that object is protected, and is used instead.
 func (w hookRunner) clearHook(ctx context.Context, hook *release.Hook, object kube.Object) (stays bool, err error) {
 	live, err := w.Objects.Get(ctx, object)
 	switch {
 	case err != nil || live == nil:
 		return false, err
-	case w.isDying(live):
-		return false, w.outwait(ctx, object)
+	case w.isTerminating(live):
+		return false, w.awaitTermination(ctx, object)
 	case object.IsCRD() || w.isOwnNamespace(object):
 		return true, w.patchHook(ctx, hook, object, live)
 	}
 	// What a failed attempt left would otherwise be in the way of every later one.
 	leftBehind := !w.firstTry && live.GetAnnotations()[release.HookAnnotation] != ""
 	if !deletedOn(hook, release.HookBeforeHookCreation) && !leftBehind && !w.Moves.Takes(object.Key()) {
-		if helm.RunsPods(object.Kind) || !w.Objects.Protects(ctx, object, live) {
+		if helm.RunsPods(object.Kind) || !w.Objects.Loss(ctx, object, live).Possible() {
 			return false, fmt.Errorf("%s exists already; delete it, or add before-hook-creation to the hook's delete policy", object.Key())
 		}
 		return true, w.patchHook(ctx, hook, object, live)
@@ -89,7 +89,7 @@ func (w hookRunner) awaitOwnPods(ctx context.Context, object kube.Object, live *
 // patchHook brings a protected object to what its hook says. A PersistentVolumeClaim cannot be changed,
 // and a random value, such as a password that is in use by now, must not be.
 func (w hookRunner) patchHook(ctx context.Context, hook *release.Hook, object kube.Object, live *unstructured.Unstructured) error {
-	if object.Kind == "PersistentVolumeClaim" || !slices.Contains(w.steady, hook.Manifest) {
+	if object.Kind == "PersistentVolumeClaim" || !slices.Contains(w.deterministic, hook.Manifest) {
 		return nil
 	}
 	if object.IsCRD() {

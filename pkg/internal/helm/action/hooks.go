@@ -28,8 +28,8 @@ type hookRunner struct {
 	*Writer
 	// firstTry is set when no failed attempt can have left a hook behind. One that is in the way is then an error, as in Helm.
 	firstTry bool
-	// steady holds the manifests of the hooks that have nothing random in them. Only those are patched.
-	steady []string
+	// deterministic holds the manifests of the hooks that have nothing random in them. Only those are patched.
+	deterministic []string
 	// history has the hooks as they were last written. It may be nil.
 	history  *storage.History
 	showLogs bool
@@ -45,7 +45,8 @@ func (w hookRunner) run(ctx context.Context, record *storage.Record, event relea
 	var failure error
 	for _, hook := range record.Hooks.On(event) {
 		started := startedHook{Hook: hook}
-		if failure = w.runHook(ctx, record, &started); failure == nil {
+		failure = w.runHook(ctx, record, &started)
+		if failure == nil {
 			passed = append(passed, started)
 			continue
 		}

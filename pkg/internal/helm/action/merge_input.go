@@ -14,11 +14,15 @@ import (
 )
 
 func (c *convergence) mergeOf(object kube.Object, live *unstructured.Unstructured) apply.Merge {
-	m := apply.Merge{Live: live.Object, Complete: true, Replace: c.Options.Force, TwoWay: c.twoWay && helm.BelongsTo(c.ID, live)}
-	if good, ok := c.past.good[object.Key()]; ok {
-		// A field that any revision has set otherwise holds the chart's doing, not drift.
-		untouched := slices.DeleteFunc(slices.Concat(c.ignored, c.Options.IgnoreChanges), func(rule spec.DriftRule) bool {
-			return slices.ContainsFunc(c.past.versions(object.Key()), func(earlier kube.Object) bool {
+	repair := c.RepairDrift[object.Key()]
+	m := apply.Merge{
+		Live: live.Object, Complete: true, Replace: c.Options.Force,
+		RepairDrift: repair, TwoWay: c.twoWay && !repair && helm.BelongsTo(c.ID, live),
+	}
+	if good, ok := c.stored.good[object.Key()]; ok {
+		// An ignored field keeps its live value only if no stored revision differs from the chart in it.
+		untouched := slices.DeleteFunc(slices.Concat(c.Options.DriftIgnore, c.Options.IgnoreChanges), func(rule spec.DriftRule) bool {
+			return slices.ContainsFunc(c.stored.versions(object.Key()), func(earlier kube.Object) bool {
 				return !reflect.DeepEqual(drift.KeepIgnored(object.Object, earlier.Body, []spec.DriftRule{rule}).Body, object.Body) ||
 					!reflect.DeepEqual(drift.KeepIgnored(earlier.Object, object.Body, []spec.DriftRule{rule}).Body, earlier.Body)
 			})
@@ -29,7 +33,7 @@ func (c *convergence) mergeOf(object kube.Object, live *unstructured.Unstructure
 		}
 		m.Good = helm.OwnedBy(c.ID, good).Object
 	}
-	for _, tried := range c.past.tried[object.Key()] {
+	for _, tried := range c.stored.tried[object.Key()] {
 		m.Tried = append(m.Tried, helm.OwnedBy(c.ID, tried).Object)
 	}
 	m.Wanted = helm.OwnedBy(c.ID, object).Object

@@ -14,7 +14,7 @@ import (
 // Moves says which objects pass to or from a release in this run.
 type Moves struct {
 	In map[manifest.Key]Arrival
-	// Out holds the release in whose manifest each object will be, or the zero ID if it becomes a hook or joins a crds/ folder.
+	// Out holds the release in whose manifest each object will be, or the zero ID if it becomes a hook or joins a chart's crds/.
 	Out map[manifest.Key]spec.ID
 }
 
@@ -32,16 +32,8 @@ func (m Moves) Takes(key manifest.Key) bool {
 	return takes
 }
 
-// mayAdopt fails for a live object that is new to the release and is not the release's to take.
-func (w *Writer) mayAdopt(object kube.Object, live *unstructured.Unstructured) error {
-	if arrival, moves := w.Moves.In[object.Key()]; moves && helm.MayTakeFrom(live, arrival.From...) {
-		return nil
-	}
-	return helm.MayAdopt(w.ID, w.Options, object, live)
-}
-
-// handOver names the taker on an object before the giver's record forgets it. So a run that is
-// killed, or whose taker fails, leaves the next run an object that is the taker's already.
+// handOver writes the taker's name on an object before the object leaves the giver's record.
+// If the run is killed or the taker fails, the next run then finds that the object already belongs to the taker.
 func (w *Writer) handOver(ctx context.Context, object kube.Object, live *unstructured.Unstructured, taker spec.ID) error {
 	if taker.Name == "" || !helm.BelongsTo(w.ID, live) {
 		return nil

@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
@@ -23,7 +23,7 @@ import (
 type Preflight struct {
 	// Rendered is nil for an uninstall.
 	Rendered *render.Rendered
-	// Redefined are the resources whose CRDs change earlier in the run, so that today's verdict on them means little.
+	// Redefined are the resources whose CRDs change earlier in the run, so that a dry run against the present schema proves little.
 	Redefined []kube.Resource
 	// Deletion is the policy of an uninstall.
 	Deletion apply.DeletePolicy
@@ -39,7 +39,7 @@ func (w *Writer) Preflight(ctx context.Context, history *storage.History, p Pref
 	}
 	var refusals []error
 	for _, err := range apply.Flatten(err) {
-		if why := w.undecided(err, p); why != "" {
+		if why := w.inconclusive(err, p); why != "" {
 			w.unchecked = append(w.unchecked, why)
 		} else {
 			refusals = append(refusals, err)
@@ -55,17 +55,22 @@ func (w *Writer) dryRunDeploy(ctx context.Context, history *storage.History, ren
 		errs = append(errs, w.Cluster.EnsureNamespace(ctx, w.ID.Namespace, []string{metav1.DryRunAll}))
 	}
 	a, err := w.prepare(ctx, history, rendered)
-	if errs = append(errs, err); a == nil || err != nil && !onlyForeign(err) {
+	errs = append(errs, err)
+	if a == nil || err != nil && !onlyForeign(err) {
 		return errors.Join(errs...)
 	}
 	errs = append(errs, w.Records.CheckCreate(ctx, a.record))
-	return errors.Join(append(errs, a.hooks.dryRun(ctx, a.record, a.pre), a.replaceRefused(ctx, a.apply(ctx)), a.prune(ctx), a.hooks.dryRun(ctx, a.record, a.post))...)
+	errs = append(errs, a.hooks.dryRun(ctx, a.record, a.pre))
+	errs = append(errs, a.replaceRefused(ctx, a.apply(ctx)))
+	errs = append(errs, a.prune(ctx))
+	errs = append(errs, a.hooks.dryRun(ctx, a.record, a.post))
+	return errors.Join(errs...)
 }
 
 func onlyForeign(err error) bool {
 	return !slices.ContainsFunc(apply.Flatten(err), func(err error) bool {
-		_, foreign := errors.AsType[*helm.ForeignError](err)
-		return !foreign
+		blocked, _ := errors.AsType[obstacleError](err)
+		return !blocked.obstacle.Is(change.ForeignObject)
 	})
 }
 
@@ -91,8 +96,8 @@ func (w *Writer) withoutUnserved(objects []kube.Object) []kube.Object {
 	})
 }
 
-// undecided says why an error of a dry run does not mean that the real write would fail, or gives "".
-func (w *Writer) undecided(err error, p Preflight) string {
+// inconclusive says why an error of a dry run does not mean that the real write would fail, or gives "".
+func (w *Writer) inconclusive(err error, p Preflight) string {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsNotFound(err) {
 		if details := status.ErrStatus.Details; details != nil && details.Kind == "namespaces" {
 			return fmt.Sprintf("the objects in namespace %s, which is not there yet", details.Name)
@@ -102,7 +107,7 @@ func (w *Writer) undecided(err error, p Preflight) string {
 	switch {
 	case !ok:
 		return ""
-	case w.Options.ReinstallIfForbidden && apply.Reinstallable(err):
+	case w.reinstallResolves(err):
 		return fmt.Sprintf("%s, which will be reinstalled", refused.Object.Key())
 	case apierrors.IsInvalid(err) && slices.Contains(p.Redefined, refused.Object.Resource):
 		return fmt.Sprintf("%s, whose CRD changes first", refused.Object.Key())

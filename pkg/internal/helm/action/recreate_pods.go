@@ -27,13 +27,14 @@ func (c *convergence) recreatePods(ctx context.Context) error {
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector) != nil || selector.Size() == 0 {
 			continue
 		}
-		pods, err := c.Cluster.Dynamic.Resource(podResource.GroupVersionResource).Namespace(object.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(&selector)})
+		client := c.Cluster.Dynamic.Resource(podResource.GroupVersionResource).Namespace(object.Namespace)
+		pods, err := client.List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(&selector)})
 		if err != nil {
 			return fmt.Errorf("recreate the pods of %s: %w", object.Key(), err)
 		}
 		for _, pod := range pods.Items {
-			doomed := kube.Object{Object: manifest.Object{APIVersion: "v1", Kind: "Pod", Namespace: object.Namespace, Name: pod.GetName()}, Resource: podResource}
-			if _, err := c.Objects.Delete(ctx, doomed, &pod, c.deletion); err != nil {
+			named := manifest.Object{APIVersion: "v1", Kind: "Pod", Namespace: object.Namespace, Name: pod.GetName()}
+			if _, err := c.Objects.Delete(ctx, kube.Object{Object: named, Resource: podResource}, &pod, c.deletion); err != nil {
 				return fmt.Errorf("recreate the pods of %s: %w", object.Key(), err)
 			}
 		}

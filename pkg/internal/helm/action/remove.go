@@ -3,23 +3,35 @@ package action
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
+// removal says how a set of objects is removed.
+type removal struct {
+	// action is Uninstall if the whole release goes, and otherwise Upgrade.
+	action change.Action
+	stored storedObjects
+	policy apply.DeletePolicy
+	// skip, if set, picks objects to pass over. One that moves to another release is handed over all the same.
+	skip func(kube.Object, *unstructured.Unstructured) bool
+}
+
+func (r removal) skips(object kube.Object, live *unstructured.Unstructured) bool {
+	return r.skip != nil && r.skip(object, live)
+}
+
 // removeAll deletes those of the objects that are still the release's, that nothing protects and that the run
-// does not want elsewhere. Neighbours of one kind go side by side.
-func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, policy apply.DeletePolicy,
-	skip func(kube.Object, *unstructured.Unstructured) bool,
-) (removed []kube.Object, err error) {
+// does not want elsewhere. Consecutive objects of one kind are deleted in parallel.
+func (w *Writer) removeAll(ctx context.Context, objects []kube.Object, how removal) (removed []kube.Object, err error) {
 	found, err := w.Objects.GetLabelled(ctx, objects, helm.ManagedByHelm)
 	if err != nil {
 		return nil, err
@@ -28,8 +40,8 @@ func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, p
 	for _, kind := range kube.RunsOfKinds(objects) {
 		kube.Parallel(len(kind), func(n int) {
 			i := kind[n]
-			if object, live := objects[i], found[i]; live != nil && (w.Moves.Out[object.Key()].Name != "" || !skip(object, live)) {
-				deleted[i], errs[i] = w.remove(ctx, p, object, live, policy)
+			if object, live := objects[i], found[i]; live != nil && (w.Moves.Out[object.Key()].Name != "" || !how.skips(object, live)) {
+				deleted[i], errs[i] = w.remove(ctx, object, live, how)
 			}
 		})
 	}
@@ -41,28 +53,27 @@ func (w *Writer) removeAll(ctx context.Context, p past, objects []kube.Object, p
 	return removed, errors.Join(errs...)
 }
 
-func (w *Writer) remove(ctx context.Context, p past, object kube.Object, live *unstructured.Unstructured, policy apply.DeletePolicy) (deleted bool, err error) {
-	taker, leaves := w.Moves.Out[object.Key()]
-	// Helm before 3.2 left no annotations, so an object of a good revision need only not be another's.
-	_, wasGood := p.good[object.Key()]
-	switch unowned := helm.OwnerOf(live.GetAnnotations()).Name == ""; {
-	case leaves:
+func (w *Writer) remove(ctx context.Context, object kube.Object, live *unstructured.Unstructured, how removal) (deleted bool, err error) {
+	key := object.Key()
+	taker, leaves := w.Moves.Out[key]
+	_, recorded := how.stored.good[key]
+	unwanted := change.Change{
+		Key: key, Origin: change.Chart, Before: &object.Object, Release: w.ID, Action: how.action, Recorded: recorded,
+		MayLoseData: how.policy.AllowsLoss(key), Givers: w.Moves.In[key].From, Leaves: leaves, Taker: taker,
+	}
+	switch op, obstacle := change.Classify(unwanted.WithLive(live), w.Options); {
+	case op == change.Move:
 		return false, w.handOver(ctx, object, live, taker)
-	case w.Moves.Takes(object.Key()):
-		// An undo leaves it for the next try: it was there before the run, and the file still wants it.
-	case !helm.BelongsTo(w.ID, live) && (!wasGood || !unowned):
-		w.Log.Warn(fmt.Sprintf("left %s alone: it does not belong to this release", object.Key()))
-	case apply.Kept(object, live):
-		w.Log.Warn(fmt.Sprintf("kept %s, as its resource policy asks", object.Key()))
-	default:
-		return w.Objects.Delete(ctx, object, live, policy)
+	case op == change.Delete, obstacle.Is(change.LossUnknown):
+		// Delete finds out the loss, and keeps the object if there is one.
+		return w.Objects.Delete(ctx, object, live, how.policy)
+	case obstacle != nil:
+		w.Log.Warn(obstacle.String())
 	}
 	return false, nil
 }
 
-func skipNone(kube.Object, *unstructured.Unstructured) bool { return false }
-
-// prune deletes the objects of the past that are no longer wanted.
+// prune deletes the objects of the stored revisions that are no longer wanted.
 func (c *convergence) prune(ctx context.Context) error {
 	wanted := map[manifest.Key]bool{}
 	// One object can be served under two API groups.
@@ -73,13 +84,10 @@ func (c *convergence) prune(ctx context.Context) error {
 			stays[c.live[i].GetUID()] = true
 		}
 	}
-	unwanted := slices.DeleteFunc(slices.Clone(c.past.all), func(object kube.Object) bool { return wanted[object.Key()] })
-	_, err := c.removeOperatorLast(ctx, c.past, unwanted, c.deletion, func(object kube.Object, live *unstructured.Unstructured) bool {
-		if c.isOwnNamespace(object) {
-			c.Log.Warn(fmt.Sprintf("kept %s, which has left the chart but holds the release itself", object.Key()))
-			return true
-		}
-		return stays[live.GetUID()]
+	unwanted := slices.DeleteFunc(slices.Clone(c.stored.all), func(object kube.Object) bool { return wanted[object.Key()] })
+	_, err := c.removeOperatorLast(ctx, unwanted, removal{
+		action: change.Upgrade, stored: c.stored, policy: c.deletion,
+		skip: func(_ kube.Object, live *unstructured.Unstructured) bool { return stays[live.GetUID()] },
 	})
 	return err
 }

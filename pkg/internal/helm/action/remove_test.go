@@ -57,7 +57,7 @@ func TestRemovalLeavesWhatIsKeptOrAnothers(t *testing.T) {
 	}
 	cluster := &fakeObjects{owners: map[string]string{"ours": "web", "taken": "other", "kept": "web"}}
 	writer := &Writer{Config: Config{ID: spec.ID{Name: "web"}, Log: slog.New(slog.DiscardHandler)}, Objects: cluster}
-	if _, err := writer.removeAll(t.Context(), past{}, objects, apply.DeletePolicy{AllowDataLoss: true}, skipNone); err != nil {
+	if _, err := writer.removeAll(t.Context(), objects, removal{policy: apply.DeletePolicy{AllowDataLoss: true}}); err != nil {
 		t.Fatal(err)
 	}
 	if difference := cmp.Diff([]string{"ours"}, cluster.deleted); difference != "" {

@@ -10,14 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
-	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/kube/immutable"
 )
 
 // checkImmutable fails if an object cannot be changed in place and nothing in the file gets past that.
-// Changes are suspected by their paths, and confirmed by a dry run.
+// A dry run is sent only for an object that changes a field which may be immutable.
 func (c *convergence) checkImmutable(ctx context.Context) error {
 	if c.DryRun {
 		return nil // a preflight tries every object
@@ -25,25 +25,22 @@ func (c *convergence) checkImmutable(ctx context.Context) error {
 	var errs []error
 	for i, object := range c.wanted {
 		live := c.live[i]
-		if live == nil || live.GetDeletionTimestamp() != nil || !c.suspect(object, live) {
+		if live == nil || live.GetDeletionTimestamp() != nil || !c.mayBeImmutable(object, live) {
 			continue
 		}
 		refused := c.client.TryUpdate(ctx, object, c.mergeOf(object, live))
 		if refused == nil || !refused.Immutable {
 			continue
 		}
-		// Only a replacement lets a StatefulSet's pods and PersistentVolumeClaims stay.
-		replaces := c.mayReplace(object)
-		refused.Protected = c.gate.Protects(ctx, gate.Deletion{Object: object, Live: live, Orphan: replaces && helm.IsReplacedAsOrphan(object)})
-		if refused.Protected || !replaces && !c.Options.ReinstallIfForbidden {
+		if c.classifyImmutable(ctx, refused, live) == change.Keep {
 			errs = append(errs, refused)
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (c *convergence) suspect(object kube.Object, live *unstructured.Unstructured) bool {
-	versions := c.past.versions(object.Key())
+func (c *convergence) mayBeImmutable(object kube.Object, live *unstructured.Unstructured) bool {
+	versions := c.stored.versions(object.Key())
 	if versions[0].Body == nil {
 		versions[0].Body = live.Object
 	}
@@ -53,29 +50,21 @@ func (c *convergence) suspect(object kube.Object, live *unstructured.Unstructure
 	})
 }
 
-func (w *Writer) mayReplace(object kube.Object) bool {
-	return w.Options.ReplaceIfForbidden || w.Moves.Takes(object.Key())
-}
-
-// replaceRefused deletes and creates the objects that could not be changed in place, if that mends the whole failure.
+// replaceRefused deletes and creates the objects that could not be changed in place, if that resolves the whole failure.
 func (c *convergence) replaceRefused(ctx context.Context, failure error) error {
-	var places []int
+	var indexes []int
 	for _, err := range apply.Flatten(failure) {
 		refused, ok := errors.AsType[*apply.WriteError](err)
-		if !ok || !refused.Immutable || !c.mayReplace(refused.Object) {
+		if !ok || !refused.Immutable || !c.changeTo(refused.Object).MayReplace(c.Options) {
 			return failure
 		}
 		at := slices.IndexFunc(c.wanted, func(object kube.Object) bool { return object.Key() == refused.Object.Key() })
-		if at < 0 || c.live[at] == nil {
+		if at < 0 || c.live[at] == nil || c.classifyImmutable(ctx, refused, c.live[at]) != change.Replace {
 			return failure
 		}
-		refused.Protected = c.gate.Protects(ctx, gate.Deletion{Object: refused.Object, Live: c.live[at], Orphan: helm.IsReplacedAsOrphan(refused.Object)})
-		if refused.Protected {
-			return failure
-		}
-		places = append(places, at)
+		indexes = append(indexes, at)
 	}
-	for _, at := range places {
+	for _, at := range indexes {
 		if err := c.replace(ctx, at); err != nil {
 			return err
 		}
@@ -90,7 +79,7 @@ func (c *convergence) replace(ctx context.Context, at int) error {
 	}
 	c.Log.Warn(fmt.Sprintf("replacing %s, which cannot be changed in place", object.Key()))
 	var policy apply.DeletePolicy
-	if helm.IsReplacedAsOrphan(object) {
+	if c.changeTo(object).Orphans(c.Options) {
 		policy.Propagation = metav1.DeletePropagationOrphan
 	}
 	switch deleted, err := c.Objects.Delete(ctx, object, c.live[at], policy); {

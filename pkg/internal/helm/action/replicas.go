@@ -29,17 +29,17 @@ func replicasIn(body map[string]any) any {
 }
 
 // findAutoscaled finds the objects whose replica count the write would take from a HorizontalPodAutoscaler.
-// It makes no request unless some count is at stake. The warnings are for a user who may not list autoscalers.
+// It makes no request unless the write would reset some count. The warnings are for a user who may not list autoscalers.
 func (c *convergence) findAutoscaled(ctx context.Context) (warnings []string, _ error) {
 	c.autoscaled = map[manifest.Key]bool{}
-	atStake := map[string][]int{}
+	resetByNamespace := map[string][]int{}
 	for i, object := range c.wanted {
 		if object.Namespace != "" && c.resetsReplicas(object, c.live[i]) {
-			atStake[object.Namespace] = append(atStake[object.Namespace], i)
+			resetByNamespace[object.Namespace] = append(resetByNamespace[object.Namespace], i)
 		}
 	}
-	for namespace, indexes := range atStake {
-		scaled, err := c.client.ScaleTargets(ctx, namespace, c.past.all, c.wanted)
+	for namespace, indexes := range resetByNamespace {
+		scaled, err := c.client.ScaleTargets(ctx, namespace, c.stored.all, c.wanted)
 		if err != nil && !apierrors.IsForbidden(err) {
 			return nil, fmt.Errorf("look for autoscalers: %w", err)
 		}
@@ -47,8 +47,8 @@ func (c *convergence) findAutoscaled(ctx context.Context) (warnings []string, _ 
 			object := c.wanted[i]
 			c.autoscaled[object.Key()] = slices.Contains(scaled, helm.ScaleTarget{Kind: object.Kind, Name: object.Name})
 			if err != nil && !c.DryRun {
-				warnings = append(warnings, fmt.Sprintf("%s goes from %d replicas to %d, as with Helm; to keep the count that an autoscaler has chosen, "+
-					"helmright needs the RBAC permission to list horizontalpodautoscalers",
+				warnings = append(warnings, fmt.Sprintf("%s goes from %d replicas to %d, as with Helm; "+
+					"to keep the count that an autoscaler has chosen, helmright needs the RBAC permission to list horizontalpodautoscalers",
 					object.Key(), replicasIn(c.live[i].Object), cmp.Or(replicasIn(object.Body), any(defaultReplicas))))
 			}
 		}
@@ -58,14 +58,14 @@ func (c *convergence) findAutoscaled(ctx context.Context) (warnings []string, _ 
 
 // resetsReplicas reports whether writing the object would change its count although the chart asks for no new one.
 func (c *convergence) resetsReplicas(object kube.Object, live *unstructured.Unstructured) bool {
-	if live == nil || c.isDying(live) {
+	if live == nil || c.isTerminating(live) {
 		return false
 	}
 	wanted, current := replicasIn(object.Body), replicasIn(live.Object)
 	if current == nil || current == cmp.Or(wanted, any(defaultReplicas)) {
 		return false
 	}
-	earlier := c.past.versions(object.Key())
+	earlier := c.stored.versions(object.Key())
 	differs := slices.ContainsFunc(earlier, func(version kube.Object) bool { return replicasIn(version.Body) != wanted })
 	if wanted == nil {
 		return differs || c.Options.Force || appliedReplicas(live)
@@ -84,7 +84,7 @@ func appliedReplicas(live *unstructured.Unstructured) bool {
 	})
 }
 
-// keepReplicas has a merge say that an autoscaled object's count always was what it is now.
+// keepReplicas puts an autoscaled object's live count on both sides of the merge, so that the patch leaves it alone.
 func (c *convergence) keepReplicas(object kube.Object, merge apply.Merge) {
 	if !c.autoscaled[object.Key()] {
 		return

@@ -39,8 +39,8 @@ func (a *attempt) awaitRollout(ctx context.Context) error {
 	if err := a.awaitGoals(ctx, timeout, goals); err != nil || health.TrackMode == spec.TrackLegacy {
 		return err
 	}
-	for _, complaint := range a.waiter().NotReadyWarnings(ctx, wait.TargetsWithoutGoal(targets, goals)) {
-		a.Log.Warn(complaint)
+	for _, warning := range a.waiter().NotReadyWarnings(ctx, wait.TargetsWithoutGoal(targets, goals)) {
+		a.Log.Warn(warning)
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (a *attempt) ruleGoals(ctx context.Context, objects []kube.Object) ([]wait.
 	}
 	for i, rule := range rules {
 		// The rules were written for the chart as it is now, and an earlier revision need not have what they name.
-		// Planning has found each pattern a match, which driftIgnore may since have let stay missing.
+		// A rule that matches a wanted object is optional too, because driftIgnore may let that object stay missing.
 		rules[i].Optional = rule.Optional || a.pending == spec.PendingRollback || wait.MatchesAny(rule, a.wanted)
 	}
 	var goals []wait.Goal
@@ -82,7 +82,8 @@ func (a *attempt) ruleGoals(ctx context.Context, objects []kube.Object) ([]wait.
 		if err != nil {
 			return nil, err
 		}
-		if goals, errs = wait.RuleGoals(rules, objects, apis, a.ID.Namespace); len(errs) == 0 {
+		goals, errs = wait.RuleGoals(rules, objects, apis, a.ID.Namespace)
+		if len(errs) == 0 {
 			break
 		}
 	}

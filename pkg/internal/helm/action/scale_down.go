@@ -24,14 +24,16 @@ func (c *convergence) retainWhileScaling() (restore func(context.Context) error)
 	originals := map[int]kube.Object{}
 	for i, object := range c.wanted {
 		var before *manifest.Object
-		if good, ok := c.past.good[object.Key()]; ok {
+		if good, ok := c.stored.good[object.Key()]; ok {
 			before = &good.Object
 		}
 		if c.live[i] == nil || c.deletion.Approved[object.Key()] || !gate.ScalesClaimsAway(before, object.Object, c.live[i].Object) {
 			continue
 		}
-		c.Log.Warn(fmt.Sprintf("kept the PersistentVolumeClaims of the pods that %s drops, which may hold data; delete them yourself to have them removed", object.Key()))
-		originals[i], c.wanted[i].Body = object, runtime.DeepCopyJSON(object.Body)
+		c.Log.Warn(fmt.Sprintf("kept the PersistentVolumeClaims of the pods that %s drops, which may hold data; "+
+			"delete them yourself to have them removed", object.Key()))
+		originals[i] = object
+		c.wanted[i].Body = runtime.DeepCopyJSON(object.Body)
 		// It fails only for a spec that is no mapping, which the server refuses.
 		_ = unstructured.SetNestedField(c.wanted[i].Body, "Retain", "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
 	}
@@ -55,7 +57,8 @@ func (c *convergence) restoreRetention(ctx context.Context, i int, object kube.O
 		})
 		return cmp.Or(context.Cause(ctx), err)
 	})
-	if c.wanted[i] = object; err != nil || live == nil {
+	c.wanted[i] = object
+	if err != nil || live == nil {
 		return err
 	}
 	return c.Objects.Update(ctx, object, c.mergeOf(object, live))

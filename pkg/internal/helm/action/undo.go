@@ -9,6 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
@@ -16,12 +17,12 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// undo does what the release asks for after a failure. It returns the failure and what came of that.
+// undo does what the release asks for after a failure. It returns the failure, joined with the outcome of the undo.
 // first is set if the release had no objects before the attempt.
 func (a *attempt) undo(ctx context.Context, failure error, first bool) error {
 	options := a.Options
 	if a.record.Status != spec.Failed {
-		return failure // the record is out of reach or somebody else's
+		return failure // the record could not be updated, or another client has changed it
 	}
 	if a.interrupted() != nil {
 		if !first || !options.CleanupNamespace {
@@ -31,7 +32,7 @@ func (a *attempt) undo(ctx context.Context, failure error, first bool) error {
 		return a.undoInstall(ctx, failure, uninstallOptions{noHooks: true})
 	}
 	if options.CleanupOnFail && !first {
-		if _, err := a.removeAll(ctx, past{}, a.made, apply.DeletePolicy{}, skipNone); err != nil {
+		if _, err := a.removeAll(ctx, a.created, removal{action: change.Upgrade}); err != nil {
 			failure = errors.Join(failure, fmt.Errorf("cleaning up failed too: %w", err))
 		}
 	}
@@ -53,9 +54,9 @@ func (a *attempt) undoInstall(ctx context.Context, failure error, options uninst
 	return fmt.Errorf("%w; the install was undone", failure)
 }
 
-// rollBack returns what became of it as an error in any case, since the run has failed.
+// rollBack restores the last good revision. It reports even a success as an error, since the run has failed.
 func (w *Writer) rollBack(ctx context.Context, history *storage.History) error {
-	// A revision that was being uninstalled is newer than the last good one, and may have run for long.
+	// A revision whose uninstall failed no longer counts as good, yet it may have been in use. Going back past it would be a downgrade.
 	uninstalled := func(record *storage.Record) bool { return !record.Info.Deleted.IsZero() }
 	if history.LastGood() == nil || slices.ContainsFunc(history.SinceLastGood(), uninstalled) {
 		return errors.New("not rolled back: there is no good revision to return to")
@@ -78,11 +79,9 @@ func (w *Writer) restore(ctx context.Context, history *storage.History) error {
 	if err != nil {
 		return err
 	}
-	// What it has given up may hold its taker's content by now, and the taker would not notice losing that.
+	// An object that has moved to another release is not restored. That release may have written it by now,
+	// and would not notice that its content was overwritten.
 	a.wanted = slices.DeleteFunc(a.wanted, func(object kube.Object) bool { return w.Moves.Out[object.Key()].Name != "" })
-	if a.ignored, err = w.client.DriftRules(ctx, w.Options, a.wanted); err != nil {
-		return err
-	}
 	if err := w.Records.Begin(ctx, history, a.record); err != nil {
 		return err
 	}
@@ -90,8 +89,10 @@ func (w *Writer) restore(ctx context.Context, history *storage.History) error {
 }
 
 // reinstall gets past an immutable field by uninstalling, with the history and the protected objects kept.
-func (w *Writer) reinstall(ctx context.Context, history *storage.History, planned *render.Rendered, renderInstall func() (*render.Rendered, error), cause error) error {
-	// It is rendered while `lookup` still finds the objects. Only hooks that no upgrade has are taken from it.
+func (w *Writer) reinstall(
+	ctx context.Context, history *storage.History, planned *render.Rendered, renderInstall func() (*render.Rendered, error), cause error,
+) error {
+	// The install is rendered first, while `lookup` still finds the objects. Only the hooks that the upgrade lacks are taken from it.
 	asInstall, err := renderInstall()
 	if err != nil {
 		return errors.Join(cause, fmt.Errorf("not reinstalled: %w", err))

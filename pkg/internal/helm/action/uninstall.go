@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
@@ -47,14 +47,14 @@ func (w *Writer) uninstall(ctx context.Context, history *storage.History, option
 	if err != nil {
 		return err
 	}
-	p, err := readPast(w.parser(apis), history)
+	stored, err := readStored(w.parser(apis), history)
 	if err != nil {
 		return err
 	}
 	if record := history.Newest(); record.Status != spec.Uninstalled {
-		if err := w.takeDown(ctx, history, p, options); err != nil {
+		if err := w.runUninstall(ctx, history, stored, options); err != nil {
 			if record.Status == spec.Uninstalling && ctx.Err() == nil && !errors.Is(err, storage.ErrConflict) {
-				// Left as it is, the next run would have to wait to see that nobody is at work.
+				// If the record stayed "uninstalling", the next run would first wait to be sure that this one has ended.
 				return errors.Join(err, w.Records.SetStatus(ctx, record, spec.Failed, fmt.Sprintf("Uninstall %q failed: %v", w.ID.Name, err)))
 			}
 			return err
@@ -64,15 +64,15 @@ func (w *Writer) uninstall(ctx context.Context, history *storage.History, option
 		if err := w.Records.Purge(ctx, history); err != nil {
 			return err
 		}
-		return w.removeOwnNamespace(ctx, p, options.deletion)
+		return w.removeOwnNamespace(ctx, stored, options.deletion)
 	}
 	return nil
 }
 
 // removeOwnNamespace is for a chart that has the release's namespace among its objects.
 // That goes last, because the records and the Lease are in it.
-func (w *Writer) removeOwnNamespace(ctx context.Context, p past, policy apply.DeletePolicy) error {
-	at := slices.IndexFunc(p.all, w.isOwnNamespace)
+func (w *Writer) removeOwnNamespace(ctx context.Context, stored storedObjects, policy apply.DeletePolicy) error {
+	at := slices.IndexFunc(stored.all, w.isOwnNamespace)
 	if at < 0 {
 		return nil
 	}
@@ -81,21 +81,14 @@ func (w *Writer) removeOwnNamespace(ctx context.Context, p past, policy apply.De
 		return err
 	}
 	if len(others) > 0 {
-		w.Log.Warn(fmt.Sprintf("kept %s, which holds release %s", p.all[at].Key(), others[0].ID.Release))
+		w.Log.Warn(fmt.Sprintf("kept %s, which holds release %s", stored.all[at].Key(), others[0].ID.Release))
 		return nil
 	}
-	_, err = w.removeAll(ctx, p, p.all[at:at+1], policy, w.outlivesUninstall)
+	_, err = w.removeAll(ctx, stored.all[at:at+1], removal{action: change.Uninstall, stored: stored, policy: policy})
 	return err
 }
 
-func (w *Writer) outlivesUninstall(object kube.Object, _ *unstructured.Unstructured) bool {
-	if object.KeptOnUninstall() {
-		w.Log.Warn(fmt.Sprintf("kept %s, as its resource policy asks", object.Key()))
-	}
-	return object.KeptOnUninstall()
-}
-
-func (w *Writer) takeDown(ctx context.Context, history *storage.History, p past, options uninstallOptions) error {
+func (w *Writer) runUninstall(ctx context.Context, history *storage.History, stored storedObjects, options uninstallOptions) error {
 	record := history.Newest()
 	resumed := preDeleteIsDone(record)
 	hooks := hookRunner{Writer: w, skip: options.noHooks}
@@ -113,8 +106,10 @@ func (w *Writer) takeDown(ctx context.Context, history *storage.History, p past,
 		}
 	}
 	options.deletion.Propagation = cascades[strings.ToLower(w.Options.Cascade)]
-	removed, err := w.removeOperatorLast(ctx, p, inUninstallOrder(p.all), options.deletion, func(object kube.Object, live *unstructured.Unstructured) bool {
-		return w.isOwnNamespace(object) || w.outlivesUninstall(object, live)
+	removed, err := w.removeOperatorLast(ctx, inUninstallOrder(stored.all), removal{
+		action: change.Uninstall, stored: stored, policy: options.deletion,
+		// removeOwnNamespace deletes it after the records.
+		skip: func(object kube.Object, _ *unstructured.Unstructured) bool { return w.isOwnNamespace(object) },
 	})
 	if err == nil && options.wait {
 		err = w.awaitGone(ctx, w.Options.DeleteTimeout, removed...)
@@ -141,7 +136,7 @@ func preDeleteIsDone(record *storage.Record) bool {
 	})
 }
 
-// inUninstallOrder is Helm's order, but for the kinds that it does not know, such as webhooks.
+// inUninstallOrder is Helm's order, except for the kinds that Helm does not know, such as webhooks.
 // Those go first, while what serves them is still there.
 func inUninstallOrder(objects []kube.Object) []kube.Object {
 	return slices.SortedStableFunc(slices.Values(objects), func(a, b kube.Object) int {
@@ -164,10 +159,11 @@ func (w *Writer) Forget(ctx context.Context, history *storage.History) error {
 		}
 		if err != nil {
 			w.Log.Warn(fmt.Sprintf("revision %d cannot be read, so its objects are not listed; they have the annotation %s=%s",
-				head.ID.Revision, helm.ReleaseAnnotation, w.ID.Name))
+				head.ID.Revision, change.ReleaseAnnotation, w.ID.Name))
 			continue
 		}
-		if objects = append(objects, listed...); record.Status == spec.Deployed || record.Status == spec.Superseded {
+		objects = append(objects, listed...)
+		if record.Status == spec.Deployed || record.Status == spec.Superseded {
 			break
 		}
 	}

@@ -37,7 +37,7 @@ func (w *Writer) waiter() wait.Waiter {
 	return wait.Waiter{
 		Client: w.Cluster.Client, Dynamic: w.Cluster.Dynamic, Health: w.Options.Health, Progress: w.Activity,
 		Log: func(text string) { w.Log.Info(text) },
-		// With no release's name on it, it is printed once in a run.
+		// A warning that names no release is printed only once in a run.
 		Notice: func(text string) { w.Log.Warn(text, "release", "") },
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
@@ -28,7 +29,7 @@ type Objects interface {
 	Create(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error)
 	Update(ctx context.Context, object kube.Object, merge apply.Merge) error
 	Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy apply.DeletePolicy) (deleted bool, err error)
-	Protects(ctx context.Context, object kube.Object, live *unstructured.Unstructured) bool
+	Loss(ctx context.Context, object kube.Object, live *unstructured.Unstructured) change.Loss
 	Created(live *unstructured.Unstructured) bool
 }
 
@@ -47,6 +48,9 @@ type Config struct {
 	// DataLoss names the protected objects that the plan has said will go, or will be scaled down.
 	// A plain upgrade or uninstall deletes these, and no action deletes any other.
 	DataLoss map[manifest.Key]bool
+	// RepairDrift names the objects whose drift the plan has shown. What others have changed in the chart's fields
+	// is overwritten there, also in a custom resource and against another field manager.
+	RepairDrift map[manifest.Key]bool
 	// DryRun has the server check each write and store nothing.
 	DryRun bool
 	// Interrupt ends waits, and keeps further objects from being written.
@@ -72,10 +76,10 @@ type Writer struct {
 	RolledBackTo int
 
 	client *helm.Client
-	// annotator hands objects over, whichever way the release is applied.
+	// annotator names the new owner on an object that moves. It patches client-side, however the release is applied.
 	annotator *apply.Client
 	gate      *gate.Gate
-	// unchecked lists what a preflight had to pass over.
+	// unchecked lists what a preflight could not check.
 	unchecked []string
 	crds      crdProgress
 }
@@ -96,4 +100,6 @@ func NewWriter(client *helm.Client, config Config) *Writer {
 
 func (w *Writer) parser(apis *kube.APIs) kube.Parser { return w.client.Parser(apis, w.ID.Namespace) }
 
-func (w *Writer) isOwnNamespace(object kube.Object) bool { return helm.IsNamespaceOf(w.ID, object) }
+func (w *Writer) isOwnNamespace(object kube.Object) bool {
+	return change.IsNamespaceOf(w.ID, object.Key())
+}

@@ -13,7 +13,9 @@ import (
 )
 
 // SetAnnotations changes some annotations of exactly the live object that was read, and nothing else.
-func (c *Client) SetAnnotations(ctx context.Context, object kube.Object, live *unstructured.Unstructured, annotations map[string]string) error {
+func (c *Client) SetAnnotations(
+	ctx context.Context, object kube.Object, live *unstructured.Unstructured, annotations map[string]string,
+) error {
 	patch, err := json.Marshal(map[string]metav1.ObjectMeta{"metadata": {UID: live.GetUID(), Annotations: annotations}})
 	if err == nil {
 		_, err = c.Cluster.ClientFor(object).Patch(ctx, object.Name, types.MergePatchType, patch,

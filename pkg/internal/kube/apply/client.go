@@ -20,7 +20,7 @@ type Client struct {
 	Log     *slog.Logger
 	// DryRun has the server check each write and store nothing.
 	DryRun bool
-	// Gate judges deletions. With nil, each one takes a look of its own.
+	// Gate judges deletions. If it is nil, each deletion lists the PersistentVolumeClaims anew.
 	Gate *gate.Gate
 
 	created sync.Map // of types.UID

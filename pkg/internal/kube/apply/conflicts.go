@@ -13,6 +13,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/managed"
+	"github.com/helmright/helmright/pkg/internal/phrase"
 )
 
 // OnConflict says what an apply does about a field that another manager has set to another value.
@@ -33,13 +34,10 @@ type conflicts []conflict
 func (cs conflicts) String() string {
 	const shown = 10
 	var parts []string
-	for _, c := range cs[:min(len(cs), shown)] {
+	for _, c := range cs {
 		parts = append(parts, fmt.Sprintf("%s (field manager %q)", c.field, c.manager))
 	}
-	if len(cs) > shown {
-		parts = append(parts, fmt.Sprintf("%d more", len(cs)-shown))
-	}
-	return strings.Join(parts, ", ")
+	return phrase.List(parts, shown)
 }
 
 func (cs conflicts) refusal() error {
@@ -71,10 +69,10 @@ func conflictsIn(err error) conflicts {
 // beforeFirstApply is the server's name for whoever wrote an object that had no managedFields.
 const beforeFirstApply = "before-first-apply"
 
-// disputed leaves out the conflicts that are ours to settle: those with our own earlier writes, and drift that is to be repaired.
-func (s ServerSide) disputed(ctx context.Context, object kube.Object, m Merge, found conflicts) conflicts {
+// unresolved leaves out the conflicts that may be forced: those with our own earlier writes, and drift that is to be repaired.
+func (s ServerSide) unresolved(ctx context.Context, object kube.Object, m Merge, found conflicts) conflicts {
 	found = slices.DeleteFunc(found, func(c conflict) bool { return c.manager == kube.FieldManager || c.manager == beforeFirstApply })
-	if len(found) == 0 || !s.RepairDrift || m.Good == nil {
+	if len(found) == 0 || !m.RepairDrift || m.Good == nil {
 		return found
 	}
 	// The fields that have drifted are those in which the good revision would conflict too.
@@ -87,8 +85,8 @@ func (s ServerSide) CheckConflicts(ctx context.Context, object kube.Object, m Me
 	if s.OnConflict != Refuse || !managed.Others(m.Live, kube.FieldManager).Held {
 		return nil
 	}
-	if disputed := s.disputed(ctx, object, m, conflictsIn(s.try(ctx, object, m.Wanted))); len(disputed) > 0 {
-		return &WriteError{Verb: "update", Object: object, Err: disputed.refusal()}
+	if unresolved := s.unresolved(ctx, object, m, conflictsIn(s.try(ctx, object, m.Wanted))); len(unresolved) > 0 {
+		return &WriteError{Verb: "update", Object: object, Err: unresolved.refusal()}
 	}
 	return nil
 }

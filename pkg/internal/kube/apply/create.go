@@ -24,21 +24,21 @@ const (
 
 // Create makes the object with the given body, and returns it as the server has it.
 //
-// It draws the name of an object with generateName itself. A request whose reply was lost can then be
+// It generates the name of an object with generateName itself. A request whose reply was lost can then be
 // repeated without making a second object, and the first can be found.
 func (c *Client) Create(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	body = body.DeepCopy()
 	prefix, named := body.GetGenerateName(), object
 	generated := object.Name == "" && prefix != ""
-	var made *unstructured.Unstructured
+	var created *unstructured.Unstructured
 	// Objects that count against one quota conflict over it.
-	passes := func(err error) bool { return apierrors.IsConflict(err) || generated && apierrors.IsAlreadyExists(err) }
-	err := retry.OnError(retry.DefaultBackoff, passes, func() (err error) {
+	retriable := func(err error) bool { return apierrors.IsConflict(err) || generated && apierrors.IsAlreadyExists(err) }
+	err := retry.OnError(retry.DefaultBackoff, retriable, func() (err error) {
 		if generated {
 			named.Name = prefix[:min(len(prefix), maxPrefix)] + rand.String(randomLength)
 			body.SetName(named.Name)
 		}
-		made, err = c.createOrFind(ctx, named, body, func(ctx context.Context) (*unstructured.Unstructured, error) {
+		created, err = c.createOrFind(ctx, named, body, func(ctx context.Context) (*unstructured.Unstructured, error) {
 			return c.Cluster.ClientFor(object).Create(ctx, body, metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: c.dryRun()})
 		})
 		return err
@@ -47,8 +47,8 @@ func (c *Client) Create(ctx context.Context, object kube.Object, body *unstructu
 		return nil, &WriteError{Verb: "create", Object: named, Err: err}
 	}
 	c.Log.Debug("created " + named.Key().String())
-	c.created.Store(made.GetUID(), true)
-	return made, nil
+	c.created.Store(created.GetUID(), true)
+	return created, nil
 }
 
 // createOrFind looks for the object if a reply was lost. The repeated request may then be refused for anything
@@ -57,14 +57,14 @@ func (c *Client) createOrFind(ctx context.Context, object kube.Object, body *uns
 	create func(context.Context) (*unstructured.Unstructured, error),
 ) (*unstructured.Unstructured, error) {
 	var sent atomic.Int32
-	made, err := create(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Add(1) }}))
+	created, err := create(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Add(1) }}))
 	_, answered := errors.AsType[*apierrors.StatusError](err)
 	if err == nil || c.DryRun || sent.Load() == 0 || sent.Load() == 1 && answered {
-		return made, err
+		return created, err
 	}
 	found, readErr := c.Get(ctx, object)
 	if readErr != nil && answered {
-		// This hides the refusal from callers, who might try again under another name.
+		// The refusal is not returned, because the caller would then try again under another name.
 		return nil, fmt.Errorf("a reply was lost, so it may exist: %w", readErr)
 	}
 	if found == nil || !madeFrom(found, body) {
@@ -73,7 +73,7 @@ func (c *Client) createOrFind(ctx context.Context, object kube.Object, body *uns
 	return found, nil
 }
 
-// madeFrom tells by the annotations, which name the object's owner, that somebody else was not quicker.
+// madeFrom reports whether the live object has the body's annotations. They name its owner, so nobody else has created it.
 func madeFrom(live, body *unstructured.Unstructured) bool {
 	found := live.GetAnnotations()
 	for name, value := range body.GetAnnotations() {

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
@@ -24,25 +25,30 @@ type DeletePolicy struct {
 	Propagation metav1.DeletionPropagation
 }
 
+// AllowsLoss reports whether the object may be deleted although data goes with it.
+func (p DeletePolicy) AllowsLoss(key manifest.Key) bool { return p.AllowDataLoss || p.Approved[key] }
+
 // Kept reports whether the manifest, or somebody's annotation on the live object, asks that it never be deleted.
 func Kept(object kube.Object, live *unstructured.Unstructured) bool {
 	return object.Kept() || manifest.Object{Body: live.Object}.Kept()
 }
 
 // Delete deletes exactly the live object that was read, unless the policy protects it. Then it warns, and deleted is false.
-func (c *Client) Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy DeletePolicy) (deleted bool, err error) {
-	if !policy.AllowDataLoss && !policy.Approved[object.Key()] {
+func (c *Client) Delete(
+	ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy DeletePolicy,
+) (deleted bool, err error) {
+	if !policy.AllowsLoss(object.Key()) {
 		loss, err := c.gate().Loss(ctx, gate.Deletion{
 			Object: object, Live: live, Orphan: policy.Propagation == metav1.DeletePropagationOrphan, New: c.Created(live),
 		})
-		switch {
+		switch obstacle := change.CheckLoss(object.Key(), loss); {
 		case err != nil && ctx.Err() != nil:
 			return false, err
 		case err != nil:
-			c.Log.Warn(fmt.Sprintf("kept %s, as it may hold data: %v", object.Key(), err))
+			c.Log.Warn(fmt.Sprintf("%s: %v", obstacle, err))
 			return false, nil
-		case loss.Any():
-			c.Log.Warn(fmt.Sprintf("kept %s, which may hold data; delete it yourself to have it removed or made anew", object.Key()))
+		case obstacle != nil:
+			c.Log.Warn(obstacle.String())
 			return false, nil
 		}
 	}
@@ -65,7 +71,8 @@ func (c *Client) gate() *gate.Gate {
 	return c.Gate
 }
 
-// Protects reports whether Delete would keep the object under the zero policy.
-func (c *Client) Protects(ctx context.Context, object kube.Object, live *unstructured.Unstructured) bool {
-	return c.gate().Protects(ctx, gate.Deletion{Object: object, Live: live, New: c.Created(live)})
+// Loss says what Delete would destroy if the zero policy let it. It is unknown if the cluster could not be asked.
+func (c *Client) Loss(ctx context.Context, object kube.Object, live *unstructured.Unstructured) change.Loss {
+	loss, _ := c.gate().Loss(ctx, gate.Deletion{Object: object, Live: live, New: c.Created(live)})
+	return loss
 }

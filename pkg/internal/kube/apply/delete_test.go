@@ -22,13 +22,15 @@ import (
 )
 
 func TestZeroDeletePolicyProtects(t *testing.T) {
+	const statefulSet = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a},
+  spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}}`
 	for document, protected := range map[string]bool{
-		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}":                                                                             false,
-		"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}":                                                                 true,
-		"{apiVersion: v1, kind: Namespace, metadata: {name: a}}":                                                                             true,
-		"{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a}}":                                         true,
-		"{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {helm.sh/resource-policy: keep}}}":                                  true,
-		"{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: a}, spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}}": true,
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}":                                            false,
+		"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}":                                true,
+		"{apiVersion: v1, kind: Namespace, metadata: {name: a}}":                                            true,
+		"{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a}}":        true,
+		"{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {helm.sh/resource-policy: keep}}}": true,
+		statefulSet: true,
 	} {
 		parsed, err := manifest.Parse("---\n" + document)
 		if err != nil {
@@ -37,7 +39,8 @@ func TestZeroDeletePolicyProtects(t *testing.T) {
 		object := kube.Object{Object: parsed[0], Resource: kube.Resource{GroupVersionResource: schema.GroupVersionResource{Resource: "things"}}}
 		for _, policy := range []DeletePolicy{{}, {AllowDataLoss: true}} {
 			server := fake.NewSimpleDynamicClient(runtime.NewScheme())
-			client := &Client{Cluster: &kube.Cluster{Dynamic: server, Metadata: metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme())}, Log: slog.New(slog.DiscardHandler)}
+			metadata := metadatafake.NewSimpleMetadataClient(metadatafake.NewTestScheme())
+			client := &Client{Cluster: &kube.Cluster{Dynamic: server, Metadata: metadata}, Log: slog.New(slog.DiscardHandler)}
 			deleted, err := client.Delete(t.Context(), object, &unstructured.Unstructured{Object: object.Body}, policy)
 			if want := policy.AllowDataLoss || !protected; err != nil || deleted != want || (len(server.Actions()) > 0) != want {
 				t.Errorf("%s under %+v: deleted %t with %d requests: %v", object.Kind, policy, deleted, len(server.Actions()), err)
@@ -52,7 +55,8 @@ func TestOnlyOneFunctionDeletesObjects(t *testing.T) {
 	allowed := []string{"kube/apply/delete.go", "kube/lease/held.go", "kube/suspension/suspension.go", "helm/storage/backend_objects.go"}
 	err := filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(filepath.ToSlash(path), "../../")
-		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.HasPrefix(name, "dev/") || slices.Contains(allowed, name) {
+		isProduct := strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !strings.HasPrefix(name, "dev/")
+		if err != nil || !isProduct || slices.Contains(allowed, name) {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)

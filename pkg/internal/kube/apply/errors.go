@@ -1,30 +1,30 @@
 package apply
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 )
 
-// WriteError is the API server's no to a write.
+// WriteError is a write to one object that has failed.
 type WriteError struct {
 	Verb   string
 	Object kube.Object
 	Err    error
 	// Immutable is set if the object is valid as wanted, yet cannot be changed into that.
 	Immutable bool
-	// Protected is set if it is Immutable, and deleting it in order to make it anew may destroy data.
-	Protected bool
+	// Loss is what deleting an Immutable object would destroy.
+	Loss change.Loss
 }
 
-// echo matches a value that the server quotes back, which can be the whole object.
-var echo = regexp.MustCompile(`(?s)Invalid value: (?:"(?:[^"\\]|\\.)*"|[\w.\[\]]*\{.*\}): `)
+// quotedValue matches a value that the server quotes back, which can be the whole object.
+var quotedValue = regexp.MustCompile(`(?s)Invalid value: (?:"(?:[^"\\]|\\.)*"|[\w.\[\]]*\{.*\}): `)
 
 func (e *WriteError) Error() string {
-	message := echo.ReplaceAllStringFunc(e.Err.Error(), func(quoted string) string {
+	message := quotedValue.ReplaceAllStringFunc(e.Err.Error(), func(quoted string) string {
 		if len(quoted) > 200 || e.Object.Kind == "Secret" {
 			return "Invalid value: "
 		}
@@ -32,12 +32,12 @@ func (e *WriteError) Error() string {
 	})
 	message = fmt.Sprintf("%s %s: %s", e.Verb, e.Object.Key(), message)
 	switch {
-	case e.Immutable && e.Protected:
-		return message + "; this cannot be changed in place, and an object that may hold data is never replaced: undo the change, or replace the object yourself"
-	case e.Immutable:
-		return message + "; this cannot be changed in place: undo the change, or have the object replaced with updateStrategy: replaceIfForbidden"
+	case !e.Immutable:
+		return message
+	case e.Loss.Possible():
+		return message + "; this cannot be changed in place, and an object that may hold data is never replaced: " + change.ImmutableHint(true)
 	}
-	return message
+	return message + "; this cannot be changed in place: " + change.ImmutableHint(false)
 }
 
 func (e *WriteError) Unwrap() error { return e.Err }
@@ -53,12 +53,4 @@ func Flatten(err error) []error {
 		all = append(all, Flatten(inner)...)
 	}
 	return all
-}
-
-// Reinstallable reports whether err is nothing but refusals that a reinstall would get past.
-func Reinstallable(err error) bool {
-	return err != nil && !slices.ContainsFunc(Flatten(err), func(err error) bool {
-		refused, ok := errors.AsType[*WriteError](err)
-		return !ok || !refused.Immutable || refused.Protected
-	})
 }

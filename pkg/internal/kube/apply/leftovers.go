@@ -30,36 +30,39 @@ type leftovers struct {
 	others managed.Place
 	// tried holds the values that failed revisions have here, and known those of the good and the wanted one.
 	tried, known []any
-	// doomed is set within a value that a failed revision added. The server's defaults in it go too.
-	doomed bool
+	// inAddition is set within a value that a failed revision added. The server's defaults in it go too.
+	inAddition bool
 }
 
 // clean returns what stays of a live value.
 func (at leftovers) clean(live any) (rest any, stays bool) {
 	if len(at.tried) == 0 {
-		return live, !at.doomed || at.others.Held
+		return live, !at.inAddition || at.others.Held
 	}
 	// Removing a field that the server refused or never saw would remove the server's own value, which may be immutable.
-	added := len(at.known) == 0 && slices.ContainsFunc(at.tried, func(tried any) bool { return landed(tried, live) })
-	at.doomed = at.doomed || added
+	added := len(at.known) == 0 && slices.ContainsFunc(at.tried, func(tried any) bool { return wasWritten(tried, live) })
+	at.inAddition = at.inAddition || added
 	switch live := live.(type) {
 	case map[string]any:
 		fields := at.mapping(live)
-		return fields, !at.doomed || len(fields) > 0
+		return fields, !at.inAddition || len(fields) > 0
 	case []any:
 		if at.layout.merged {
 			items := at.list(live)
 			return items, len(items) > 0 || len(live) == 0
 		}
 	}
-	return live, !added && (!at.doomed || at.others.Held)
+	return live, !added && (!at.inAddition || at.others.Held)
 }
 
 func (at leftovers) mapping(live map[string]any) map[string]any {
 	kept := make(map[string]any, len(live))
 	for name, value := range live {
 		field := func(parent any) any { return asMap(parent)[name] }
-		inner := leftovers{at.layout.field(name, value), at.others.Field(name), pick(at.tried, field), pick(at.known, field), at.doomed}
+		inner := leftovers{
+			layout: at.layout.field(name, value), others: at.others.Field(name),
+			tried: pick(at.tried, field), known: pick(at.known, field), inAddition: at.inAddition,
+		}
 		if rest, stays := inner.clean(value); stays {
 			kept[name] = rest
 		}
@@ -99,12 +102,12 @@ func pick(values []any, part func(any) any) []any {
 	return parts
 }
 
-// landed reports whether any of what a revision tried to write is in the live value.
-func landed(tried, live any) bool {
+// wasWritten reports whether any of what a revision tried to write is in the live value.
+func wasWritten(tried, live any) bool {
 	switch tried := tried.(type) {
 	case map[string]any:
 		for name, value := range tried {
-			if landed(value, asMap(live)[name]) {
+			if wasWritten(value, asMap(live)[name]) {
 				return true
 			}
 		}
@@ -112,16 +115,16 @@ func landed(tried, live any) bool {
 	case []any:
 		items, isList := live.([]any)
 		return isList && len(tried)+len(items) == 0 || slices.ContainsFunc(tried, func(item any) bool {
-			return slices.ContainsFunc(items, func(liveItem any) bool { return landed(item, liveItem) })
+			return slices.ContainsFunc(items, func(liveItem any) bool { return wasWritten(item, liveItem) })
 		})
 	}
 	return tried != nil && live != nil && sameScalar(fmt.Sprint(tried), fmt.Sprint(live))
 }
 
-// contains reports whether each field that a revision tried to write has landed.
+// contains reports whether each field that a revision tried to write is in the live value.
 func contains(live, tried any) bool {
 	for name, value := range asMap(tried) {
-		if value != nil && !landed(value, asMap(live)[name]) {
+		if value != nil && !wasWritten(value, asMap(live)[name]) {
 			return false
 		}
 	}

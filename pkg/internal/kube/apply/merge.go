@@ -26,6 +26,8 @@ type Merge struct {
 	Complete bool
 	// TwoWay leaves a custom resource's fields alone unless Wanted changes them.
 	TwoWay bool
+	// RepairDrift has a server-side apply force the fields that others have changed since Good, whatever OnConflict says.
+	RepairDrift bool
 	// Replace sends Wanted whole, instead of a patch.
 	Replace bool
 
@@ -61,8 +63,8 @@ func (m Merge) patch() (types.PatchType, []byte, error) {
 	return types.MergePatchType, patch, err
 }
 
-// strategicPatch is Helm's patch for a built-in kind wherever that can say what is to be done.
-// Elsewhere the same merge is carried out here, and its result is sent.
+// strategicPatch is Helm's patch for a built-in kind if a strategic patch can express the change.
+// Otherwise the same merge is carried out here, and its result is sent.
 func (m Merge) strategicPatch(root layout, base, cleaned map[string]any) (_ types.PatchType, _ []byte, err error) {
 	defer func() {
 		// The library panics on a merge key that is itself a map or a list.
@@ -96,7 +98,8 @@ func (m Merge) strategicPatch(root layout, base, cleaned map[string]any) (_ type
 		return "", nil, err
 	}
 	root.restoreKeys(result, keys)
-	if patch, err = difference(m.Live, result); err != nil || string(patch) == "{}" {
+	patch, err = difference(m.Live, result)
+	if err != nil || string(patch) == "{}" {
 		return types.MergePatchType, patch, err
 	}
 	// This patch has whole lists, so it must fail if somebody has added to one meanwhile.

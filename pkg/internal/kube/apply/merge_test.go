@@ -104,7 +104,8 @@ func TestMergeConverges(t *testing.T) {
 		}
 		m.Live = withTheirs(m.Good)
 		for range random.IntN(4) {
-			if m.Wanted = randomPod(random); random.IntN(2) == 0 {
+			m.Wanted = randomPod(random)
+			if random.IntN(2) == 0 {
 				m.Live = patched(t, m)
 			}
 			m.Tried = append(m.Tried, m.Wanted)
@@ -112,7 +113,9 @@ func TestMergeConverges(t *testing.T) {
 		m.Wanted = randomPod(random)
 		got := patched(t, m)
 		// A strategic patch keeps the order of our items, and may move theirs.
-		slices.SortStableFunc(asMap(got["spec"])["containers"].([]any), func(a, b any) int { return rank[asMap(a)["name"]] - rank[asMap(b)["name"]] })
+		slices.SortStableFunc(asMap(got["spec"])["containers"].([]any), func(a, b any) int {
+			return rank[asMap(a)["name"]] - rank[asMap(b)["name"]]
+		})
 		if difference := cmp.Diff(withTheirs(m.Wanted), got); difference != "" {
 			t.Fatalf("seed %d (-want +got):\n%s", seed, difference)
 		}
@@ -132,11 +135,13 @@ func TestRecoveryTakesDefaultsAlongAndLeavesWhatOthersAdded(t *testing.T) {
 	m := Merge{
 		goType: reflect.TypeFor[corev1.Pod](), Good: good, Wanted: good,
 		Tried: []map[string]any{
-			parse(`{metadata: {annotations: {bad: x}}, spec: {containers: [{name: main, env: [{name: BAD}], livenessProbe: {httpGet: {port: 80}}}]}}`),
+			parse(`{metadata: {annotations: {bad: x}},
+  spec: {containers: [{name: main, env: [{name: BAD}], livenessProbe: {httpGet: {port: 80}}}]}}`),
 			parse(`{spec: {schedulerName: refused, containers: [{name: main, env: [{name: BOTH, value: refused}]}]}}`),
 		},
-		Live: parse(`{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {bad: x, theirs: x}, ` + managers + `}, spec: {schedulerName: default,
-  containers: [{name: main, env: [{name: BAD}, {name: THEIRS}, {name: BOTH, value: x}], livenessProbe: {httpGet: {port: 80, scheme: HTTP}, periodSeconds: 10}}]}}`),
+		Live: parse(`{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {bad: x, theirs: x}, ` + managers + `},
+  spec: {schedulerName: default, containers: [{name: main, env: [{name: BAD}, {name: THEIRS}, {name: BOTH, value: x}],
+    livenessProbe: {httpGet: {port: 80, scheme: HTTP}, periodSeconds: 10}}]}}`),
 	}
 	want := parse(`{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {theirs: x}, ` + managers + `}, spec: {schedulerName: default,
   containers: [{name: main, env: [{name: THEIRS}, {name: BOTH, value: x}]}]}}`)

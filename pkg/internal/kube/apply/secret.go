@@ -69,8 +69,8 @@ func (m Merge) staleSecretKeys() []string {
 	return stale
 }
 
-// withoutBlanking returns Wanted without the keys of stringData that have no value, if they are live. An apply would empty them.
-func (m Merge) withoutBlanking() map[string]any {
+// withoutNullStringData returns Wanted without the keys of stringData that have no value, if they are live. An apply would empty them.
+func (m Merge) withoutNullStringData() map[string]any {
 	if !isSecret(m.Wanted) {
 		return m.Wanted
 	}
@@ -81,7 +81,7 @@ func (m Merge) withoutBlanking() map[string]any {
 	return wanted
 }
 
-// withSecretData settles a Secret's keys, so that the rest of a merge sees only data, and nulls for what is to go.
+// withSecretData moves a Secret's keys to its data, so that the rest of a merge sees only data, and nulls for what is to go.
 func (m Merge) withSecretData() Merge {
 	if !isSecret(m.Wanted) {
 		return m

@@ -21,8 +21,6 @@ import (
 type ServerSide struct {
 	*Client
 	OnConflict OnConflict
-	// RepairDrift forces the fields that others have changed since the good revision, whatever OnConflict says.
-	RepairDrift bool
 }
 
 // Create makes the object with the given body. Unlike a bare apply, it fails if the object exists.
@@ -30,14 +28,14 @@ func (s ServerSide) Create(ctx context.Context, object kube.Object, body *unstru
 	if !object.Addressable() {
 		return s.Client.Create(ctx, object, body) // an apply needs a name
 	}
-	// The server checks this version only against an object that exists, and none has it.
-	unborn := body.DeepCopy()
-	unborn.SetResourceVersion("1")
+	// The server ignores this version if the object is absent. No existing object has it, so for one of those the apply conflicts.
+	createOnly := body.DeepCopy()
+	createOnly.SetResourceVersion("1")
 	var made *unstructured.Unstructured
 	// Objects that count against one quota conflict too.
-	err := retry.RetryOnConflict(rereading, func() (err error) {
+	err := retry.RetryOnConflict(conflictBackoff, func() (err error) {
 		made, err = s.createOrFind(ctx, object, body, func(ctx context.Context) (*unstructured.Unstructured, error) {
-			return s.send(ctx, object, unborn.Object, metav1.ApplyOptions{DryRun: s.dryRun()})
+			return s.send(ctx, object, createOnly.Object, metav1.ApplyOptions{DryRun: s.dryRun()})
 		})
 		if apierrors.IsConflict(err) {
 			if live, _ := s.Get(ctx, object); live != nil {
@@ -74,7 +72,8 @@ func (s ServerSide) Update(ctx context.Context, object kube.Object, m Merge) err
 	if apierrors.IsInvalid(err) {
 		// An apply keeps defaults that the change rules out, as the strategy Recreate does rollingUpdate. A patch drops them.
 		if patched, patchErr := s.merge(ctx, object, m); patchErr == nil {
-			if m.Live, err = patched, nil; !s.DryRun {
+			m.Live, err = patched, nil
+			if !s.DryRun {
 				err = s.apply(ctx, object, m)
 			}
 		}
@@ -86,24 +85,24 @@ func (s ServerSide) Update(ctx context.Context, object kube.Object, m Merge) err
 }
 
 func (s ServerSide) apply(ctx context.Context, object kube.Object, m Merge) (err error) {
-	if m.Live, err = s.handOver(ctx, object, m, metav1.ManagedFieldsOperationApply); err != nil {
+	if m.Live, err = s.migrateManagedFields(ctx, object, m, metav1.ManagedFieldsOperationApply); err != nil {
 		return err
 	}
 	s.Log.Debug("applying " + object.Key().String())
-	wanted := m.withoutBlanking()
+	wanted := m.withoutNullStringData()
 	_, err = s.send(ctx, object, wanted, metav1.ApplyOptions{Force: s.OnConflict == Force, DryRun: s.dryRun()})
 	found := conflictsIn(err)
 	if len(found) == 0 {
 		return err
 	}
-	disputed := s.disputed(ctx, object, m, found)
-	if len(disputed) > 0 && s.OnConflict == Refuse {
-		return disputed.refusal()
+	unresolved := s.unresolved(ctx, object, m, found)
+	if len(unresolved) > 0 && s.OnConflict == Refuse {
+		return unresolved.refusal()
 	}
 	_, err = s.send(ctx, object, wanted, metav1.ApplyOptions{Force: true, DryRun: s.dryRun()})
-	if len(disputed) > 0 && !s.DryRun && (err == nil || apierrors.IsInvalid(err)) {
-		s.Log.Warn(fmt.Sprintf("%s: forcing a conflict over what others have set: %s; serverSide: true makes this an error, and forceConflicts: true accepts it",
-			object.Key(), disputed))
+	if len(unresolved) > 0 && !s.DryRun && (err == nil || apierrors.IsInvalid(err)) {
+		s.Log.Warn(fmt.Sprintf("%s: forcing a conflict over what others have set: %s; "+
+			"serverSide: true makes this an error, and forceConflicts: true accepts it", object.Key(), unresolved))
 	}
 	return err
 }
@@ -114,14 +113,17 @@ func (s ServerSide) try(ctx context.Context, object kube.Object, body map[string
 	return err
 }
 
-func (s ServerSide) send(ctx context.Context, object kube.Object, body map[string]any, options metav1.ApplyOptions) (*unstructured.Unstructured, error) {
+func (s ServerSide) send(
+	ctx context.Context, object kube.Object, body map[string]any, options metav1.ApplyOptions,
+) (*unstructured.Unstructured, error) {
 	// A stored manifest may name an earlier version of the API.
 	body = maps.Clone(body)
 	body["apiVersion"] = object.APIVersion
 	options.FieldManager = kube.FieldManager
 	applied, err := s.Cluster.ClientFor(object).Apply(ctx, object.Name, &unstructured.Unstructured{Object: body}, options)
 	if err != nil && strings.Contains(err.Error(), "failed to create typed patch object") {
-		err = fmt.Errorf("%w; server-side apply refuses unknown fields, wrong types and repeated list items: correct the chart, or set serverSide: false", err)
+		err = fmt.Errorf("%w; server-side apply refuses unknown fields, wrong types and repeated list items: "+
+			"correct the chart, or set serverSide: false", err)
 	}
 	return applied, err
 }

@@ -15,14 +15,14 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube"
 )
 
-// rereading paces the tries of a write that holds only for the object as it was read. A controller may be writing its status.
-var rereading = wait.Backoff{Steps: 8, Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.5}
+// conflictBackoff spaces the retries of a write that conflicts, as it does while a controller writes the object's status.
+var conflictBackoff = wait.Backoff{Steps: 8, Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.5}
 
 // Update brings a live object to what the merge wants, client-side.
 func (c *Client) Update(ctx context.Context, object kube.Object, m Merge) error {
 	var err error
 	if m.Complete {
-		m.Live, err = c.handOver(ctx, object, m, metav1.ManagedFieldsOperationUpdate)
+		m.Live, err = c.migrateManagedFields(ctx, object, m, metav1.ManagedFieldsOperationUpdate)
 	}
 	if err == nil && m.Replace {
 		err = c.replace(ctx, object, m.Wanted)
@@ -36,16 +36,17 @@ func (c *Client) refusal(ctx context.Context, object kube.Object, m Merge, err e
 	if err == nil {
 		return nil
 	}
-	immutable := apierrors.IsInvalid(err) && c.validAnew(ctx, object, m.Wanted)
-	return &WriteError{
-		Verb: "update", Object: object, Err: err, Immutable: immutable,
-		Protected: immutable && c.Protects(ctx, object, &unstructured.Unstructured{Object: m.Live}),
+	refused := &WriteError{Verb: "update", Object: object, Err: err}
+	if apierrors.IsInvalid(err) && c.validToCreate(ctx, object, m.Wanted) {
+		refused.Immutable = true
+		refused.Loss = c.Loss(ctx, object, &unstructured.Unstructured{Object: m.Live})
 	}
+	return refused
 }
 
 func (c *Client) replace(ctx context.Context, object kube.Object, wanted map[string]any) error {
 	client := c.Cluster.ClientFor(object)
-	return retry.RetryOnConflict(rereading, func() error {
+	return retry.RetryOnConflict(conflictBackoff, func() error {
 		current, err := client.Get(ctx, object.Name, metav1.GetOptions{})
 		if err != nil {
 			return err
@@ -62,7 +63,7 @@ func (c *Client) merge(ctx context.Context, object kube.Object, m Merge) (map[st
 	m.goType = object.BuiltInType()
 	live, err := c.patch(ctx, object, m, Merge.patch)
 	if apierrors.IsInvalid(err) && !m.TwoWay && m.goType != nil {
-		// Somebody's edit can clash with the chart's fields, as valueFrom does with value, and has to go for a repair.
+		// A manual edit can clash with the chart's fields, as valueFrom does with value. Sending whole lists removes it.
 		m.wholeLists = true
 		if repaired, err := c.patch(ctx, object, m, Merge.patch); err == nil {
 			return repaired, nil
@@ -73,9 +74,11 @@ func (c *Client) merge(ctx context.Context, object kube.Object, m Merge) (map[st
 
 // patch sends the patch that compute gives, and computes it again if the object has changed meanwhile.
 // It returns the live object as it was last seen, also with an error.
-func (c *Client) patch(ctx context.Context, object kube.Object, m Merge, compute func(Merge) (types.PatchType, []byte, error)) (map[string]any, error) {
+func (c *Client) patch(
+	ctx context.Context, object kube.Object, m Merge, compute func(Merge) (types.PatchType, []byte, error),
+) (map[string]any, error) {
 	client, stale := c.Cluster.ClientFor(object), false
-	err := retry.RetryOnConflict(rereading, func() error {
+	err := retry.RetryOnConflict(conflictBackoff, func() error {
 		if stale {
 			current, err := client.Get(ctx, object.Name, metav1.GetOptions{})
 			if err != nil {
@@ -99,9 +102,9 @@ func (c *Client) patch(ctx context.Context, object kube.Object, m Merge, compute
 	return m.Live, err
 }
 
-// validAnew asks whether the object could be created if it were not there. The wording of a
+// validToCreate asks whether the object could be created if it were not there. The wording of a
 // refusal cannot tell: "Forbidden" is also said of objects that a reinstall would fail on too.
-func (c *Client) validAnew(ctx context.Context, object kube.Object, wanted map[string]any) bool {
+func (c *Client) validToCreate(ctx context.Context, object kube.Object, wanted map[string]any) bool {
 	_, err := c.Cluster.ClientFor(object).Create(ctx, &unstructured.Unstructured{Object: wanted},
 		metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: []string{metav1.DryRunAll}})
 	// The server validates before it looks for the name. The present object may hold the port or the quota.

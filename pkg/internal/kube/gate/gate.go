@@ -17,9 +17,10 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/phrase"
 )
 
-// maxAge is how long one look at a namespace's PersistentVolumeClaims serves.
+// maxAge is how long a list of a namespace's PersistentVolumeClaims is reused.
 const maxAge = time.Second
 
 // Gate judges deletions in one cluster. It is safe for concurrent use.
@@ -28,12 +29,12 @@ type Gate struct {
 	Log     *slog.Logger
 
 	mu    sync.Mutex
-	looks map[string]*look
-	// existing holds, for each namespace that Remember has seen, the PersistentVolumeClaims that were there.
+	lists map[string]*claimList
+	// existing holds, for each namespace that RecordExistingClaims has seen, the PersistentVolumeClaims that were there.
 	existing map[string]map[types.UID]bool
 }
 
-// Deletion is a deletion that is being thought of.
+// Deletion describes a deletion that has not been made yet.
 type Deletion struct {
 	Object kube.Object
 	// Live is nil if the object has not been read. Its manifest then stands in for it.
@@ -46,12 +47,6 @@ type Deletion struct {
 
 // Loss is the data that a deletion would destroy.
 type Loss = change.Loss
-
-// Protects reports whether the deletion would destroy data, or might, as that could not be found out.
-func (g *Gate) Protects(ctx context.Context, d Deletion) bool {
-	loss, err := g.Loss(ctx, d)
-	return loss.Any() || err != nil
-}
 
 // Loss says what the deletion would destroy. With an error, the loss is unknown.
 func (g *Gate) Loss(ctx context.Context, d Deletion) (change.Loss, error) {
@@ -66,7 +61,7 @@ func (g *Gate) Loss(ctx context.Context, d Deletion) (change.Loss, error) {
 	case d.Orphan:
 		return change.Loss{Known: true}, nil
 	}
-	found, err := g.look(ctx, d.Object.Namespace)
+	found, err := g.listClaims(ctx, d.Object.Namespace)
 	if err != nil {
 		return change.Loss{}, fmt.Errorf("find the PersistentVolumeClaims that go with %s: %w", d.Object.Key(), err)
 	}
@@ -76,25 +71,24 @@ func (g *Gate) Loss(ctx context.Context, d Deletion) (change.Loss, error) {
 			names = append(names, claim.Name)
 		}
 	}
+	slices.Sort(names)
 	switch {
-	case len(names) > 1:
-		return change.Loss{Known: true, Takes: fmt.Sprintf("PersistentVolumeClaim %s and %d more", slices.Min(names), len(names)-1)}, nil
-	case len(names) == 1:
-		return change.Loss{Known: true, Takes: "PersistentVolumeClaim " + names[0]}, nil
-	case takesClaims && (!d.New || found.refused != ""):
+	case len(names) > 0:
+		return change.Loss{Known: true, Takes: "PersistentVolumeClaim " + phrase.List(names, 1)}, nil
+	case takesClaims && (!d.New || found.missingPermission != ""):
 		return change.Loss{Known: true, Takes: "its PersistentVolumeClaims"}, nil
-	case found.refused != "" && !scheme.Scheme.Recognizes(d.Object.GroupVersionKind()):
-		g.Log.Warn(fmt.Sprintf("without the RBAC permission to %s, every custom resource counts as holding data", found.refused))
+	case found.missingPermission != "" && !scheme.Scheme.Recognizes(d.Object.GroupVersionKind()):
+		g.Log.Warn(fmt.Sprintf("without the RBAC permission to %s, every custom resource counts as holding data", found.missingPermission))
 		return change.Loss{Known: true, Takes: "whatever data it owns"}, nil
 	}
 	return change.Loss{Known: true}, nil
 }
 
-// Remember notes which PersistentVolumeClaims a namespace has before anything is written there. Without it,
-// the clock decides which are new, and one from the very second in which its owner was made counts as old.
-func (g *Gate) Remember(ctx context.Context, namespace string) {
-	found, err := g.look(ctx, namespace)
-	if err != nil || found.refused != "" {
+// RecordExistingClaims notes which PersistentVolumeClaims a namespace has before anything is written there.
+// Without it, creation times decide which are new, and a claim made in the same second as its owner counts as old.
+func (g *Gate) RecordExistingClaims(ctx context.Context, namespace string) {
+	found, err := g.listClaims(ctx, namespace)
+	if err != nil || found.missingPermission != "" {
 		return
 	}
 	g.mu.Lock()

@@ -34,27 +34,27 @@ func kindOf(owner metav1.OwnerReference) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)
 }
 
-// look is the PersistentVolumeClaims of a namespace at one moment.
-type look struct {
+// claimList is the PersistentVolumeClaims of a namespace at one moment.
+type claimList struct {
 	done   chan struct{}
 	ended  time.Time
 	err    error
 	claims []claim
-	// refused names a permission for want of which some may be missing.
-	refused string
+	// missingPermission names a request that was forbidden, so that some claims or owners may be left out.
+	missingPermission string
 }
 
-// look shares one reading among all who ask at about the same time. An empty namespace stands for all.
-func (g *Gate) look(ctx context.Context, namespace string) (*look, error) {
+// listClaims shares one request among the callers who ask at about the same time. An empty namespace stands for all.
+func (g *Gate) listClaims(ctx context.Context, namespace string) (*claimList, error) {
 	g.mu.Lock()
-	l := g.looks[namespace]
+	l := g.lists[namespace]
 	first := l == nil || !l.ended.IsZero() && (l.err != nil || time.Since(l.ended) > maxAge)
 	if first {
-		l = &look{done: make(chan struct{})}
-		if g.looks == nil {
-			g.looks = map[string]*look{}
+		l = &claimList{done: make(chan struct{})}
+		if g.lists == nil {
+			g.lists = map[string]*claimList{}
 		}
-		g.looks[namespace] = l
+		g.lists[namespace] = l
 	}
 	g.mu.Unlock()
 	if first {
@@ -68,27 +68,27 @@ func (g *Gate) look(ctx context.Context, namespace string) (*look, error) {
 	return l, l.err
 }
 
-func (l *look) read(ctx context.Context, cluster *kube.Cluster, namespace string) error {
+func (l *claimList) read(ctx context.Context, cluster *kube.Cluster, namespace string) error {
 	list, err := cluster.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims")).
 		Namespace(namespace).List(ctx, metav1.ListOptions{})
 	if apierrors.IsForbidden(err) {
-		l.refused = "list persistentvolumeclaims in " + cmp.Or(namespace, "all namespaces")
+		l.missingPermission = "list persistentvolumeclaims in " + cmp.Or(namespace, "all namespaces")
 		return nil
 	} else if err != nil {
 		return err
 	}
-	above := map[types.UID][]metav1.OwnerReference{}
+	ownersByUID := map[types.UID][]metav1.OwnerReference{}
 	for _, item := range list.Items {
 		c := claim{ObjectMeta: item.ObjectMeta, owners: slices.Clone(item.OwnerReferences)}
 		// The list grows as it is walked. Each owner enters it once, so a cycle ends.
 		for i := 0; i < len(c.owners); i++ {
 			owner := c.owners[i]
-			if _, known := above[owner.UID]; !known {
-				if above[owner.UID], err = l.ownersOf(ctx, cluster, item.Namespace, owner); err != nil {
+			if _, known := ownersByUID[owner.UID]; !known {
+				if ownersByUID[owner.UID], err = l.ownersOf(ctx, cluster, item.Namespace, owner); err != nil {
 					return err
 				}
 			}
-			for _, next := range above[owner.UID] {
+			for _, next := range ownersByUID[owner.UID] {
 				if !slices.ContainsFunc(c.owners, func(known metav1.OwnerReference) bool { return known.UID == next.UID }) {
 					c.owners = append(c.owners, next)
 				}
@@ -99,7 +99,9 @@ func (l *look) read(ctx context.Context, cluster *kube.Cluster, namespace string
 	return nil
 }
 
-func (l *look) ownersOf(ctx context.Context, cluster *kube.Cluster, namespace string, owner metav1.OwnerReference) ([]metav1.OwnerReference, error) {
+func (l *claimList) ownersOf(
+	ctx context.Context, cluster *kube.Cluster, namespace string, owner metav1.OwnerReference,
+) ([]metav1.OwnerReference, error) {
 	apis, err := cluster.APIs(ctx)
 	if err != nil {
 		return nil, err
@@ -111,10 +113,11 @@ func (l *look) ownersOf(ctx context.Context, cluster *kube.Cluster, namespace st
 	if !resource.Namespaced {
 		namespace = ""
 	}
-	found, err := cluster.Metadata.Resource(resource.GroupVersionResource).Namespace(namespace).Get(ctx, owner.Name, metav1.GetOptions{})
+	client := cluster.Metadata.Resource(resource.GroupVersionResource).Namespace(namespace)
+	found, err := client.Get(ctx, owner.Name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsForbidden(err):
-		l.refused = "get " + resource.Resource
+		l.missingPermission = "get " + resource.Resource
 	case err != nil && !apierrors.IsNotFound(err):
 		return nil, err
 	case err == nil && found.UID == owner.UID:

@@ -70,12 +70,16 @@ func ScalesClaimsAway(before *manifest.Object, wanted manifest.Object, live map[
 
 // MayScaleClaimsAway reports whether a change is worth asking ScalesClaimsAway about, which needs the live object.
 func MayScaleClaimsAway(before, wanted manifest.Object) bool {
-	return isStatefulSet(wanted) && (retention(wanted, "whenScaled") == "Delete" || ScalesClaimsAway(&before, wanted, withDeletePolicy(before)))
+	if !isStatefulSet(wanted) {
+		return false
+	}
+	return retention(wanted, "whenScaled") == "Delete" || ScalesClaimsAway(&before, wanted, withDeletePolicy(before))
 }
 
 // withDeletePolicy is the object as it would be if somebody had set whenScaled: Delete on it.
 func withDeletePolicy(set manifest.Object) map[string]any {
 	body := runtime.DeepCopyJSON(set.Body)
-	_ = unstructured.SetNestedField(body, "Delete", "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled") // a spec that is no mapping scales nothing
+	// It fails only for a spec that is no mapping, and that scales nothing.
+	_ = unstructured.SetNestedField(body, "Delete", "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
 	return body
 }

@@ -15,14 +15,21 @@ import (
 type fields struct{ never, sometimes string }
 
 var byKind = map[string]fields{
-	"apps/Deployment":  {never: "spec.selector"},
-	"apps/DaemonSet":   {never: "spec.selector"},
-	"apps/ReplicaSet":  {never: "spec.selector"},
-	"apps/StatefulSet": {never: "spec.selector spec.serviceName spec.volumeClaimTemplates", sometimes: "spec.podManagementPolicy spec.revisionHistoryLimit"},
-	"batch/Job":        {never: "spec.selector spec.template spec.podFailurePolicy spec.successPolicy", sometimes: "spec.completions spec.completionMode spec.backoffLimitPerIndex spec.managedBy"},
-	"/Pod":             {sometimes: "spec"},
+	"apps/Deployment": {never: "spec.selector"},
+	"apps/DaemonSet":  {never: "spec.selector"},
+	"apps/ReplicaSet": {never: "spec.selector"},
+	"apps/StatefulSet": {
+		never:     "spec.selector spec.serviceName spec.volumeClaimTemplates",
+		sometimes: "spec.podManagementPolicy spec.revisionHistoryLimit",
+	},
+	"batch/Job": {
+		never:     "spec.selector spec.template spec.podFailurePolicy spec.successPolicy",
+		sometimes: "spec.completions spec.completionMode spec.backoffLimitPerIndex spec.managedBy",
+	},
+	"/Pod": {sometimes: "spec"},
 	"/PersistentVolumeClaim": {
-		never: "spec.storageClassName spec.accessModes spec.selector spec.dataSource spec.dataSourceRef", sometimes: "spec.volumeMode spec.volumeName spec.resources",
+		never:     "spec.storageClassName spec.accessModes spec.selector spec.dataSource spec.dataSourceRef",
+		sometimes: "spec.volumeMode spec.volumeName spec.resources",
 	},
 	"/PersistentVolume": {sometimes: "spec"},
 	"/Service":          {sometimes: "spec.clusterIP spec.clusterIPs spec.ipFamilies spec.healthCheckNodePort spec.loadBalancerClass"},

@@ -48,7 +48,8 @@ func Lookup(document any, path fieldpath.Path) (field any, found bool) {
 	for _, step := range path {
 		if step.FieldName != nil {
 			fields, _ := document.(map[string]any)
-			if document, found = fields[*step.FieldName]; !found {
+			document, found = fields[*step.FieldName]
+			if !found {
 				return nil, false
 			}
 			continue

@@ -17,9 +17,11 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/managed"
 )
 
-// handOver has our field manager hold its fields by one operation, and returns the live object. To the server, one name with
-// two operations is two managers: they conflict, and an apply does not remove what the other one holds.
-func (c *Client) handOver(ctx context.Context, object kube.Object, m Merge, to metav1.ManagedFieldsOperationType) (map[string]any, error) {
+// migrateManagedFields puts all of our field manager's fields under one operation, and returns the live object. To the server,
+// one name with two operations is two managers: they conflict, and an apply does not remove what the other one holds.
+func (c *Client) migrateManagedFields(
+	ctx context.Context, object kube.Object, m Merge, to metav1.ManagedFieldsOperationType,
+) (map[string]any, error) {
 	if c.DryRun {
 		return m.Live, nil // the next request would not see it
 	}
@@ -70,7 +72,7 @@ func (m Merge) applyMayRemove(entry metav1.ManagedFieldsEntry, path fieldpath.Pa
 		return found
 	}
 	if isSecret(m.Wanted) && path[0].FieldName != nil && *path[0].FieldName == "data" {
-		// With the last key that it holds, an apply would remove all that stringData has ever written.
+		// An apply that drops the last key it holds removes the whole of data, with the keys that stringData wrote.
 		return has(m.Wanted)
 	}
 	// A client-side write also holds the server's defaults, and whatever was written beside the manifests.
