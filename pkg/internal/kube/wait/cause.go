@@ -36,11 +36,11 @@ type cause struct {
 	reason, detail string
 	// pod and container are set if the cause is one that failAfter times.
 	pod, container string
-	// between is set while a container that has crashed runs again, and may yet become ready.
-	between bool
+	// restarted is set while a container that has crashed runs again, and may yet become ready.
+	restarted bool
 }
 
-func (c cause) String() string { return explained(c.reason, c.detail) }
+func (c cause) String() string { return joinReasons(c.reason, c.detail) }
 
 var waitingClasses = map[string]class{
 	"ErrImagePull": cannotPull, "ImagePullBackOff": cannotPull, "InvalidImageName": cannotPull, "ErrImageNeverPull": cannotPull,
@@ -65,7 +65,8 @@ func faultsOf(pod *corev1.Pod) []cause {
 	}
 	for _, container := range containersOf(pod) {
 		if fault := faultOf(container); fault.class != unknown {
-			if pod.Status.Phase != corev1.PodFailed { // It is over, and its controller makes another or gives up.
+			// failAfter does not time a pod that has ended: its controller makes another or gives up.
+			if pod.Status.Phase != corev1.PodFailed {
 				fault.pod, fault.container = pod.Name, container.Name
 			}
 			faults = append(faults, fault)
@@ -85,7 +86,8 @@ func faultOf(c corev1.ContainerStatus) cause {
 		}
 		return fault
 	}
-	switch waiting, ended, last := c.State.Waiting, c.State.Terminated, c.LastTerminationState.Terminated; {
+	waiting, ended, last := c.State.Waiting, c.State.Terminated, c.LastTerminationState.Terminated
+	switch {
 	case waiting != nil && waiting.Reason == "CrashLoopBackOff":
 		return crash(waiting.Reason, last)
 	case waiting != nil:
@@ -94,20 +96,20 @@ func faultOf(c corev1.ContainerStatus) cause {
 		return crash(cmp.Or(ended.Reason, "Error"), ended)
 	case ended == nil && last != nil:
 		fault := crash("Restarted", last)
-		fault.between = true
+		fault.restarted = true
 		return fault
 	}
 	return cause{}
 }
 
-// surroundings are the objects near a target that can say why it is not ready. Each map is by name, and nil if unknown.
-type surroundings struct {
+// relatedObjects are the objects that can explain why a target is not ready. Each map is by name, and nil if unknown.
+type relatedObjects struct {
 	sets, pods, events map[string]*unstructured.Unstructured
 }
 
 // podsOf returns a target's pods in the order of their names, those of its present revision apart from the others.
 // Unless all is set, it leaves out those that are ready.
-func (s surroundings) podsOf(target Target, object *unstructured.Unstructured, all bool) (current, old []*corev1.Pod) {
+func (s relatedObjects) podsOf(target Target, object *unstructured.Unstructured, all bool) (current, old []*corev1.Pod) {
 	if target.groupKind() == podKind {
 		pod, _ := decode[corev1.Pod](object)
 		return []*corev1.Pod{pod}, nil
@@ -127,7 +129,7 @@ func (s surroundings) podsOf(target Target, object *unstructured.Unstructured, a
 	return current, old
 }
 
-func (s surroundings) belongs(pod, workload *unstructured.Unstructured) bool {
+func (s relatedObjects) belongs(pod, workload *unstructured.Unstructured) bool {
 	for _, owner := range pod.GetOwnerReferences() {
 		if set := s.sets[owner.Name]; owner.UID == workload.GetUID() || set != nil && isOwnedBy(set, workload) {
 			return true
@@ -137,7 +139,7 @@ func (s surroundings) belongs(pod, workload *unstructured.Unstructured) bool {
 }
 
 // currentRevision tells the pods that were made from a workload's present template.
-func (s surroundings) currentRevision(target Target, object *unstructured.Unstructured) func(*corev1.Pod) bool {
+func (s relatedObjects) currentRevision(target Target, object *unstructured.Unstructured) func(*corev1.Pod) bool {
 	switch target.groupKind() {
 	case deploymentKind:
 		deployment, _ := decode[appsv1.Deployment](object)
@@ -156,9 +158,9 @@ func (s surroundings) currentRevision(target Target, object *unstructured.Unstru
 }
 
 // causeOf returns the likeliest reason why a target is not ready, given the pods that count. Events from before since do not.
-func (s surroundings) causeOf(target Target, object *unstructured.Unstructured, pods []*corev1.Pod, since time.Time) cause {
+func (s relatedObjects) causeOf(target Target, object *unstructured.Unstructured, pods []*corev1.Pod, since time.Time) cause {
 	var found []cause
-	if c, refused := trueCondition(object, "ReplicaFailure"); refused {
+	if c, failing := trueCondition(object, "ReplicaFailure"); failing {
 		found = append(found, cause{class: cannotCreate, reason: c.Reason, detail: c.Message})
 	}
 	for _, pod := range pods {
@@ -179,7 +181,7 @@ func (s surroundings) causeOf(target Target, object *unstructured.Unstructured, 
 }
 
 // warning returns the latest warning event about the object with a UID.
-func (s surroundings) warning(uid string, since time.Time) (latest cause) {
+func (s relatedObjects) warning(uid string, since time.Time) (latest cause) {
 	for _, name := range slices.Sorted(maps.Keys(s.events)) {
 		if about, _, _ := unstructured.NestedString(s.events[name].Object, "involvedObject", "uid"); about != uid {
 			continue
@@ -191,7 +193,7 @@ func (s surroundings) warning(uid string, since time.Time) (latest cause) {
 	return latest
 }
 
-// blockingPod finds the broken pod of an earlier revision that a StatefulSet's controller is waiting for, and would for ever.
+// blockingPod finds the broken pod of an earlier revision that a StatefulSet's controller is stuck on.
 func blockingPod(target Target, object *unstructured.Unstructured, old []*corev1.Pod) (*corev1.Pod, cause) {
 	if target.groupKind() != statefulSetKind {
 		return nil, cause{}
@@ -215,8 +217,8 @@ func blockingPod(target Target, object *unstructured.Unstructured, old []*corev1
 	return nil, cause{}
 }
 
-// account adds the cause to a verdict, and what would help where a retry would not.
-func (s surroundings) account(goal Goal, object *unstructured.Unstructured, result verdict, current, old []*corev1.Pod, since time.Time) verdict {
+// withCause adds the cause to a verdict, and advice if running again would not help.
+func (s relatedObjects) withCause(goal Goal, object *unstructured.Unstructured, result verdict, current, old []*corev1.Pod, since time.Time) verdict {
 	result.cause = s.causeOf(goal.Target, object, current, since)
 	if pod, blocked := blockingPod(goal.Target, object, old); pod != nil && result.cause.class <= warned {
 		result.cause = blocked

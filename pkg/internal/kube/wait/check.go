@@ -25,7 +25,7 @@ type HealthStatus struct {
 func ExistenceGoals(targets []Target) []Goal {
 	goals := make([]Goal, len(targets))
 	for i, target := range targets {
-		goals[i] = Goal{Target: target, bare: true, rule: rule{judge: typed(func(_ *struct{}, _ view) verdict { return done })}}
+		goals[i] = Goal{Target: target, ignoresPods: true, rule: rule{judge: typed(func(_ *struct{}, _ view) verdict { return done })}}
 	}
 	return goals
 }
@@ -33,29 +33,29 @@ func ExistenceGoals(targets []Target) []Goal {
 // Check judges the goals once, without waiting. What is ready costs one read. The error is a target that could not be read.
 func (w Waiter) Check(ctx context.Context, goals []Goal) (HealthStatus, error) {
 	verdicts, errs := make([]verdict, len(goals)), make([]error, len(goals))
-	kube.Parallel(len(goals), func(i int) { verdicts[i], errs[i] = w.look(ctx, goals[i]) })
+	kube.Parallel(len(goals), func(i int) { verdicts[i], errs[i] = w.checkGoal(ctx, goals[i]) })
 	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
 		return HealthStatus{}, fmt.Errorf("read %s: %w", goals[at].Target, errs[at])
 	}
-	holdups := holdupsOf(goals, verdicts)
-	if len(holdups) == 0 {
+	unready := unreadyTargets(goals, verdicts)
+	if len(unready) == 0 {
 		return HealthStatus{Health: report.Ready}, nil
 	}
 	health := report.Progressing
-	if at := slices.IndexFunc(holdups, func(h holdup) bool { return h.absent }); at >= 0 {
-		health, holdups = report.Missing, slices.Concat(holdups[at:at+1], holdups[:at], holdups[at+1:])
-	} else if slices.ContainsFunc(holdups, func(h holdup) bool { return h.state == failed || h.faulty }) {
+	if at := slices.IndexFunc(unready, func(h unreadyTarget) bool { return h.absent }); at >= 0 {
+		health, unready = report.Missing, slices.Concat(unready[at:at+1], unready[:at], unready[at+1:])
+	} else if slices.ContainsFunc(unready, func(h unreadyTarget) bool { return h.state == failed || h.faulty }) {
 		health = report.Degraded
 	}
-	checkup := HealthStatus{Health: health, Cause: holdups[0].String()}
-	if len(holdups) > 1 {
-		checkup.Cause += "; also " + describeAll(holdups[1:])
+	checkup := HealthStatus{Health: health, Cause: unready[0].String()}
+	if len(unready) > 1 {
+		checkup.Cause += "; also " + describeAll(unready[1:])
 	}
 	return checkup, nil
 }
 
-// look judges one goal as things are. Unlike a wait, it counts the pods of earlier revisions.
-func (w Waiter) look(ctx context.Context, goal Goal) (verdict, error) {
+// checkGoal judges one goal as things are. Unlike a wait, it counts the pods of earlier revisions.
+func (w Waiter) checkGoal(ctx context.Context, goal Goal) (verdict, error) {
 	v, err := w.view(ctx, goal)
 	if err != nil {
 		return verdict{}, err
@@ -68,25 +68,26 @@ func (w Waiter) look(ctx context.Context, goal Goal) (verdict, error) {
 		return done, nil
 	case result.state == met && v.object.GetDeletionTimestamp() != nil:
 		return waiting("is being deleted"), nil
-	case goal.bare || result.state == met && !lacksPods(v.object):
+	case goal.ignoresPods || result.state == met && !lacksPods(v.object):
 		return result, nil
 	}
-	near := w.survey(ctx, goal.Target, v.object)
-	current, old := near.podsOf(goal.Target, v.object, false)
+	related := w.listRelated(ctx, goal.Target, v.object)
+	current, old := related.podsOf(goal.Target, v.object, false)
 	all := slices.Concat(current, old)
 	faulty := slices.ContainsFunc(all, func(pod *corev1.Pod) bool {
-		// One restart may be a hiccup, and the pod is running again.
+		// A pod that runs again after a single restart does not count as failing.
 		restarts := func(c corev1.ContainerStatus) bool { return c.RestartCount > 1 }
 		return slices.ContainsFunc(faultsOf(pod), func(fault cause) bool {
-			return fault.pod != "" && (!fault.between || slices.ContainsFunc(containersOf(pod), restarts))
+			return fault.pod != "" && (!fault.restarted || slices.ContainsFunc(containersOf(pod), restarts))
 		})
 	})
-	if result.state == met && !faulty {
-		return result, nil
-	} else if result.state == met {
+	if result.state == met {
+		if !faulty {
+			return result, nil
+		}
 		result = waiting("has a pod that is failing")
 	}
-	result = near.account(goal, v.object, result, all, nil, time.Now().Add(-recentEvents))
+	result = related.withCause(goal, v.object, result, all, nil, time.Now().Add(-recentEvents))
 	result.faulty = faulty
 	return result, nil
 }
@@ -105,8 +106,8 @@ func lacksPods(workload *unstructured.Unstructured) bool {
 	return workload.GroupVersionKind().Group == "apps" && count("readyReplicas")+count("numberReady") < count("replicas")+count("desiredNumberScheduled")
 }
 
-// lookAgain brings the verdicts of a failed wait up to date where no follower has: what was ready early may have crashed since.
-func (w Waiter) lookAgain(ctx context.Context, goals []Goal, verdicts []verdict) {
+// recheck updates the verdicts that no follower kept current, because an object that was ready early may have crashed since.
+func (w Waiter) recheck(ctx context.Context, goals []Goal, verdicts []verdict) {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return
 	}
@@ -114,10 +115,10 @@ func (w Waiter) lookAgain(ctx context.Context, goals []Goal, verdicts []verdict)
 	defer cancel()
 	kube.Parallel(len(goals), func(i int) {
 		goal, last := goals[i], verdicts[i]
-		if last.state == failed || last.state == pending || last.state == met && (goal.isJob() || goal.bare) {
+		if last.state == failed || last.state == pending || last.state == met && (goal.isJob() || goal.ignoresPods) {
 			return
 		}
-		if fresh, err := w.look(ctx, goal); err == nil && fresh.state != met {
+		if fresh, err := w.checkGoal(ctx, goal); err == nil && fresh.state != met {
 			// It did not end the wait, so it is not the first to be named.
 			fresh.state = pending
 			verdicts[i] = fresh

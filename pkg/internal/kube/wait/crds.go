@@ -21,8 +21,8 @@ const (
 // ForCRDs waits until the cluster serves what the CRDs define, since the next object or the next release may use it.
 func (w Waiter) ForCRDs(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) error {
 	// Discovery is small, while a CRD can take a megabyte each time that it is read or changes.
-	doubtful, allServed := notSeenAppearing(ctx, cluster, crds)
-	if err := w.Until(ctx, ReadyGoals(spec.Options{}, TargetsOf(doubtful))); err != nil || allServed {
+	unconfirmed, allServed := awaitDiscovery(ctx, cluster, crds)
+	if err := w.Until(ctx, ReadyGoals(spec.Options{}, TargetsOf(unconfirmed))); err != nil || allServed {
 		return err
 	}
 	err := kubewait.PollUntilContextCancel(ctx, discoveryEvery, true, func(ctx context.Context) (bool, error) {
@@ -35,9 +35,9 @@ func (w Waiter) ForCRDs(ctx context.Context, cluster *kube.Cluster, crds []kube.
 	return err
 }
 
-// notSeenAppearing follows discovery while it makes progress. Only an established CRD appears there.
-// One that is there from the start stays in doubt, as the entry may be that of a predecessor which has just been deleted.
-func notSeenAppearing(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) (doubtful []kube.Object, allServed bool) {
+// awaitDiscovery follows discovery while it makes progress. Only an established CRD appears there.
+// A CRD that is there from the start stays unconfirmed, because the entry may be left from one that has just been deleted.
+func awaitDiscovery(ctx context.Context, cluster *kube.Cluster, crds []kube.Object) (unconfirmed []kube.Object, allServed bool) {
 	missing, err := unserved(ctx, cluster, crds)
 	missingAtFirst := kube.Keys(missing)
 	for progressed := time.Now(); err == nil && len(missing) > 0 && time.Since(progressed) < stalledAfter; {
@@ -50,8 +50,8 @@ func notSeenAppearing(ctx context.Context, cluster *kube.Cluster, crds []kube.Ob
 	if err != nil {
 		return crds, false
 	}
-	doubtful = slices.DeleteFunc(slices.Clone(crds), func(crd kube.Object) bool { return missingAtFirst[crd.Key()] })
-	return append(doubtful, missing...), len(missing) == 0
+	unconfirmed = slices.DeleteFunc(slices.Clone(crds), func(crd kube.Object) bool { return missingAtFirst[crd.Key()] })
+	return append(unconfirmed, missing...), len(missing) == 0
 }
 
 // unserved gives the CRDs that define a resource which the cluster does not serve now.

@@ -31,7 +31,7 @@ func customCurrent(_ *struct{}, v view) verdict {
 	case err != nil:
 		return waiting("has a status that cannot be read: %v", err)
 	case result.Status != status.CurrentStatus:
-		return waiting("%s", explained("is not ready", result.Message))
+		return waiting("%s", joinReasons("is not ready", result.Message))
 	}
 	return done
 }
@@ -43,15 +43,15 @@ func canaryPromoted(_ *struct{}, v view) verdict {
 	case "Failed":
 		return failure("failed")
 	default:
-		return waiting("%s", explained("has not been promoted", phase))
+		return waiting("%s", joinReasons("has not been promoted", phase))
 	}
 }
 
-// ruleOf judges by an entry of waitFor. Unless the entry holds, what ends any wait for the target ends this one too.
+// ruleOf judges by an entry of waitFor. While the entry does not hold, a failure under the kind's default rule ends the wait.
 func ruleOf(written waitrule.Rule, target Target) rule {
 	return rule{judge: func(v view) verdict {
 		object := v.object
-		// A Job that deletes itself on completion has met condition=Complete. Nothing else holds for what has gone.
+		// A Job that deletes itself on completion has met condition=Complete. Any other deleted object counts as absent.
 		if v.deleted && (written.Type == waitrule.Delete || !target.isJob()) {
 			object = nil
 		}
@@ -68,8 +68,8 @@ func ruleOf(written waitrule.Rule, target Target) rule {
 			return failure("has " + stalled.String())
 		}
 		result := waiting("%s", unmet)
-		if usual := completeRule(target); usual.judge != nil {
-			other := usual.judge(v)
+		if complete := completeRule(target); complete.judge != nil {
+			other := complete.judge(v)
 			if result.grace = other.grace; other.state == failed {
 				return other
 			}
@@ -80,7 +80,7 @@ func ruleOf(written waitrule.Rule, target Target) rule {
 
 // NotReadyWarnings returns a sentence for each of the targets that is a custom resource and says Ready=False or Stalled=True.
 func (w Waiter) NotReadyWarnings(ctx context.Context, targets []Target) []string {
-	said := make([]string, len(targets))
+	texts := make([]string, len(targets))
 	kube.Parallel(len(targets), func(i int) {
 		if !targets[i].isCustom() {
 			return
@@ -91,9 +91,9 @@ func (w Waiter) NotReadyWarnings(ctx context.Context, targets []Target) []string
 		}
 		for _, c := range waitrule.Conditions(object) {
 			if !c.Stale && (c.Type == "Ready" && c.Status == "False" || c.Type == "Stalled" && c.Status == "True") {
-				said[i] = fmt.Sprintf("%s has %s; a waitFor rule would wait for it", targets[i], c)
+				texts[i] = fmt.Sprintf("%s has %s; a waitFor rule would wait for it", targets[i], c)
 			}
 		}
 	})
-	return withoutEmpty(said)
+	return withoutEmpty(texts)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,11 +28,11 @@ const (
 // Explain diagnoses one target for each of the first few causes of a failed wait.
 // It adds the pods that failed during the wait, where those or their logs are gone by now.
 func (w Waiter) Explain(ctx context.Context, failed *Error) []report.Trouble {
-	groups := grouped(failed.holdups)
+	groups := grouped(failed.unready)
 	found := make([][]report.Trouble, min(len(groups), causesShown))
 	kube.Parallel(len(found), func(i int) {
 		found[i] = w.diagnose(ctx, groups[i][0].Target)
-		for _, earlier := range groups[i][0].witnessed {
+		for _, earlier := range groups[i][0].failedPods {
 			at := slices.IndexFunc(found[i], func(now report.Trouble) bool { return now.Kind == earlier.Kind && now.Name == earlier.Name })
 			if at < 0 {
 				found[i] = append(found[i], earlier)
@@ -52,7 +51,7 @@ func (w Waiter) diagnose(ctx context.Context, target Target) []report.Trouble {
 	defer cancel()
 	object, err := w.get(ctx, target)
 	if err != nil {
-		summary := explained("cannot be read", err.Error())
+		summary := joinReasons("cannot be read", err.Error())
 		if apierrors.IsNotFound(err) {
 			summary = "no longer exists"
 		}
@@ -61,11 +60,7 @@ func (w Waiter) diagnose(ctx context.Context, target Target) []report.Trouble {
 
 	subjects := w.subjects(ctx, target, object)
 	troubles := make([]report.Trouble, len(subjects))
-	var group sync.WaitGroup
-	for i, s := range subjects {
-		group.Go(func() { troubles[i] = w.describe(ctx, s) })
-	}
-	group.Wait()
+	kube.Parallel(len(subjects), func(i int) { troubles[i] = w.describe(ctx, subjects[i]) })
 	return troubles
 }
 
@@ -94,7 +89,7 @@ func (w Waiter) subjects(ctx context.Context, target Target, object *unstructure
 
 	subjects := []subject{{object, summarize(rule, v)}}
 	for _, set := range sets {
-		if _, refused := trueCondition(set, "ReplicaFailure"); refused {
+		if _, failing := trueCondition(set, "ReplicaFailure"); failing {
 			subjects = append(subjects, subject{set, "cannot make its pods"})
 		}
 	}
@@ -181,7 +176,7 @@ func describeContainer(c corev1.ContainerStatus) string {
 	text := c.Name + " is running"
 	switch {
 	case c.State.Waiting != nil:
-		text = explained(c.Name+" is waiting", c.State.Waiting.Reason, c.State.Waiting.Message)
+		text = joinReasons(c.Name+" is waiting", c.State.Waiting.Reason, c.State.Waiting.Message)
 	case c.State.Terminated != nil:
 		text = c.Name + " " + describeExit(c.State.Terminated)
 	case !c.Ready:
@@ -194,7 +189,7 @@ func describeContainer(c corev1.ContainerStatus) string {
 }
 
 func describeExit(exit *corev1.ContainerStateTerminated) string {
-	return explained(fmt.Sprintf("exited with code %d", exit.ExitCode), exit.Reason, exit.Message)
+	return joinReasons(fmt.Sprintf("exited with code %d", exit.ExitCode), exit.Reason, exit.Message)
 }
 
 // warnings returns the latest warning events about an object, oldest first.
@@ -215,7 +210,7 @@ func (w Waiter) warnings(ctx context.Context, object *unstructured.Unstructured)
 	slices.SortStableFunc(events, func(a, b corev1.Event) int { return lastSeen(a).Compare(lastSeen(b)) })
 	var lines []string
 	for _, event := range events[max(0, len(events)-eventsShown):] {
-		line := explained(event.Reason, event.Message)
+		line := joinReasons(event.Reason, event.Message)
 		if event.Count > 1 {
 			line += fmt.Sprintf(" (%d times)", event.Count)
 		}
@@ -246,8 +241,8 @@ func (w Waiter) lastLines(ctx context.Context, pod *corev1.Pod, justFailed bool)
 	return lines
 }
 
-// witness describes a pod that has just failed. It goes on if the wait ends meanwhile, since that is when it is needed.
-func (w Waiter) witness(ctx context.Context, pod *corev1.Pod) report.Trouble {
+// describeFailedPod describes a pod that has just failed. It goes on if the wait ends meanwhile, since that is when it is needed.
+func (w Waiter) describeFailedPod(ctx context.Context, pod *corev1.Pod) report.Trouble {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisLimit)
 	defer cancel()
 	return report.Trouble{

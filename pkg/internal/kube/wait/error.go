@@ -5,46 +5,48 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/helmright/helmright/pkg/internal/phrase"
 )
 
-// holdup is a target that is not ready, and the verdict on it.
-type holdup struct {
+// unreadyTarget is a target that is not ready, and the verdict on it.
+type unreadyTarget struct {
 	Target
 	verdict
 }
 
-func (h holdup) String() string {
+func (h unreadyTarget) String() string {
 	if h.cause.class == unknown || strings.Contains(h.reason, h.cause.String()) {
 		return h.Target.String() + " " + h.reason
 	}
-	// A pod's own verdict ends with the one word that its cause begins with.
+	// A pod's verdict ends with the cause's reason, which would be printed twice.
 	return fmt.Sprintf("%s %s (%s)", h.Target, strings.TrimSuffix(h.reason, " ("+h.cause.reason+")"), h.cause)
 }
 
-// holdupsOf lists each target that is pending or has failed once: those that failed first, and then by how likely their cause is the root.
-func holdupsOf(goals []Goal, verdicts []verdict) []holdup {
-	var holdups []holdup
+// unreadyTargets lists each target that is pending or has failed once: those that failed first, and then by how likely their cause is the root.
+func unreadyTargets(goals []Goal, verdicts []verdict) []unreadyTarget {
+	var unready []unreadyTarget
 	for i, v := range verdicts {
 		if v.state == pending || v.state == failed {
-			holdups = append(holdups, holdup{goals[i].Target, v})
+			unready = append(unready, unreadyTarget{goals[i].Target, v})
 		}
 	}
-	slices.SortStableFunc(holdups, func(a, b holdup) int {
+	slices.SortStableFunc(unready, func(a, b unreadyTarget) int {
 		return cmp.Or(cmp.Compare(b.state, a.state), cmp.Compare(b.cause.class, a.cause.class))
 	})
 	seen := map[Target]bool{}
-	return slices.DeleteFunc(holdups, func(h holdup) bool {
+	return slices.DeleteFunc(unready, func(h unreadyTarget) bool {
 		again := seen[h.Target]
 		seen[h.Target] = true
 		return again
 	})
 }
 
-// grouped puts the holdups that have the same kind of cause together, and keeps their order otherwise.
-func grouped(holdups []holdup) [][]holdup {
-	var groups [][]holdup
-	for _, h := range holdups {
-		at := slices.IndexFunc(groups, func(group []holdup) bool {
+// grouped puts the targets that have the same kind of cause together, and keeps their order otherwise.
+func grouped(unready []unreadyTarget) [][]unreadyTarget {
+	var groups [][]unreadyTarget
+	for _, h := range unready {
+		at := slices.IndexFunc(groups, func(group []unreadyTarget) bool {
 			first := group[0]
 			return first.label() == h.label() || h.cause.class > warned && first.cause.class == h.cause.class
 		})
@@ -56,43 +58,36 @@ func grouped(holdups []holdup) [][]holdup {
 	return groups
 }
 
-// label is what a group of holdups has in common.
-func (h holdup) label() string {
+// label is what a group of targets has in common.
+func (h unreadyTarget) label() string {
 	if h.cause.class == unknown {
 		return h.reason
 	}
 	return h.cause.reason
 }
 
-// describeAll names every one of the holdups, grouped by cause.
-func describeAll(holdups []holdup) string {
+// describeAll names every one of the targets, grouped by cause.
+func describeAll(unready []unreadyTarget) string {
 	var parts []string
-	for _, group := range grouped(holdups) {
+	for _, group := range grouped(unready) {
 		parts = append(parts, fmt.Sprintf("%s (%s)", strings.Join(namesOf(group), ", "), group[0].label()))
 	}
 	return strings.Join(parts, "; ")
 }
 
-func namesOf(holdups []holdup) []string {
-	names := make([]string, len(holdups))
-	for i, h := range holdups {
+func namesOf(unready []unreadyTarget) []string {
+	names := make([]string, len(unready))
+	for i, h := range unready {
 		names[i] = h.Target.String()
 	}
 	return names
 }
 
-func andOthers(others []holdup) string {
+func andOthers(others []unreadyTarget) string {
 	if len(others) == 0 {
 		return ""
 	}
-	return " (also waiting for " + shortList(namesOf(others), 2) + ")"
-}
-
-func shortList(items []string, named int) string {
-	if len(items) > named {
-		items = append(items[:named:named], fmt.Sprintf("%d more", len(items)-named))
-	}
-	return strings.Join(items, ", ")
+	return " (also waiting for " + phrase.List(namesOf(others), 2) + ")"
 }
 
 func withoutEmpty(texts []string) []string {
@@ -103,20 +98,20 @@ func withoutEmpty(texts []string) []string {
 type Error struct {
 	// Err is the context's cause if the wait was cut short, the server's error if it refused, and nil if an object failed.
 	Err error
-	// holdups is never empty.
-	holdups []holdup
+	// unready is never empty.
+	unready []unreadyTarget
 }
 
 func (e *Error) Error() string {
-	root := e.holdups[0]
-	parts := []string{explained(root.String(), root.limit)}
+	root := e.unready[0]
+	parts := []string{joinReasons(root.String(), root.limit)}
 	if e.Err != nil {
 		parts[0] += ": " + e.Err.Error()
 	}
-	if len(e.holdups) > 1 {
-		parts = append(parts, "also waiting for "+describeAll(e.holdups[1:]))
+	if len(e.unready) > 1 {
+		parts = append(parts, "also waiting for "+describeAll(e.unready[1:]))
 	}
-	for _, h := range e.holdups {
+	for _, h := range e.unready {
 		if h.advice != "" && h.Target != root.Target {
 			h.advice = h.Target.String() + ": " + h.advice
 		}

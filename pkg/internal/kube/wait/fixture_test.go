@@ -69,15 +69,15 @@ func (f *fixture) awaitProgress(text string) {
 	testcluster.Eventually(f.t, "the progress "+text, func() bool {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		return slices.ContainsFunc(f.progress, func(said string) bool { return strings.Contains(said, text) })
+		return slices.ContainsFunc(f.progress, func(texts string) bool { return strings.Contains(texts, text) })
 	})
 }
 
-// start runs a wait in the background. Its limit is shorter than roundLimit, so a missed event fails the test.
+// start runs a wait in the background. Its limit is shorter than requestTimeout, so a missed event fails the test.
 func (f *fixture) start(wait func(context.Context) error) <-chan error {
 	result := make(chan error, 1)
 	go func() {
-		ctx, cancel := context.WithTimeout(f.t.Context(), roundLimit-5*time.Second)
+		ctx, cancel := context.WithTimeout(f.t.Context(), requestTimeout-5*time.Second)
 		defer cancel()
 		result <- wait(ctx)
 	}()

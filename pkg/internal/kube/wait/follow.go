@@ -22,30 +22,30 @@ type view struct {
 
 // follower keeps the view of one target current until its rule is met or has failed.
 //
-// It reads the target itself first, and then takes from a shared feed only what is newer than that:
-// the feed may have yet to hear of the write that is being waited for. Without a feed, it polls.
+// It reads the target itself first, and then takes only newer versions from the shared informer,
+// which may not have seen the write that is being waited for. If the informer cannot list, it polls.
 type follower struct {
-	waiter Waiter
-	goal   Goal
-	tell   func(verdict)
+	waiter    Waiter
+	goal      Goal
+	onVerdict func(verdict)
 
 	view            view
 	wake            chan struct{}
 	own, dependents *subscription
-	inquiry         *inquiry
-	// inherited is when a failure that the target had before the wait begins to count.
-	inherited time.Time
+	diagnoser       *diagnoser
+	// graceEnds is the time from which a failure that is older than the wait counts.
+	graceEnds time.Time
 }
 
-func newFollower(w Waiter, goal Goal, tell func(verdict)) *follower {
+func newFollower(w Waiter, goal Goal, onVerdict func(verdict)) *follower {
 	wake := make(chan struct{}, 1)
-	return &follower{waiter: w, goal: goal, tell: tell, wake: wake, inquiry: newInquiry(w, goal, wake)}
+	return &follower{waiter: w, goal: goal, onVerdict: onVerdict, wake: wake, diagnoser: newDiagnoser(w, goal, wake)}
 }
 
 // run returns the last verdict, which is pending or unseen only if ctx has ended or the server has refused.
 func (f *follower) run(ctx context.Context) (last verdict, err error) {
 	defer f.unsubscribe()
-	defer func() { last = f.inquiry.conclude(ctx, f.view, last) }()
+	defer func() { last = f.diagnoser.finish(ctx, f.view, last) }()
 	pause := pollEvery
 	for mustRead := true; ctx.Err() == nil; {
 		if mustRead {
@@ -59,17 +59,18 @@ func (f *follower) run(ctx context.Context) (last verdict, err error) {
 			return last, err
 		case err != nil:
 			last, pause = waiting("cannot be checked (%v)", err), min(2*pause, longestPause)
-			f.tell(last)
+			f.onVerdict(last)
 			sleep(ctx, pause)
 			continue
 		default:
 			last, due = f.judge(ctx, last.state == unseen)
 		}
 		if last.state == met && !mustRead && f.dependents != nil {
-			mustRead = true // Two feeds need not be equally far along.
+			mustRead = true // The target's informer may be ahead of the dependents', or behind it.
 			continue
 		}
-		if f.tell(last); last.state != pending {
+		f.onVerdict(last)
+		if last.state != pending {
 			return last, nil
 		}
 		pause, mustRead = pollEvery, f.next(ctx, due)
@@ -82,22 +83,22 @@ func (f *follower) judge(ctx context.Context, first bool) (verdict, time.Time) {
 	result := f.goal.rule.judge(f.view)
 	switch {
 	case result.grace == 0:
-		f.inherited = time.Time{}
+		f.graceEnds = time.Time{}
 	case first:
-		f.inherited = time.Now().Add(result.grace)
+		f.graceEnds = time.Now().Add(result.grace)
 	}
 	var due time.Time
-	if time.Now().Before(f.inherited) {
-		result.state, due = pending, f.inherited
+	if time.Now().Before(f.graceEnds) {
+		result.state, due = pending, f.graceEnds
 	}
 	if result.state != pending {
 		return result, time.Time{}
 	}
-	result, later := f.inquiry.explain(ctx, f.view, result)
+	result, later := f.diagnoser.explain(ctx, f.view, result)
 	return result, earliest(due, later)
 }
 
-// earliest takes the zero time for never.
+// earliest treats the zero time as never.
 func earliest(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b
@@ -115,7 +116,7 @@ func (f *follower) read(ctx context.Context) (err error) {
 
 // view reads what a goal's rule judges.
 func (w Waiter) view(ctx context.Context, goal Goal) (view, error) {
-	ctx, cancel := context.WithTimeout(ctx, roundLimit)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	object, err := w.get(ctx, goal.Target)
 	if apierrors.IsNotFound(err) {
@@ -123,15 +124,15 @@ func (w Waiter) view(ctx context.Context, goal Goal) (view, error) {
 	}
 	v := view{object: object}
 	if err == nil && !goal.rule.dependents.Empty() {
-		v.dependents, _, err = w.source(goal.rule.dependents, goal.Namespace).list(ctx, selectorOf(object).String())
+		v.dependents, err = w.source(goal.rule.dependents, goal.Namespace).list(ctx, selectorOf(object).String())
 	}
 	return v, err
 }
 
-// next waits for news or for the due time, and brings the view up to date. It reports whether that takes a read.
+// next waits for a change or for the due time, and updates the view. It reports whether the target must be read again.
 func (f *follower) next(ctx context.Context, due time.Time) (mustRead bool) {
 	f.subscribe()
-	if f.blind() {
+	if f.cannotList() {
 		sleep(ctx, pollEvery)
 		return true
 	}
@@ -152,12 +153,12 @@ func (f *follower) next(ctx context.Context, due time.Time) (mustRead bool) {
 	return f.catchUp(f.own.latest())
 }
 
-func (f *follower) blind() bool {
+func (f *follower) cannotList() bool {
 	return f.own.latest().err != nil || f.dependents != nil && f.dependents.latest().err != nil
 }
 
-// catchUp takes the feed's copy of the target if that is the newer one. It reports whether only a read can tell.
-func (f *follower) catchUp(state feedState) (mustRead bool) {
+// catchUp takes the informer's copy of the target if that is the newer one. It reports whether the target must be read again.
+func (f *follower) catchUp(state snapshot) (mustRead bool) {
 	known, seen, deleted := f.view.object, state.objects[f.goal.Name], false
 	if seen == nil && state.lastDeleted != nil {
 		seen, deleted = state.lastDeleted, true
@@ -184,7 +185,7 @@ func (f *follower) subscribe() {
 	}
 	target := f.goal.Target
 	from := f.waiter.source(target.Resource, target.Namespace)
-	// There can be megabytes of these, which have nothing to do with the release.
+	// These are watched by name, because the whole collection can take megabytes and is mostly unrelated.
 	if target.Namespace == "" || target.Kind == "Secret" || target.Kind == "ConfigMap" {
 		from.fields = fields.OneTermEqualSelector("metadata.name", target.Name).String()
 	}

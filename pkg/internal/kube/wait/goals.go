@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/waitrule"
+	"github.com/helmright/helmright/pkg/internal/phrase"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -19,8 +20,8 @@ type Goal struct {
 	logs logMode
 	// hook is set for a chart's hook, which is made anew on a retry and may be deleted as soon as it fails.
 	hook bool
-	// bare is set if the state of the target's pods says nothing about the rule.
-	bare bool
+	// ignoresPods is set if the state of the target's pods says nothing about the rule.
+	ignoresPods bool
 }
 
 // logMode says which pods' logs are shown during a wait.
@@ -145,7 +146,7 @@ func RuleGoals(entries []spec.WaitRule, objects []kube.Object, apis *kube.APIs, 
 		}
 		targets := matching(written, objects)
 		if len(targets) == 0 && !entry.Optional {
-			target, err := elsewhere(written, objects, apis, namespace)
+			target, err := externalTarget(written, objects, apis, namespace)
 			if err != nil {
 				errs = append(errs, err)
 				continue
@@ -153,7 +154,7 @@ func RuleGoals(entries []spec.WaitRule, objects []kube.Object, apis *kube.APIs, 
 			targets = append(targets, target)
 		}
 		for _, target := range targets {
-			goals = append(goals, Goal{Target: target, rule: ruleOf(written, target), bare: written.Type == waitrule.Delete})
+			goals = append(goals, Goal{Target: target, rule: ruleOf(written, target), ignoresPods: written.Type == waitrule.Delete})
 		}
 	}
 	return goals, errs
@@ -174,10 +175,10 @@ func matching(written waitrule.Rule, objects []kube.Object) []Target {
 	return targets
 }
 
-// elsewhere finds the object of an entry that names none of the release's own.
-func elsewhere(written waitrule.Rule, objects []kube.Object, apis *kube.APIs, namespace string) (Target, error) {
+// externalTarget finds the object of an entry that names none of the release's own.
+func externalTarget(written waitrule.Rule, objects []kube.Object, apis *kube.APIs, namespace string) (Target, error) {
 	if !written.Exact() {
-		return Target{}, &RuleError{Rule: written, problem: "matches no object of the release; " + nearMisses(written, objects)}
+		return Target{}, &RuleError{Rule: written, problem: "matches no object of the release; " + suggestTargets(written, objects)}
 	}
 	resources := resourcesOf(written, apis)
 	switch {
@@ -209,7 +210,7 @@ func resourcesOf(written waitrule.Rule, apis *kube.APIs) []kube.Resource {
 	return resources
 }
 
-func nearMisses(written waitrule.Rule, objects []kube.Object) string {
+func suggestTargets(written waitrule.Rule, objects []kube.Object) string {
 	const named = 8
 	var names, kinds []string
 	for _, object := range objects {
@@ -218,11 +219,12 @@ func nearMisses(written waitrule.Rule, objects []kube.Object) string {
 		}
 	}
 	if len(names) > 0 {
-		return "those of that kind are " + shortList(names, named)
+		return "those of that kind are " + phrase.List(names, named)
 	}
 	const advice = "to wait for an object that the chart does not render, give its exact name"
-	if slices.Sort(kinds); len(kinds) == 0 {
+	slices.Sort(kinds)
+	if len(kinds) == 0 {
 		return advice
 	}
-	return fmt.Sprintf("its kinds are %s; %s", shortList(slices.Compact(kinds), named), advice)
+	return fmt.Sprintf("its kinds are %s; %s", phrase.List(slices.Compact(kinds), named), advice)
 }

@@ -47,13 +47,13 @@ func trueCondition(object *unstructured.Unstructured, conditionType string) (wai
 	return condition, condition.Status == "True" && !condition.Stale
 }
 
-// explained joins those parts that are not empty, as in "failed: Evicted: out of memory".
-func explained(parts ...string) string {
-	var said []string
+// joinReasons joins those parts that are not empty, as in "failed: Evicted: out of memory".
+func joinReasons(parts ...string) string {
+	var texts []string
 	for _, part := range parts {
 		if part = strings.TrimSpace(part); part != "" {
-			said = append(said, part)
+			texts = append(texts, part)
 		}
 	}
-	return strings.Join(said, ": ")
+	return strings.Join(texts, ": ")
 }

@@ -27,16 +27,16 @@ const (
 type verdict struct {
 	state  state
 	reason string
-	// grace is how long a failure is not believed if the target had it before the wait began.
+	// grace is how long to keep waiting if the target had this failure before the wait began.
 	grace time.Duration
 
-	// The rest is filled in from the target's surroundings.
+	// The rest is filled in from the target's pods and events.
 	cause cause
 	// limit names the setting that has turned a pending verdict into a failure. advice says what would help.
 	limit, advice string
 	// absent and faulty are set by a check: the target does not exist, or one of its pods keeps failing.
 	absent, faulty bool
-	witnessed      []report.Trouble
+	failedPods     []report.Trouble
 }
 
 var done = verdict{state: met}
@@ -45,7 +45,7 @@ func waiting(format string, args ...any) verdict {
 	return verdict{state: pending, reason: fmt.Sprintf(format, args...)}
 }
 
-func failure(parts ...string) verdict { return verdict{state: failed, reason: explained(parts...)} }
+func failure(parts ...string) verdict { return verdict{state: failed, reason: joinReasons(parts...)} }
 
 // rule says when the wait for an object is over.
 type rule struct {
@@ -70,7 +70,7 @@ var (
 )
 
 // readyRules are those of Helm's kube.ReadyChecker, and a test holds them to it.
-// The checker itself fetches an object anew for each verdict, so a watch cannot feed it.
+// The checker itself fetches an object anew for each verdict, so it cannot use a watch.
 var readyRules = map[schema.GroupKind]rule{
 	podKind:         {judge: typed(podReady)},
 	jobKind:         {judge: typed(jobReady)},

@@ -3,9 +3,11 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,7 +18,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// MissingRBACNotice is the one notice for all that a user may not read about a target.
+// MissingRBACNotice is shown once, however many reads for a diagnosis were forbidden.
 const MissingRBACNotice = "you lack RBAC permissions to read pods, their events or their logs, so failures are explained in less detail; " +
 	"failAfter and trackLogs need them too (see docs/rbac.md)"
 
@@ -32,6 +34,9 @@ type Waiter struct {
 	Log func(text string)
 	// Notice, if set, is given MissingRBACNotice, perhaps many times.
 	Notice func(text string)
+
+	// watchTimeout replaces requestTimeout for watches, in tests.
+	watchTimeout time.Duration
 }
 
 // Target names one object. Namespace is empty for a cluster-wide kind.
@@ -50,11 +55,12 @@ func (t Target) groupKind() schema.GroupKind {
 func (t Target) isJob() bool { return t.groupKind() == jobKind }
 
 func (t Target) hasPods() bool {
-	return slices.Contains([]schema.GroupKind{podKind, jobKind, deploymentKind, statefulSetKind, daemonSetKind, replicaSetKind, controllerKind}, t.groupKind())
+	kinds := []schema.GroupKind{podKind, jobKind, deploymentKind, statefulSetKind, daemonSetKind, replicaSetKind, controllerKind}
+	return slices.Contains(kinds, t.groupKind())
 }
 
 func (w Waiter) source(resource schema.GroupVersionResource, namespace string) source {
-	return source{client: w.Dynamic, resource: resource, namespace: namespace}
+	return source{client: w.Dynamic, resource: resource, namespace: namespace, watchTimeout: cmp.Or(w.watchTimeout, requestTimeout)}
 }
 
 func (w Waiter) noteRefusal(err error) {
@@ -89,7 +95,7 @@ func (w Waiter) HookDone(ctx context.Context, hook Target) error {
 func (w Waiter) Gone(ctx context.Context, targets []Target) error {
 	goals := make([]Goal, len(targets))
 	for i, target := range targets {
-		goals[i] = Goal{Target: target, rule: rule{judge: gone}, bare: true}
+		goals[i] = Goal{Target: target, rule: rule{judge: gone}, ignoresPods: true}
 	}
 	_, err := w.await(ctx, goals)
 	return err
@@ -97,35 +103,36 @@ func (w Waiter) Gone(ctx context.Context, targets []Target) error {
 
 // await follows each goal until it is met, and reports whether any was not met at first sight.
 func (w Waiter) await(ctx context.Context, goals []Goal) (waited bool, err error) {
-	board, verdicts := newBoard(goals, w.Progress), make([]verdict, len(goals))
+	statuses, verdicts := newStatusByObject(goals, w.Progress), make([]verdict, len(goals))
+	// There is no limit, because a goal that fails must end the wait while others are pending.
 	group, groupCtx := errgroup.WithContext(ctx)
 	for i, goal := range goals {
 		group.Go(func() (err error) {
-			verdicts[i], err = newFollower(w, goal, func(v verdict) { board.set(i, v) }).run(groupCtx)
+			verdicts[i], err = newFollower(w, goal, func(v verdict) { statuses.set(i, v) }).run(groupCtx)
 			if refused(err) {
 				verdicts[i] = failure("cannot be checked")
 			}
 			if verdicts[i].state == failed {
-				return &Error{Err: err, holdups: []holdup{{goal.Target, verdicts[i]}}}
+				return &Error{Err: err, unready: []unreadyTarget{{goal.Target, verdicts[i]}}}
 			}
 			return err
 		})
 	}
 	if err = group.Wait(); err == nil {
-		return board.waited, nil
+		return statuses.waited, nil
 	}
 	ended, failed := errors.AsType[*Error](err)
 	if !failed {
 		ended = &Error{Err: context.Cause(ctx)}
 	}
-	w.lookAgain(ctx, goals, verdicts)
+	w.recheck(ctx, goals, verdicts)
 	// The goal that ended the wait stays first.
-	ended.holdups = append(ended.holdups, slices.DeleteFunc(holdupsOf(goals, verdicts), func(h holdup) bool {
-		return failed && h.Target == ended.holdups[0].Target
+	ended.unready = append(ended.unready, slices.DeleteFunc(unreadyTargets(goals, verdicts), func(h unreadyTarget) bool {
+		return failed && h.Target == ended.unready[0].Target
 	})...)
-	if len(ended.holdups) == 0 {
+	if len(ended.unready) == 0 {
 		unseenAt := max(slices.IndexFunc(verdicts, func(v verdict) bool { return v.state == unseen }), 0)
-		ended.holdups = []holdup{{goals[unseenAt].Target, waiting("could not be checked")}}
+		ended.unready = []unreadyTarget{{goals[unseenAt].Target, waiting("could not be checked")}}
 	}
 	return true, ended
 }

@@ -154,7 +154,8 @@ func TestHookJobThatIsDeleted(t *testing.T) {
 			}
 			f.deleteJob("migrate")
 			close(deleted)
-			if err := <-result; want == "" {
+			err := <-result
+			if want == "" {
 				f.ok(nil, err)
 			} else {
 				f.wantFailure(err, want)
@@ -271,7 +272,7 @@ func TestErrorNamesAllByCauseWithTheRootFirst(t *testing.T) {
 	}
 	want := "Pod 2 is not ready (ImagePullBackOff: no such image): timed out; also waiting for Pod 4 (ErrImagePull); " +
 		"Pod 1, Pod 3 (CrashLoopBackOff); Pod 0 (is not ready)"
-	if got := (&Error{Err: errors.New("timed out"), holdups: holdupsOf(goals, verdicts)}).Error(); got != want {
+	if got := (&Error{Err: errors.New("timed out"), unready: unreadyTargets(goals, verdicts)}).Error(); got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -295,8 +296,8 @@ func TestWaitsOfManyReleasesShareTheirWatches(t *testing.T) {
 	}
 }
 
-// A feed that another release opened may be behind the write, and then shows the old generation as complete.
-func TestFeedThatLagsNeverPassesAWait(t *testing.T) {
+// An informer that another release opened may be behind the write, and then shows the old generation as complete.
+func TestInformerThatLagsNeverPassesAWait(t *testing.T) {
 	f := newFixture(t)
 	f.connect(f.Proxy(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if isWatch(r) {
