@@ -50,9 +50,11 @@ var helmfileFlags = map[string]string{
 	"show-dag":     ``,
 	"print-env":    `--output=`,
 	"create":       `--force --output-dir=`,
-	"unittest":     `--args= --concurrency= --debug-plugin --fail-fast --include-needs --include-transitive-needs --set= --skip-needs --values=`,
-	"doctor":       `--diff-output= --force --llm-api-key= --llm-base-url= --llm-max-tokens= --llm-model= --llm-timeout= --output= --show-secrets`,
-	"init":         `--force`,
+	"unittest": `--args= --concurrency= --debug-plugin --fail-fast --include-needs --include-transitive-needs
+		--set= --skip-needs --values=`,
+	"doctor": `--diff-output= --force --llm-api-key= --llm-base-url= --llm-max-tokens= --llm-model= --llm-timeout=
+		--output= --show-secrets`,
+	"init": `--force`,
 }
 
 // startedSession parses args for a command with the given options, and returns its session, standard output and standard error.

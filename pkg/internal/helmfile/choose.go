@@ -34,7 +34,8 @@ func (r *run) choose(result *Result) error {
 	for _, release := range result.Releases {
 		d := result.declared[release]
 		matches := d.file.selector.Matches(d.Labels)
-		c.all, c.selected[d] = append(c.all, d), matches && d.Enabled
+		c.all = append(c.all, d)
+		c.selected[d] = matches && d.Enabled
 		if matches && (d.Enabled || len(d.file.selector) == 0) {
 			result.Matched = append(result.Matched, release)
 		}
@@ -86,16 +87,17 @@ func (c *choice) includeNeeds() {
 	queue := slices.DeleteFunc(slices.Clone(c.all), func(d *declared) bool { return !c.selected[d] })
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, need := range queue[0].needs {
-			if c.pullsIn(queue[0], need) {
-				c.selected[need], need.Enabled = true, true
+			if c.mustInclude(queue[0], need) {
+				c.selected[need] = true
+				need.Enabled = true
 				queue = append(queue, need)
 			}
 		}
 	}
 }
 
-// pullsIn checks a release that a selected one needs, and reports whether it has to be selected as well.
-func (c *choice) pullsIn(d, need *declared) bool {
+// mustInclude checks a release that a selected one needs, and reports whether it has to be selected as well.
+func (c *choice) mustInclude(d, need *declared) bool {
 	if d.Installed && !need.Installed && !c.Mode.Describes {
 		if c.Needs.MustBeInstalled {
 			c.fail("%s: release %s needs %s, which has `installed: false`; install it, or take it out of `needs`", d.Source, d.ID, need.ID)
@@ -107,9 +109,11 @@ func (c *choice) pullsIn(d, need *declared) bool {
 	case c.selected[need], len(d.file.selector) == 0 && !need.Enabled:
 		return false
 	case c.Needs.Include && !need.Enabled:
-		c.Log.Warn(fmt.Sprintf("%s: release %s is included because %s needs it, although its condition is off, as in helmfile.", need.Source, need.ID, d.ID))
+		c.Log.Warn(fmt.Sprintf("%s: release %s is included because %s needs it, although its condition is off, as in helmfile.",
+			need.Source, need.ID, d.ID))
 	case !c.Needs.Include && c.Needs.Require && need.Enabled && need.Installed:
-		c.fail("%s: release %s needs %s, which is not selected; add `-l name=%s`, or use --include-needs or --skip-needs", d.Source, d.ID, need.ID, need.Name)
+		c.fail("%s: release %s needs %s, which is not selected; add `-l name=%s`, or use --include-needs or --skip-needs",
+			d.Source, d.ID, need.ID, need.Name)
 	}
 	return c.Needs.Include
 }
@@ -121,7 +125,8 @@ func (c *choice) checkDuplicates() {
 		if !c.selected[d] {
 			continue
 		}
-		switch earlier := first[d.ID]; {
+		earlier := first[d.ID]
+		switch {
 		case earlier == nil:
 			first[d.ID] = d
 		case earlier.file != d.file && c.Mode.AllowsDuplicates:
@@ -139,7 +144,7 @@ func (f *file) sameLoad(other *file) bool {
 	return f.Path == other.Path && len(f.inherits)+len(other.inherits) == 0 && reflect.DeepEqual(f.values, other.values)
 }
 
-// checkCycles looks at unselected releases too, as far as they have one meaning.
+// checkCycles looks at unselected releases too. Of several with one ID, it takes the selected one, or else the first.
 func (c *choice) checkCycles() {
 	taken := map[spec.ID]bool{}
 	var releases []*spec.Release
@@ -162,13 +167,15 @@ func (c *choice) collectSelected(result *Result) {
 	for _, d := range c.all {
 		if c.selected[d] {
 			d.Needs = distinct(append(d.Needs, nearestSelected(d, c.selected, memo)...))
-			result.Selected, files = append(result.Selected, &d.Release), append(files, d.file)
+			result.Selected = append(result.Selected, &d.Release)
+			files = append(files, d.file)
 		}
 	}
 	for _, f := range distinct(files) {
 		result.Forwards = append(result.Forwards, f.flags.forwards()...)
 		if f.flags.kubeconfig() != files[0].flags.kubeconfig() {
-			c.fail("%s and %s differ in the --kubeconfig of their helmDefaults, but a run has only one; use kubeContext, or run each file by itself", files[0].name(), f.name())
+			c.fail("%s and %s differ in the --kubeconfig of their helmDefaults, but a run has only one; use kubeContext, or run each file by itself",
+				files[0].name(), f.name())
 		}
 	}
 }
@@ -177,11 +184,13 @@ func (c *choice) collectSelected(result *Result) {
 func (r *Result) NoMatch(selectors []string) error {
 	const start = "no releases found"
 	defined := environmentNames(r.files)
-	switch advice := adviseOnEnvironment(r.Environment, defined); {
+	advice := adviseOnEnvironment(r.Environment, defined)
+	switch {
 	case advice != "" && (len(r.Releases) == 0 || len(selectors) == 0):
 		return fmt.Errorf("%s in the environment %s; %s", start, r.Environment, advice)
 	case len(r.Releases) > 0 && len(selectors) > 0:
-		return fmt.Errorf("%s that match the selector %s in the environment %s; `helmright list` shows their labels", start, strings.Join(selectors, " or "), r.Environment)
+		return fmt.Errorf("%s that match the selector %s in the environment %s; `helmright list` shows their labels",
+			start, strings.Join(selectors, " or "), r.Environment)
 	case len(r.Releases) > 0:
 		return fmt.Errorf("%s that are enabled in the environment %s; `helmright list` shows them all", start, r.Environment)
 	case r.Environment != DefaultEnvironment && len(defined) == 0:

@@ -46,7 +46,10 @@ func (f *file) declare(ctx context.Context) error {
 		d, err := f.declareRelease(ctx, templates, written)
 		if err == nil {
 			f.releases = append(f.releases, d)
-		} else if errs = append(errs, err); len(errs) == maxProblems {
+			continue
+		}
+		errs = append(errs, err)
+		if len(errs) == maxProblems {
 			break
 		}
 	}
@@ -117,7 +120,8 @@ func (f *file) declareRelease(ctx context.Context, templates *templateSet, writt
 }
 
 func (d *declared) resolve(ctx context.Context) (err error) {
-	f, r := d.file, &d.written
+	f := d.file
+	r := &d.written
 	r.KubeContext = cmp.Or(r.KubeContext, f.doc.HelmDefaults.KubeContext)
 	r.Labels = f.withCommonLabels(r)
 	if err := f.renderFields(ctx, r); err != nil {
@@ -131,7 +135,8 @@ func (d *declared) resolve(ctx context.Context) (err error) {
 	case r.Chart == "":
 		return errors.New("it has no chart; add `chart:`")
 	}
-	r.Namespace, r.KubeContext = cmp.Or(f.doc.Namespace, r.Namespace), cmp.Or(f.doc.KubeContext, r.KubeContext)
+	r.Namespace = cmp.Or(f.doc.Namespace, r.Namespace)
+	r.KubeContext = cmp.Or(f.doc.KubeContext, r.KubeContext)
 	f.addBuiltInLabels(r)
 	d.name = spec.ID{Context: r.KubeContext, Namespace: r.Namespace, Name: r.Name}
 	d.Release = spec.Release{
@@ -154,7 +159,8 @@ func (f *file) withCommonLabels(r *release) map[string]string {
 	for _, name := range slices.Sorted(maps.Keys(f.doc.CommonLabels)) {
 		common := f.doc.CommonLabels[name]
 		if own, ok := labels[name]; ok && own != common {
-			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile, commonLabels beat a release's own labels: take it out of commonLabels.", r.at, name, common, own)
+			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile, commonLabels beat a release's own labels: take it out of commonLabels.",
+				r.at, name, common, own)
 		}
 		labels[name] = common
 	}
@@ -163,9 +169,11 @@ func (f *file) withCommonLabels(r *release) map[string]string {
 
 func (f *file) addBuiltInLabels(r *release) {
 	for _, label := range [][2]string{{"name", r.Name}, {"namespace", r.Namespace}, {"chart", r.Chart[strings.LastIndex(r.Chart, "/")+1:]}} {
-		name, builtIn := label[0], label[1]
+		name := label[0]
+		builtIn := label[1]
 		if own, ok := r.Labels[name]; ok && own != builtIn {
-			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile it is built in: give yours another name.", r.at, name, shownSource(builtIn), own)
+			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile it is built in: give yours another name.",
+				r.at, name, shownSource(builtIn), own)
 		}
 		r.Labels[name] = builtIn
 	}
@@ -185,7 +193,8 @@ func isEnabled(condition string, table map[string]any) (bool, error) {
 	}
 	for _, name := range keys[:len(keys)-1] {
 		if table, ok = table[name].(map[string]any); !ok {
-			return false, fmt.Errorf("the condition %s %w %q in the state values; set %[1]s to true or false in this environment", condition, errNoConditionMap, name)
+			return false, fmt.Errorf("the condition %s %w %q in the state values; set %[1]s to true or false in this environment",
+				condition, errNoConditionMap, name)
 		}
 	}
 	return table["enabled"] == true, nil

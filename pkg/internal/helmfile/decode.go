@@ -109,7 +109,8 @@ func (d *decoder) decode(node values.Node, target reflect.Value, k key) {
 		d.decodeMap(node, target, k)
 	case reflect.Interface:
 		value, err := node.Value(values.RefuseDuplicates)
-		if d.fail(err); value != nil {
+		d.fail(err)
+		if value != nil {
 			target.Set(reflect.ValueOf(value))
 		}
 	default:
@@ -118,7 +119,8 @@ func (d *decoder) decode(node values.Node, target reflect.Value, k key) {
 }
 
 func (d *decoder) decodeScalar(node values.Node, target reflect.Value, k key) {
-	switch scalar := node.YAML.Kind == yaml.ScalarNode; target.Kind() {
+	scalar := node.YAML.Kind == yaml.ScalarNode
+	switch target.Kind() {
 	case reflect.Bool:
 		if !scalar || node.YAML.Decode(target.Addr().Interface()) != nil {
 			d.mismatch(node, k, "true or false, without quotes")
@@ -141,7 +143,8 @@ func (d *decoder) decodeScalar(node values.Node, target reflect.Value, k key) {
 }
 
 func (d *decoder) checkChoice(node values.Node, k key) {
-	text, choices := node.YAML.Value, k.field.Tag.Get("enum")
+	text := node.YAML.Value
+	choices := k.field.Tag.Get("enum")
 	if choices == "" || text == "" || slices.Contains(strings.Split(choices, ","), text) {
 		return
 	}
@@ -160,7 +163,8 @@ func (d *decoder) unknownKey(written values.Node, in key, keys map[string]key) {
 	name := written.YAML.Value
 	// helmfile reads kubectlApply as a map of any keys.
 	if in.name == "kubectlApply" {
-		d.notes.warn("%s: the key %q in kubectlApply has no effect. Only filename and kustomize do.", written.Text.Position(written.YAML.Line), name)
+		d.notes.warn("%s: the key %q in kubectlApply has no effect. Only filename and kustomize do.",
+			written.Text.Position(written.YAML.Line), name)
 		return
 	}
 	d.fail(written.Errorf("unknown key %q in %s; %s", name, in.name, adviseOnKey(name, keys)))
@@ -242,7 +246,8 @@ func (d *decoder) decodeShortForm(node values.Node, target any, k key) (handled 
 		t.Path = node.YAML.Value
 		return scalar
 	case *entry:
-		t.path, t.node = node.YAML.Value, node
+		t.path = node.YAML.Value
+		t.node = node
 		if node.YAML.Kind == yaml.SequenceNode {
 			t.problem = fmt.Errorf("%s: %s must be a path or a map, but it is a list; take out one dash", t.at, k.name)
 			d.notes.warn("%v.", t.problem)
@@ -267,10 +272,12 @@ func adviseOnKey(name string, keys map[string]key) string {
 func didYouMean(name string, choices []string) string {
 	// The distance takes time in proportion to the product of the lengths.
 	name = strings.ToLower(name[:min(len(name), 100)])
-	nearest, least := "", -1
+	nearest := ""
+	least := -1
 	for _, choice := range choices {
 		if distance := levenshtein.ComputeDistance(name, strings.ToLower(choice)); least < 0 || distance < least {
-			nearest, least = choice, distance
+			nearest = choice
+			least = distance
 		}
 	}
 	switch {

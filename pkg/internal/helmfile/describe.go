@@ -55,14 +55,17 @@ type pathData struct {
 	Environment environmentData
 }
 
-// OutputPath renders the template of a path for a release. As in helmfile, a relative one starts at the release's release file.
+// OutputPath renders the template of a path for a release. As in helmfile, a relative one starts at the folder of the release file.
 func (r *Result) OutputPath(ctx context.Context, release *spec.Release, template, outputDir string) (string, error) {
 	d := r.declared[release]
-	f, name := d.file, filepath.Base(d.file.place.path)
+	f := d.file
+	name := filepath.Base(d.file.place.path)
 	sum := sha1.Sum([]byte(f.place.path))
 	data := pathData{OutputDir: outputDir, Release: &d.written, Environment: f.finalData().copied().Environment}
-	data.State.BaseName, data.State.Path = strings.TrimSuffix(name, filepath.Ext(name)), name
-	data.State.AbsPath, data.State.AbsPathSHA1 = f.place.path, hex.EncodeToString(sum[:4])
+	data.State.BaseName = strings.TrimSuffix(name, filepath.Ext(name))
+	data.State.Path = name
+	data.State.AbsPath = f.place.path
+	data.State.AbsPathSHA1 = hex.EncodeToString(sum[:4])
 	path, err := f.run.templates.RenderField(ctx, template, f.dir, func(gotmpl.Use) any { return data })
 	switch {
 	case err != nil:
@@ -70,7 +73,7 @@ func (r *Result) OutputPath(ctx context.Context, release *spec.Release, template
 	case path == "":
 		return "", errors.New("it gives an empty path")
 	case f.place.remote != "":
-		// Nobody would find it in the cache.
+		// A remote file's folder is in the cache, where nobody would look for the output.
 		return absolute(f.run.workDir, path), nil
 	}
 	return absolute(f.dir, path), nil
@@ -117,7 +120,9 @@ func (r *Result) Build(ctx context.Context, embed bool) ([]Built, error) {
 	for _, f := range r.files {
 		if f.values != nil {
 			doc := f.doc
-			doc.FilePath, doc.Releases, doc.RenderedValues = f.name(), releases[f], f.values
+			doc.FilePath = f.name()
+			doc.Releases = releases[f]
+			doc.RenderedValues = f.values
 			all = append(all, Built{Path: f.shownPath(), Document: doc})
 		}
 	}
@@ -126,7 +131,8 @@ func (r *Result) Build(ctx context.Context, embed bool) ([]Built, error) {
 
 func (d *declared) build(ctx context.Context, embed bool) (release, error) {
 	built := d.written
-	built.Version, built.Needs = d.Chart.Version, nil
+	built.Version = d.Chart.Version
+	built.Needs = nil
 	for _, need := range d.written.Needs {
 		built.Needs = append(built.Needs, word{text: selector.Need(need.text, d.name).String()})
 	}

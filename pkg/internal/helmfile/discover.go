@@ -29,7 +29,7 @@ func (r *run) loadRoot(ctx context.Context) (*file, error) {
 		return root, err
 	}
 	r.keyRoot = workTreeRoot(place.dir(r.workDir))
-	root.settle(place)
+	root.setLocation(place)
 	return root, root.load(ctx)
 }
 
@@ -118,7 +118,8 @@ func workTreeRoot(start string) string {
 	return start
 }
 
-var urlCredentials = regexp.MustCompile(`(//)[^/@]*:[^/@]*@|(https?://)[^/@]*@|([?&](?i:[a-z_-]*(?:key|secret|token|signature|credential)[a-z_-]*)=)[^&]*`)
+var urlCredentials = regexp.MustCompile(`(//)[^/@]*:[^/@]*@|(https?://)[^/@]*@|` +
+	`([?&](?i:[a-z_-]*(?:key|secret|token|signature|credential)[a-z_-]*)=)[^&]*`)
 
 // withoutCredentials gives the form of a source in a file's key, which is stored and so cannot change.
 func withoutCredentials(source string) string {
@@ -127,7 +128,8 @@ func withoutCredentials(source string) string {
 
 // shownSource prepares a path or a remote source for printing. It hides any query value that may be a credential.
 func shownSource(source string) string {
-	if source = withoutCredentials(source); spec.IsRemote(source) {
+	source = withoutCredentials(source)
+	if spec.IsRemote(source) {
 		return download.Redact(source)
 	}
 	return source

@@ -108,7 +108,8 @@ func (f *file) findFiles(ctx context.Context, item entry, how reading) ([]locati
 
 func (f *file) readYAML(ctx context.Context, item entry, place location, how reading) (*textfile.Text, error) {
 	if place.isHCL() {
-		return nil, fmt.Errorf("%s: %s is HCL, which serves only for state values; list it under an environment, and pass its values on with a .gotmpl file",
+		return nil, fmt.Errorf("%s: %s is HCL, which serves only for state values; "+
+			"list it under an environment, and pass its values on with a .gotmpl file",
 			item.at, textfile.Display(place.path))
 	}
 	text, err := f.readFile(ctx, place, how.secret)

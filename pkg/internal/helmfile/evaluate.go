@@ -35,31 +35,34 @@ func (f *file) evaluate(ctx context.Context) error {
 		if f.scope, err = f.extend(ctx, f.scope, &doc); err != nil {
 			return err
 		}
-		layPart(&f.notes, &f.doc, &doc)
+		mergePart(&f.notes, &f.doc, &doc)
 		if len(f.doc.Environments) > 0 && !f.takesPart() {
 			break
 		}
 	}
-	if f.Skipped = !f.takesPart(); f.Skipped {
+	f.Skipped = !f.takesPart()
+	if f.Skipped {
 		f.notes.add(slog.LevelDebug, "Skipping %s, which does not define the environment %s.", f.name(), f.run.Environment)
 		return nil
 	}
 	if len(parts) > 0 && f.given != nil {
-		f.settleGiven(parts[len(parts)-1])
+		f.applyLateEnvironment(parts[len(parts)-1])
 	}
 	f.values = f.scope.merged()
 	f.inheritFromParent()
 	return nil
 }
 
-// settleGiven deals with an environment that the last part declares. helmfile lays the given
-// values over the environment's only as a part starts, so there, against its documentation, they lose.
-func (f *file) settleGiven(last *textfile.Text) {
-	switch expected := f.withGiven(f.scope); {
+// applyLateEnvironment handles an environment that the last part declares. helmfile merges the given values over
+// the environment's only at the start of a part. So in this case the environment's win, although its documentation says otherwise.
+func (f *file) applyLateEnvironment(last *textfile.Text) {
+	expected := f.withGiven(f.scope)
+	switch {
 	case isOldStyle(last):
 		f.scope = expected
 	case !reflect.DeepEqual(expected.values, f.scope.values):
-		f.notes.warn("%s: the environment's values beat those given to this file. As in helmfile, that is so for an environment from the last part: put a `---` line after `bases` or `environments`.", last.Position(1))
+		f.notes.warn("%s: the environment's values beat those given to this file. "+
+			"As in helmfile, that is so for an environment from the last part: put a `---` line after `bases` or `environments`.", last.Position(1))
 	}
 }
 
@@ -111,9 +114,9 @@ func (f *file) evaluatePart(ctx context.Context, part *textfile.Text, isTemplate
 		if err != nil {
 			return merged, err
 		}
-		layBase(&f.notes, &merged, &base)
+		mergeBase(&f.notes, &merged, &base)
 	}
-	layBase(&f.notes, &merged, &own)
+	mergeBase(&f.notes, &merged, &own)
 	return merged, nil
 }
 
@@ -128,7 +131,8 @@ func (f *file) lookAhead(ctx context.Context, part *textfile.Text, before scope)
 		ahead, err = f.extend(ctx, before, &doc)
 	}
 	if err != nil {
-		f.notes.warn("%s: `environments` cannot be read ahead of the `releases` in the same part, which so do not see its values. Put a `---` line between the two.", part.Position(1))
+		f.notes.warn("%s: `environments` cannot be read ahead of the `releases` in the same part, so they do not see its values. "+
+			"Put a `---` line between the two.", part.Position(1))
 		return before
 	}
 	return f.withGiven(ahead)
@@ -161,7 +165,7 @@ func (f *file) evaluateBase(ctx context.Context, name word, seen scope) (documen
 		if err != nil {
 			return merged, err
 		}
-		layPart(&f.notes, &merged, &doc)
+		mergePart(&f.notes, &merged, &doc)
 	}
 	return merged, nil
 }
@@ -171,7 +175,8 @@ func (f *file) decodePart(ctx context.Context, part *textfile.Text, isTemplate b
 	if !isTemplate {
 		doc, err := f.decodeText(ctx, part)
 		if err != nil && strings.Contains(part.Body, "{{") {
-			err = fmt.Errorf("%w\n%s has template actions, but only .gotmpl files are rendered; if that is the cause, rename it to end in .gotmpl, or set HELMFILE_RENDER_YAML=true", err, part.Name)
+			err = fmt.Errorf("%w\n%s has template actions, but only .gotmpl files are rendered; "+
+				"if that is the cause, rename it to end in .gotmpl, or set HELMFILE_RENDER_YAML=true", err, part.Name)
 		}
 		return doc, err
 	}
@@ -197,7 +202,7 @@ func (f *file) decodeText(ctx context.Context, text *textfile.Text) (document, e
 		if err != nil {
 			return merged, err
 		}
-		lay(overlay{notes: &f.notes, appendLists: true, lower: "the earlier document"}, &merged, &doc)
+		mergeOver(overlay{notes: &f.notes, appendLists: true, lower: "the earlier document"}, &merged, &doc)
 	}
 	return merged, nil
 }

@@ -86,7 +86,8 @@ func (f *file) renderRound(ctx context.Context, r *release, fields []field) (cha
 		if err != nil {
 			return false, fmt.Errorf("%s: %w", field.name, err)
 		}
-		changed, field.text = changed || text != field.text, text
+		changed = changed || text != field.text
+		field.text = text
 	}
 	return changed, nil
 }
@@ -114,7 +115,8 @@ func templatedFields(r *release) (fieldList, error) {
 			return nil
 		})
 	}
-	r.Needs, r.SetTemplate = slices.Clone(r.Needs), slices.Clone(r.SetTemplate)
+	r.Needs = slices.Clone(r.Needs)
+	r.SetTemplate = slices.Clone(r.SetTemplate)
 	for i := range r.Needs {
 		fields.addString("needs", &r.Needs[i].text)
 	}
@@ -197,7 +199,9 @@ func foldTemplateKeys(r *release) error {
 		key.store(on)
 		*key.text = nil
 	}
-	r.Values, r.ValuesTemplate = slices.Concat(r.ValuesTemplate, r.Values), nil
-	r.Set, r.SetTemplate = slices.Concat(r.SetTemplate, r.Set), nil
+	r.Values = slices.Concat(r.ValuesTemplate, r.Values)
+	r.ValuesTemplate = nil
+	r.Set = slices.Concat(r.SetTemplate, r.Set)
+	r.SetTemplate = nil
 	return errors.Join(errs...)
 }

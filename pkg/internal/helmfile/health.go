@@ -23,7 +23,7 @@ func (t Tracking) check() error {
 	return nil
 }
 
-// settings leaves open the keys whose flags are off.
+// settings leaves a key unset if its flag is off.
 func (t Tracking) settings() health {
 	return health{
 		TrackMode: t.Mode, TrackTimeout: unlessZero(t.Timeout),

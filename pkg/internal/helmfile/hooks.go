@@ -41,7 +41,8 @@ func (f *file) hooks(written []hook, owner *release) ([]spec.Hook, error) {
 			Name: cmp.Or(h.Name, h.Command, "kubectlApply"), Source: h.at, Events: f.hookEvents(h, owner), ShowLogs: h.ShowLogs,
 			Command: func(ctx context.Context, event spec.Event, failure error) (spec.Command, error) {
 				data := hookData{stateData: f.finalData(), Release: owner, HelmfileCommand: f.run.Mode.hookCommand(event)}
-				data.Event.Name, data.Event.Error = string(event), failure
+				data.Event.Name = string(event)
+				data.Event.Error = failure
 				return f.renderHook(ctx, h, data)
 			},
 		})
@@ -50,7 +51,8 @@ func (f *file) hooks(written []hook, owner *release) ([]spec.Hook, error) {
 }
 
 func (f *file) checkHook(h hook) error {
-	switch applies := h.KubectlApply != (kubectlApply{}); {
+	applies := h.KubectlApply != (kubectlApply{})
+	switch {
 	case h.KubectlApply.Filename != "" && h.KubectlApply.Kustomize != "":
 		return errors.New("has both filename and kustomize in kubectlApply; make two hooks of it")
 	case applies && h.Command != "":
@@ -82,7 +84,8 @@ func (f *file) renderHook(ctx context.Context, h hook, data hookData) (spec.Comm
 	case h.Command == "":
 		return command, errors.New("it has nothing to run; give it a command or kubectlApply")
 	default:
-		command.Program, command.Args = h.Command, slices.Clone(h.Args)
+		command.Program = h.Command
+		command.Args = slices.Clone(h.Args)
 	}
 	fields := []*string{&command.Program, &command.ApplyFilename, &command.ApplyKustomize}
 	for i := range command.Args {

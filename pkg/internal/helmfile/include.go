@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"log/slog"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
@@ -22,6 +24,9 @@ const (
 	maxIncludeDepth = 64
 	maxFiles        = 10_000
 )
+
+// maxParallelFiles is more than the CPUs, because a file may wait for a program, a download or another file's password.
+func maxParallelFiles() int { return 4 * runtime.GOMAXPROCS(0) }
 
 // file is one load of a release file, or of a folder of them.
 type file struct {
@@ -54,9 +59,12 @@ type file struct {
 	releases     []*declared
 }
 
-func (f *file) settle(place location) {
-	f.place, f.dir, f.folder = place, place.dir(f.run.workDir), isDir(place.path)
-	f.Path, f.Key = cmp.Or(place.remote, place.path), f.run.key(place)
+func (f *file) setLocation(place location) {
+	f.place = place
+	f.dir = place.dir(f.run.workDir)
+	f.folder = isDir(place.path)
+	f.Path = cmp.Or(place.remote, place.path)
+	f.Key = f.run.key(place)
 }
 
 func (f *file) name() string { return textfile.Display(f.shownPath()) }
@@ -68,17 +76,21 @@ func (f *file) shownPath() string {
 	return f.Path
 }
 
-// load evaluates the file and then, side by side, those that it includes.
+// load evaluates the file and then, in parallel, those that it includes.
 func (f *file) load(ctx context.Context) error {
 	if err := f.loadOwn(ctx); err != nil {
 		return f.withEnvironmentAdvice(err)
 	}
 	errs := make([]error, len(f.children))
-	var group sync.WaitGroup
+	var group errgroup.Group
+	group.SetLimit(maxParallelFiles())
 	for i, child := range f.children {
-		group.Go(func() { errs[i] = child.load(ctx) })
+		group.Go(func() error {
+			errs[i] = child.load(ctx)
+			return nil
+		})
 	}
-	group.Wait()
+	_ = group.Wait() // The first error in the files' order is returned, so that it is the same in each run.
 	return cmp.Or(errs...)
 }
 
@@ -91,18 +103,14 @@ func (f *file) loadOwn(ctx context.Context) error {
 		return nil
 	}
 	if err := f.checkLimits(); err != nil {
-		// The other branches of an endless include would go on for long.
+		// Stop the other branches of an endless include too, or they would run for a long time.
 		f.run.abort(err)
 		return err
 	}
-	select {
-	case f.run.busy <- struct{}{}:
-		defer func() { <-f.run.busy }()
-	case <-ctx.Done():
+	if f.run.evaluating.Acquire(ctx, 1) != nil {
+		return context.Cause(ctx)
 	}
-	if err := context.Cause(ctx); err != nil {
-		return err
-	}
+	defer f.run.evaluating.Release(1)
 	if err := f.evaluate(ctx); err != nil || f.Skipped {
 		return err
 	}
@@ -147,7 +155,7 @@ func (f *file) listFolder() error {
 			run: f.run, parent: f.parent, includedAt: f.includedAt, inherits: f.inherits,
 			selector: f.selector, given: f.given, fromCommandLine: f.fromCommandLine, leftOut: f.leftOut,
 		}
-		child.settle(place)
+		child.setLocation(place)
 		f.children = append(f.children, child)
 	}
 	return err
@@ -161,10 +169,13 @@ func (f *file) checkLimits() error {
 	depth := 0
 	for ancestor := f.parent; ancestor != nil; ancestor = ancestor.parent {
 		if ancestor.Path == f.Path && reflect.DeepEqual(ancestor.given, f.given) && (!ancestor.fromCommandLine || f.run.stateSets == nil) {
-			return fmt.Errorf("%s: `helmfiles` form a cycle: %s; remove one of these includes", f.includedAt, strings.Join(f.chainFrom(ancestor), " -> "))
+			return fmt.Errorf("%s: `helmfiles` form a cycle: %s; remove one of these includes",
+				f.includedAt, strings.Join(f.chainFrom(ancestor), " -> "))
 		}
-		if depth++; depth > maxIncludeDepth {
-			return fmt.Errorf("%s: `helmfiles` nest past the limit of %d levels: %s", f.includedAt, maxIncludeDepth, strings.Join(slices.Compact(f.chainFrom(ancestor)), " -> "))
+		depth++
+		if depth > maxIncludeDepth {
+			return fmt.Errorf("%s: `helmfiles` nest past the limit of %d levels: %s",
+				f.includedAt, maxIncludeDepth, strings.Join(slices.Compact(f.chainFrom(ancestor)), " -> "))
 		}
 	}
 	return nil
@@ -199,7 +210,7 @@ func (f *file) include(ctx context.Context, sub subHelmfile) error {
 	}
 	for _, place := range places {
 		child := &file{run: f.run, parent: f, includedAt: sub.at, inherits: sub.Inherits, selector: chosen, given: given, leftOut: leftOut}
-		child.settle(place)
+		child.setLocation(place)
 		f.children = append(f.children, child)
 	}
 	return nil
@@ -250,28 +261,29 @@ func (f *file) inheritFromParent() {
 	if len(f.inherits) == 0 {
 		return
 	}
-	var handed document
+	var inherited document
 	parent := &f.parent.doc
 	for _, name := range f.inherits {
 		switch name {
 		case "helmDefaults":
-			handed.HelmDefaults = parent.HelmDefaults
+			inherited.HelmDefaults = parent.HelmDefaults
 		case "commonLabels":
-			handed.CommonLabels = parent.CommonLabels
+			inherited.CommonLabels = parent.CommonLabels
 		case "kubeVersion":
-			handed.KubeVersion = parent.KubeVersion
+			inherited.KubeVersion = parent.KubeVersion
 		case "templates":
-			handed.Templates = parent.Templates
+			inherited.Templates = parent.Templates
 		case "apiVersions":
-			f.doc.APIVersions = append(slices.Clip(parent.APIVersions), slices.DeleteFunc(slices.Clone(f.doc.APIVersions), func(version string) bool {
+			own := slices.DeleteFunc(slices.Clone(f.doc.APIVersions), func(version string) bool {
 				return slices.Contains(parent.APIVersions, version)
-			})...)
+			})
+			f.doc.APIVersions = append(slices.Clip(parent.APIVersions), own...)
 		case "repositories":
-			f.repositories = slices.DeleteFunc(slices.Clone(f.parent.repositories), func(inherited spec.Repository) bool {
-				return slices.ContainsFunc(f.doc.Repositories, func(own repository) bool { return own.Name == inherited.Name })
+			f.repositories = slices.DeleteFunc(slices.Clone(f.parent.repositories), func(theirs spec.Repository) bool {
+				return slices.ContainsFunc(f.doc.Repositories, func(own repository) bool { return own.Name == theirs.Name })
 			})
 		}
 	}
-	lay(overlay{notes: &f.notes, lower: "the including file"}, &handed, &f.doc)
-	f.doc = handed
+	mergeOver(overlay{notes: &f.notes, lower: "the including file"}, &inherited, &f.doc)
+	f.doc = inherited
 }

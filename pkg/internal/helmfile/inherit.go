@@ -14,7 +14,7 @@ const maxInherited = 1000
 // templateSet resolves `inherit` for the releases of one file, in their order.
 //
 // In helmfile, overriding an inherited switch or number also changes it in the template, for every
-// later release. Deployments rest on that: without it, a release could be uninstalled. So it is kept, with a warning.
+// later release. Existing files rely on that: without it, a release could be uninstalled. So it is kept, with a warning.
 type templateSet struct {
 	notes   *notes
 	written map[string]release
@@ -82,10 +82,13 @@ func (t *templateSet) resolve(r release) (release, error) {
 
 func (t *templateSet) warnOfLeaks(merged, meant *release) {
 	for _, k := range leakyKeys {
-		got, want := reflect.ValueOf(merged).Elem().FieldByIndex(k.index), reflect.ValueOf(meant).Elem().FieldByIndex(k.index)
+		got := reflect.ValueOf(merged).Elem().FieldByIndex(k.index)
+		want := reflect.ValueOf(meant).Elem().FieldByIndex(k.index)
 		if !got.IsNil() && !got.Elem().Equal(want.Elem()) {
-			t.notes.warn("%s: this release gets `%s: %v`, not `%v` as its template says. As in helmfile, an earlier release that overrides an inherited key "+
-				"changes the template for those after it: move that release down, or take the key out of the template.", merged.at, k.name, got.Elem(), want.Elem())
+			t.notes.warn("%s: this release gets `%s: %v`, not `%v` as its template says. "+
+				"As in helmfile, an earlier release that overrides an inherited key "+
+				"changes the template for those after it: move that release down, "+
+				"or take the key out of the template.", merged.at, k.name, got.Elem(), want.Elem())
 		}
 	}
 }
@@ -116,10 +119,10 @@ func (l *lineage) resolve(r release) (release, error) {
 				fields.FieldByIndex(k.index).SetZero()
 			}
 		}
-		lay(l.overlay, &merged, &template)
+		mergeOver(l.overlay, &merged, &template)
 	}
 	r.Inherit = nil
-	lay(l.overlay, &merged, &r)
+	mergeOver(l.overlay, &merged, &r)
 	return merged, nil
 }
 
@@ -127,15 +130,19 @@ func (l *lineage) template(from inheritance) (release, error) {
 	name := from.Template
 	template, ok := l.templates[name]
 	l.visits++
-	switch start := slices.Index(l.active, name); {
+	start := slices.Index(l.active, name)
+	switch {
 	case !ok:
-		return template, fmt.Errorf("%s: there is no template %q to inherit; %s", from.at, name, didYouMean(name, slices.Sorted(maps.Keys(l.templates))))
+		return template, fmt.Errorf("%s: there is no template %q to inherit; %s",
+			from.at, name, didYouMean(name, slices.Sorted(maps.Keys(l.templates))))
 	case start >= 0:
-		return template, fmt.Errorf("%s: templates inherit in a cycle: %s -> %s; remove one of these", from.at, strings.Join(l.active[start:], " -> "), name)
+		return template, fmt.Errorf("%s: templates inherit in a cycle: %s -> %s; remove one of these",
+			from.at, strings.Join(l.active[start:], " -> "), name)
 	case len(l.active) >= maxIncludeDepth:
 		return template, fmt.Errorf("%s: templates inherit past the limit of %d levels", from.at, maxIncludeDepth)
 	case l.visits > maxInherited:
-		return template, fmt.Errorf("%s: one release inherits more than the limit of %d templates, counting repeats; inherit each once", from.at, maxInherited)
+		return template, fmt.Errorf("%s: one release inherits more than the limit of %d templates, counting repeats; inherit each once",
+			from.at, maxInherited)
 	}
 	l.active = append(l.active, name)
 	defer func() { l.active = l.active[:len(l.active)-1] }()

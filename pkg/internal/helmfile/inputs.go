@@ -44,7 +44,8 @@ func (d *declared) stack(ctx context.Context, data gotmpl.Data) (values.Stack, e
 	if err != nil {
 		return stack, err
 	}
-	stack.Layers, stack.Sets = append(stack.Layers, layers...), append(stack.Sets, sets...)
+	stack.Layers = append(stack.Layers, layers...)
+	stack.Sets = append(stack.Sets, sets...)
 	return stack, d.addFlagValues(ctx, &stack, d.file.flags.late, helmTyping)
 }
 
@@ -129,14 +130,17 @@ func (d *declared) ownSets(ctx context.Context) ([]values.Set, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s: `env` takes %s from the environment variable %s, which is not set", item.at, item.Name, item.Value)
 		}
-		sets = append(sets, values.Set{Kind: values.SetTyped, Argument: helmflags.Escape(item.Name) + "=" + helmflags.Escape(value), Source: item.at})
+		sets = append(sets, values.Set{
+			Kind: values.SetTyped, Argument: helmflags.Escape(item.Name) + "=" + helmflags.Escape(value), Source: item.at,
+		})
 	}
 	return sets, nil
 }
 
 // setOf returns a Set without an argument for an item that has no value.
 func (f *file) setOf(ctx context.Context, item setItem, kind values.SetKind) (values.Set, error) {
-	set, name := values.Set{Kind: kind, Source: item.at}, helmflags.Escape(item.Name)+"="
+	set := values.Set{Kind: kind, Source: item.at}
+	name := helmflags.Escape(item.Name) + "="
 	set.Secret = hasReference(item.Value) || slices.ContainsFunc(item.Values, hasReference)
 	switch {
 	case item.Value != "":
@@ -146,13 +150,15 @@ func (f *file) setOf(ctx context.Context, item setItem, kind values.SetKind) (va
 	case item.File != "" && kind == values.SetString:
 		f.notes.warn("%s: %s is not set at all. As in helmfile, setString drops an item with `file`: put it in `set`.", item.at, item.Name)
 	case item.File != "":
-		set.Kind, set.Argument = values.SetFile, name+helmflags.EscapePath(absolute(f.dir, item.File))
+		set.Kind = values.SetFile
+		set.Argument = name + helmflags.EscapePath(absolute(f.dir, item.File))
 	case len(item.Values) > 0:
 		list, err := f.setValues(ctx, item.Values...)
 		set.Argument = name + "{" + list + "}"
 		return set, err
 	default:
-		f.notes.warn("%s: %s is not set at all. As in helmfile, an empty value drops the item: put it in `values` to set it to \"\".", item.at, item.Name)
+		f.notes.warn("%s: %s is not set at all. As in helmfile, an empty value drops the item: put it in `values` to set it to \"\".",
+			item.at, item.Name)
 	}
 	return set, nil
 }

@@ -15,14 +15,18 @@ var keyPlaces = []struct{ file, samples string }{
 	{"{releases: [{name: a, chart: ./a, values: [sees.gotmpl]}], %s}", `
 environments: {default: {values: [{a: 1}]}}; repositories: [{name: r}]; helmDefaults: {wait: true}; helmfiles: [sub.yaml]; bases: [sub.yaml]
 defaultInherit: t, templates: {t: {wait: true}}; templates: {t: {wait: true}}, defaultInherit: t; hooks: [{events: [prepare], command: x}]
-commonLabels: {a: b}; missingFileHandler: Warn, helmfiles: [absent]; kubeVersion: 1.30.0; namespace: x; values: [{a: 1}]; apiVersions: [x/v1]
+commonLabels: {a: b}; missingFileHandler: Warn, helmfiles: [absent]; kubeVersion: 1.30.0; namespace: x; values: [{a: 1}]
+apiVersions: [x/v1]
 helmBinary: x; kustomizeBinary: x; llm: {model: x}; kubeContext: x; chart: x; lockFilePath: x; filepath: x; renderedvalues: {a: 1}
 missingFileHandlerConfig: {ignoreMissingGitBranch: true}, missingFileHandler: Warn, helmfiles: ["git::x@y?ref=gone"]`},
 	{"{templates: {t: {wait: true}}, releases: [{name: b, chart: ./b}, {<<: {name: a, chart: ./a}, %s}]}", sharedSamples + `
 chart: ./c; name: c; values: [{a: 1}]; namespace: x; version: 1; needs: [b]; installed: false; labels: {a: b}; set: [{name: a, value: b}]
-hooks: [{events: [prepare], command: x}]; missingFileHandler: Warn, values: [absent]; condition: "false"; secrets: [v.yaml]; inherit: [{template: t}]
-strategicMergePatches: [{a: 1}]; jsonPatches: [v.yaml]; transformers: [{a: 1}]; installedTemplate: "false"; setTemplate: [{name: a, value: b}]
-chartPath: ./c; directory: x; unitTests: [x]; description: x; setString: [{name: a, value: b}]; valuesTemplate: [{a: 1}]; apiVersions: [x/v1]
+hooks: [{events: [prepare], command: x}]; missingFileHandler: Warn, values: [absent]; condition: "false"; secrets: [v.yaml]
+inherit: [{template: t}]
+strategicMergePatches: [{a: 1}]; jsonPatches: [v.yaml]; transformers: [{a: 1}]; installedTemplate: "false"
+setTemplate: [{name: a, value: b}]
+chartPath: ./c; directory: x; unitTests: [x]; description: x; setString: [{name: a, value: b}]; valuesTemplate: [{a: 1}]
+apiVersions: [x/v1]
 kubeVersion: 1.30.0; env: [{name: a, value: PATH}]; valuesPathPrefix: v, values: [.yaml]; verifyTemplate: "true"; waitTemplate: "true"
 conditionTemplate: "false"; dependencies: [{chart: x}]; adopt: [x/y]; forceGoGetter: true; forceNamespace: x
 missingFileHandlerConfig: {ignoreMissingGitBranch: true}, missingFileHandler: Warn, values: ["git::x@y?ref=gone"]
@@ -51,7 +55,8 @@ enableDNS: true; devel: true; waitRetries: 1; updateStrategy: reinstallIfForbidd
 historyMax: 1; reuseValues: true; kubeContext: x; insecureSkipTLSVerify: true; plainHttp: true; skipDeps: true; skipRefresh: true
 skipSchemaValidation: true; postRendererArgs: [x]; cascade: orphan; suppressOutputLineRegex: [x]; skipCRDs: true; suppressDiff: true
 disableAutoDetectedKubeVersionForDiff: true; deleteWait: true; deleteTimeout: 1; syncReleaseLabels: true; takeOwnership: true
-serverSide: "true"; trackMode: kubedog; helmStuckGrace: 1; cleanupNamespace: true; detectDrift: true; driftIgnore: [{kind: x}]; upgradeCRDs: true
+serverSide: "true"; trackMode: kubedog; helmStuckGrace: 1; cleanupNamespace: true; detectDrift: true; driftIgnore: [{kind: x}]
+upgradeCRDs: true
 waitFor: [{kind: x, for: create}]; failAfter: 1; protectData: true; updateStrategy: replaceIfForbidden; ignoreChanges: [{kind: x}]
 namespaceMetadata: {labels: {a: b}}; namespaceMetadata: {annotations: {a: b}}; serverSide: false`
 
@@ -96,7 +101,8 @@ func (p *project) outcome(t *testing.T, text string) string {
 			addHooks(file.Hooks)
 		}
 		for _, r := range result.Selected {
-			facts = append(facts, r.ID, r.Labels, r.Installed, r.Needs, r.Chart, r.Options, result.UnitTests(r), inputsOf(t, r), strings.Count(p.log.String(), "missing"))
+			facts = append(facts, r.ID, r.Labels, r.Installed, r.Needs, r.Chart, r.Options, result.UnitTests(r),
+				inputsOf(t, r), strings.Count(p.log.String(), "missing"))
 			addHooks(r.Hooks)
 		}
 	}

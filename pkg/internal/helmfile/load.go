@@ -1,5 +1,5 @@
-// Package helmfile reads release files in helmfile's format. The format stops here:
-// what it returns are resolved releases, with absolute paths and source positions.
+// Package helmfile reads release files in helmfile's format. No other package knows the format:
+// it returns resolved releases, with absolute paths and source positions.
 // It reads files, runs what their templates call, and never reaches a cluster.
 package helmfile
 
@@ -12,11 +12,12 @@ import (
 	"log/slog"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
@@ -95,10 +96,10 @@ type run struct {
 	// parsed holds the YAML of files that are no templates, so that each is parsed once.
 	parsed once.Map[textKey, []values.Node]
 	tables once.Map[tableKey, values.Layer]
-	// busy bounds the files that are being evaluated at once.
-	busy      chan struct{}
-	fileCount atomic.Int64
-	abort     context.CancelCauseFunc
+	// evaluating bounds the files that are being evaluated at once.
+	evaluating *semaphore.Weighted
+	fileCount  atomic.Int64
+	abort      context.CancelCauseFunc
 }
 
 // Load reads the files, checks them, and selects releases.
@@ -108,7 +109,8 @@ func (l Loader) Load(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	root, err := r.loadRoot(ctx)
-	files, logged := root.flatten(), map[string]bool{}
+	files := root.flatten()
+	logged := map[string]bool{}
 	for _, f := range files {
 		f.notes.flush(ctx, l.Log, logged)
 	}
@@ -132,8 +134,7 @@ func (l Loader) start(request Request) (*run, error) {
 		templates:         l.newEngine(),
 		renderYAML:        os.Getenv("HELMFILE_RENDER_YAML") == "true",
 		explicitSelectors: experimental == "true" || strings.Contains(experimental, "explicit-selector-inheritance"),
-		// A file may wait for a program, a download or another file's password, so there are more than CPUs.
-		busy: make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
+		evaluating:        semaphore.NewWeighted(int64(maxParallelFiles())),
 	}
 	if isOn(disableFeatures) {
 		r.Remote = disabledRemote{disableFeatures}
@@ -167,14 +168,16 @@ func (l Loader) newEngine() *gotmpl.Engine {
 	engine := &gotmpl.Engine{Secrets: l.Secrets, Files: l.Files, Mask: l.Mask, SecretSpans: l.SecretSpans}
 	variables := []string{disableFeatures, disableFunctions, skipFunctions}
 	if at := slices.IndexFunc(variables, isOn); at >= 0 {
-		engine.DisabledBy, engine.StubDisabled = variables[at], variables[at] == skipFunctions
+		engine.DisabledBy = variables[at]
+		engine.StubDisabled = variables[at] == skipFunctions
 	}
 	return engine
 }
 
 func (r *run) parseStateSets() error {
 	for i, argument := range slices.Concat(r.StateStrings, r.StateSets) {
-		flag, asText := "--state-values-set", i < len(r.StateStrings)
+		flag := "--state-values-set"
+		asText := i < len(r.StateStrings)
 		if asText {
 			flag += "-string"
 		}

@@ -16,7 +16,9 @@ import (
 
 func TestDefaultsAreHelmfiles(t *testing.T) {
 	release := newProject(t, files{"helmfile.yaml": "releases: [{name: a, chart: ./a}]"}).load(t, Request{Mode: applyMode}).Selected[0]
-	want := spec.Options{CreateNamespace: true, HistoryMax: 10, Timeout: 300 * time.Second, DeleteTimeout: 300 * time.Second, ValuesMode: spec.ResetValues}
+	want := spec.Options{
+		CreateNamespace: true, HistoryMax: 10, Timeout: 300 * time.Second, DeleteTimeout: 300 * time.Second, ValuesMode: spec.ResetValues,
+	}
 	if diff := cmp.Diff(want, release.Options); diff != "" {
 		t.Error(diff)
 	}
@@ -44,7 +46,9 @@ func TestOptionPrecedence(t *testing.T) {
 		{"driftIgnore: [{kind: A}]", "driftIgnore: [{kind: B}]", Overrides{}, func(o spec.Options) bool { return len(o.DriftIgnore) == 2 }},
 		{"syncArgs: [--force]", "", Overrides{SyncArgs: "--atomic"}, func(o spec.Options) bool { return o.Atomic && !o.Force }},
 		{"args: [--force]", "", Overrides{Args: "--atomic"}, func(o spec.Options) bool { return o.Atomic && o.Force }},
-		{"diffArgs: [--no-hooks, --three-way-merge]", "", Overrides{}, func(o spec.Options) bool { return !o.NoHooks && o.IgnoreHooks && o.DetectDrift }},
+		{"diffArgs: [--no-hooks, --three-way-merge]", "", Overrides{}, func(o spec.Options) bool {
+			return !o.NoHooks && o.IgnoreHooks && o.DetectDrift
+		}},
 		{"syncReleaseLabels: true", "labels: {a: b}", Overrides{}, func(o spec.Options) bool {
 			return cmp.Equal(o.RecordLabels, map[string]string{"a": "b", "chart": "a", "namespace": ""})
 		}},
@@ -133,7 +137,8 @@ func TestOneReleaseInTwoFiles(t *testing.T) {
 	if selected := p.load(t, Request{Path: "same.yaml", Mode: applyMode}).Selected; len(selected) != 1 {
 		t.Errorf("a file that is included twice alike gives %v", selected)
 	}
-	if _, err := p.try(t, Request{Path: "differ.yaml", Mode: applyMode}); err == nil || !strings.Contains(err.Error(), "duplicate release app") {
+	if _, err := p.try(t, Request{Path: "differ.yaml", Mode: applyMode}); err == nil ||
+		!strings.Contains(err.Error(), "duplicate release app") {
 		t.Errorf("two meanings of one release: %v", err)
 	}
 }
@@ -151,14 +156,16 @@ releases:
   - {name: b, chart: ./x, secrets: [b.yaml]}
 `,
 		"default.yaml": "fromEnvironment: 1", "a.yaml": "a: secret", "plain.yaml": "c: ref+file",
-		"more.gotmpl": `{d: {{ fetchSecretValue "ref+function" }}, f: {{ .Values.fromEnvironment }}, g: {{ dict "h" "ref+map" | expandSecretRefs | toJson }} }`,
+		"more.gotmpl": `{d: {{ fetchSecretValue "ref+function" }}, f: {{ .Values.fromEnvironment }},
+  g: {{ dict "h" "ref+map" | expandSecretRefs | toJson }} }`,
 	})
 	result := p.load(t, Request{})
 	if !slices.Equal(p.asked, []string{"default.yaml"}) {
 		t.Errorf("loading read %v", p.asked)
 	}
 	want := map[string]any{
-		"a": "secret", "b": "resolved inline", "c": "resolved file", "d": "resolved function", "e": "resolved set", "f": 1.0, "g": map[string]any{"h": "resolved map"},
+		"a": "secret", "b": "resolved inline", "c": "resolved file", "d": "resolved function", "e": "resolved set",
+		"f": 1.0, "g": map[string]any{"h": "resolved map"},
 	}
 	if diff := cmp.Diff(want, inputsOf(t, result.Selected[0]).Values); diff != "" || slices.Contains(p.asked, "b.yaml") {
 		t.Error(diff, p.asked)
@@ -172,7 +179,8 @@ bases: ["git::https://host/repo@base.yaml"]
 missingFileHandler: Warn
 missingFileHandlerConfig: {ignoreMissingGitBranch: true}
 `,
-		"remote/base.yaml":   `releases: [{name: a, chart: ./x, values: ["git::https://host/repo@values.yaml", "git::https://host/repo@values.yaml?ref=gone", "git::https://host/repo@absent.yaml"]}]`,
+		"remote/base.yaml": `releases: [{name: a, chart: ./x, values: ["git::https://host/repo@values.yaml",
+  "git::https://host/repo@values.yaml?ref=gone", "git::https://host/repo@absent.yaml"]}]`,
 		"remote/values.yaml": "a: far",
 	})
 	release := p.load(t, Request{Path: "git::https://host/repo@helmfile.yaml"}).Selected[0]
@@ -241,7 +249,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	aliases, templates := "values:\n  - a0: &a0 [x, x]\n", "templates:\n  t0: {values: [a, b]}\n"
+	aliases := "values:\n  - a0: &a0 [x, x]\n"
+	templates := "templates:\n  t0: {values: [a, b]}\n"
 	for i := 1; i < 40; i++ {
 		aliases += fmt.Sprintf("    a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 		templates += fmt.Sprintf("  t%d: {inherit: [{template: t%d}, {template: t%[2]d}]}\n", i, i-1)
@@ -298,7 +307,9 @@ func BenchmarkLoad(b *testing.B) {
 }
 
 func TestInsecureFeaturesCanBeTurnedOff(t *testing.T) {
-	p := newProject(t, files{"helmfile.yaml.gotmpl": `releases: [{name: "a{{ exec "false" (list) }}{{ readFile "absent" }}", chart: ./x}]`, "remote/far.yaml": "{}"})
+	p := newProject(t, files{
+		"helmfile.yaml.gotmpl": `releases: [{name: "a{{ exec "false" (list) }}{{ readFile "absent" }}", chart: ./x}]`, "remote/far.yaml": "{}",
+	})
 	t.Setenv("HELMFILE_SKIP_INSECURE_TEMPLATE_FUNCTIONS", "true")
 	if name := p.load(t, Request{Path: "helmfile.yaml.gotmpl"}).Selected[0].Name; name != "a" {
 		t.Errorf("skipped functions give %q", name)

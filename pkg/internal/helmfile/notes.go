@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// notes holds back a file's messages while files load side by side, so that their order is stable.
+// notes holds back a file's messages while files load in parallel, so that their order is stable.
 type notes struct {
 	mu   sync.Mutex
 	held []note
@@ -25,7 +25,8 @@ func (n *notes) warn(format string, args ...any) { n.add(slog.LevelWarn, format,
 func (n *notes) add(level slog.Level, format string, args ...any) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if text := fmt.Sprintf(format, args...); n.log != nil {
+	text := fmt.Sprintf(format, args...)
+	if n.log != nil {
 		n.log.Log(context.Background(), level, text)
 	} else {
 		n.held = append(n.held, note{level, text})
@@ -42,5 +43,6 @@ func (n *notes) flush(ctx context.Context, log *slog.Logger, logged map[string]b
 			log.Log(ctx, note.level, note.text)
 		}
 	}
-	n.held, n.log = nil, log
+	n.held = nil
+	n.log = log
 }

@@ -21,7 +21,7 @@ var formerKeys = map[string]string{
 
 const onlyHelm2 = "only Helm 2 needed it, so remove it"
 
-// isOldStyle tells a part in the style of helmfile 0.x. helmfile 1.x refuses these, so no file changes its meaning by what is made of them.
+// isOldStyle recognises a part in the style of helmfile 0.x. helmfile 1.x refuses these, so accepting them changes no valid file.
 func isOldStyle(part *textfile.Text) bool {
 	lines := keyLines(part)
 	return lines["environments"] > 0 && lines["releases"] > 0
@@ -62,12 +62,14 @@ func (r *run) refuseUnrenderedActions(ctx context.Context, parts []*textfile.Tex
 		return nil
 	}
 	for _, part := range parts {
-		// Decoding the part tells of a mistake in its syntax.
+		// A syntax error is reported when the part is decoded.
 		documents, _ := r.parse(ctx, part)
 		for _, document := range documents {
 			if node := unrenderedAction(document.YAML, ""); node != nil {
-				return values.Node{YAML: node, Text: part}.Errorf("nothing renders this template action. The file has `environments` and `releases` in one part, " +
-					"as for helmfile 0.x; to convert it, rename it to end in .gotmpl, and put a `---` line between the two. If the braces are meant as text, add only that line")
+				action := values.Node{YAML: node, Text: part}
+				return action.Errorf("nothing renders this template action. The file has `environments` and `releases` in one part, " +
+					"as for helmfile 0.x; to convert it, rename it to end in .gotmpl, and put a `---` line between the two. " +
+					"If the braces are meant as text, add only that line")
 			}
 		}
 	}
@@ -84,7 +86,8 @@ func unrenderedAction(node *yaml.Node, path string) *yaml.Node {
 	}
 	for i, child := range node.Content {
 		below := path + "/-"
-		switch key := node.Content[i-i%2]; {
+		key := node.Content[i-i%2]
+		switch {
 		case node.Kind != yaml.MappingNode:
 		case key.Tag == "!!merge":
 			below = path

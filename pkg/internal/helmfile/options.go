@@ -31,17 +31,18 @@ func textOf(setting *string) string {
 	return *setting
 }
 
-// fillFrom sets each key that s leaves open. Here, unlike in an overlay, a written false stands.
+// fillFrom sets each key that s leaves unset. Unlike in an overlay, a written false is kept.
 func (s *settings) fillFrom(weaker *settings) {
-	own, other := reflect.ValueOf(s).Elem(), reflect.ValueOf(weaker).Elem()
+	own := reflect.ValueOf(s).Elem()
+	other := reflect.ValueOf(weaker).Elem()
 	for _, k := range keyOrder(own.Type()) {
-		if field := own.FieldByIndex(k.index); leavesOpen(field) {
+		if field := own.FieldByIndex(k.index); isUnset(field) {
 			field.Set(other.FieldByIndex(k.index))
 		}
 	}
 }
 
-func leavesOpen(field reflect.Value) bool {
+func isUnset(field reflect.Value) bool {
 	if field.Kind() == reflect.Pointer && field.Type().Elem().Kind() != reflect.String {
 		return field.IsNil()
 	}
@@ -88,7 +89,8 @@ func driftRules(key string, list []driftRule) ([]spec.DriftRule, error) {
 
 // resolveNamespaceMetadata lays the release's keys over those of helmDefaults, and refuses what the API server would.
 func (d *declared) resolveNamespaceMetadata() error {
-	own, defaults := d.written.NamespaceMetadata, d.file.doc.HelmDefaults.NamespaceMetadata
+	own := d.written.NamespaceMetadata
+	defaults := d.file.doc.HelmDefaults.NamespaceMetadata
 	merged := spec.Metadata{Labels: joinMaps(defaults.Labels, own.Labels), Annotations: joinMaps(defaults.Annotations, own.Annotations)}
 	d.Options.NamespaceMetadata = merged
 	path := fieldpath.NewPath("namespaceMetadata")
@@ -110,7 +112,8 @@ func joinMaps(weaker, stronger map[string]string) map[string]string {
 // checkPatterns refuses a bad pattern only in the commands that would use it.
 func (d *declared) checkPatterns() error {
 	for _, pattern := range d.Options.SuppressLines {
-		switch _, err := regexp.Compile(pattern); {
+		_, err := regexp.Compile(pattern)
+		switch {
 		case err == nil:
 		case d.file.run.Mode.Compares:
 			return fmt.Errorf("suppressOutputLineRegex: %w", err)
@@ -132,7 +135,8 @@ func (d *declared) checkCascade() error {
 }
 
 func (d *declared) options(s *settings) spec.Options {
-	r, doc := &d.written, &d.file.doc
+	r := &d.written
+	doc := &d.file.doc
 	options := spec.Options{
 		Helm4:          d.file.run.Helm4,
 		ServerSide:     helmflags.ServerSide(textOf(s.ServerSide)),
@@ -211,7 +215,8 @@ func recordLabels(labels map[string]string) map[string]string {
 }
 
 func (d *declared) chartRef(s *settings) spec.ChartRef {
-	f, r := d.file, &d.written
+	f := d.file
+	r := &d.written
 	name := cmp.Or(f.doc.Chart, r.ChartPath, r.Chart)
 	ref := spec.ChartRef{
 		Name: name, Version: r.Version, Dir: f.dir, Directory: r.Directory, Repositories: f.repositories, LockFile: f.lockFile(),
@@ -229,7 +234,8 @@ func (d *declared) chartRef(s *settings) spec.ChartRef {
 		ref.Path = LocalChart(f.dir, name)
 	}
 	for _, dep := range r.Dependencies {
-		ref.Dependencies = append(ref.Dependencies, spec.Dependency{Chart: dep.Chart, Path: LocalChart(f.dir, dep.Chart), Version: dep.Version, Alias: dep.Alias})
+		ref.Dependencies = append(ref.Dependencies,
+			spec.Dependency{Chart: dep.Chart, Path: LocalChart(f.dir, dep.Chart), Version: dep.Version, Alias: dep.Alias})
 	}
 	return ref
 }

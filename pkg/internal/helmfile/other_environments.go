@@ -26,17 +26,20 @@ func (l Loader) LoadOthers(ctx context.Context, request Request, loaded *Result)
 	if loaded.definesAnyEnvironment() {
 		others.Unknown = append(others.Unknown, errors.New("the files define whichever environment is asked for"))
 	}
-	l.Log, request.Selectors = slog.New(slog.DiscardHandler), nil
+	l.Log = slog.New(slog.DiscardHandler)
+	request.Selectors = nil
 	done := map[string]bool{loaded.Environment: true}
 	for queue := append(defined, DefaultEnvironment); len(queue) > 0; queue = queue[1:] {
-		if request.Environment = queue[0]; done[request.Environment] {
+		request.Environment = queue[0]
+		if done[request.Environment] {
 			continue
 		}
 		done[request.Environment] = true
 		result, err := l.loadAgain(ctx, request)
 		if err == nil {
 			// A file that only this environment includes may define more.
-			others.Loaded, queue = append(others.Loaded, result), append(queue, environmentNames(result.files)...)
+			others.Loaded = append(others.Loaded, result)
+			queue = append(queue, environmentNames(result.files)...)
 		} else if request.Environment != DefaultEnvironment || !others.DefaultIsImplied {
 			others.Unknown = append(others.Unknown, fmt.Errorf("the environment %s cannot be loaded: %w", request.Environment, err))
 		}

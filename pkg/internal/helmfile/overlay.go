@@ -25,8 +25,8 @@ var keyOrder = memoize(func(t reflect.Type) []key {
 	return slices.SortedFunc(maps.Values(keysOf(t)), func(a, b key) int { return slices.Compare(a.index, b.index) })
 })
 
-// lay merges upper into lower.
-func lay[T any](o overlay, lower, upper *T) {
+// mergeOver merges upper into lower.
+func mergeOver[T any](o overlay, lower, upper *T) {
 	o.layStruct(reflect.ValueOf(lower).Elem(), reflect.ValueOf(upper).Elem())
 }
 
@@ -50,7 +50,8 @@ func (o overlay) layStruct(lower, upper reflect.Value) {
 }
 
 func (o overlay) layField(lower, upper reflect.Value, k key, at spec.Position) {
-	switch kind := upper.Kind(); {
+	kind := upper.Kind()
+	switch {
 	case kind == reflect.Struct:
 		o.layStruct(lower, upper)
 	case lower.IsZero():
@@ -87,15 +88,15 @@ func isBlank(field reflect.Value) bool {
 	return field.IsZero()
 }
 
-// layBase merges a base, or the part that names it, into the bases before it.
+// mergeBase merges a base, or the part that names it, into the bases before it.
 // Here alone, an environment that both define gets the values of both.
-func layBase(notes *notes, lower, upper *document) {
+func mergeBase(notes *notes, lower, upper *document) {
 	o := overlay{notes: notes, appendLists: true, lower: "the base"}
 	earlier := lower.Environments
-	lay(o, lower, upper)
+	mergeOver(o, lower, upper)
 	for name, later := range upper.Environments {
 		if merged, ok := earlier[name]; ok {
-			lay(o, &merged, &later)
+			mergeOver(o, &merged, &later)
 			if merged.firstWins() {
 				merged.Values = slices.Concat(later.Values, earlier[name].Values)
 			}
@@ -104,13 +105,13 @@ func layBase(notes *notes, lower, upper *document) {
 	}
 }
 
-// layPart merges a part of a file into the parts before it.
-func layPart(notes *notes, lower, upper *document) {
+// mergePart merges a part of a file into the parts before it.
+func mergePart(notes *notes, lower, upper *document) {
 	warnReplaced(notes, "releases", lower.Releases, upper.Releases)
 	warnReplaced(notes, "helmfiles", lower.Helmfiles, upper.Helmfiles)
 	warnReplaced(notes, "repositories", lower.Repositories, upper.Repositories)
 	warnReplaced(notes, "hooks", lower.Hooks, upper.Hooks)
-	lay(overlay{notes: notes, lower: "the earlier part"}, lower, upper)
+	mergeOver(overlay{notes: notes, lower: "the earlier part"}, lower, upper)
 }
 
 func warnReplaced[T any, P interface {
@@ -122,7 +123,8 @@ func warnReplaced[T any, P interface {
 	}
 	// A base that two parts name brings the same list twice.
 	if dropped, kept := P(&lower[0]).position(), P(&upper[0]).position(); dropped != kept {
-		notes.warn("%s: this `%s` list replaces the one at %s. As in helmfile, a later part drops an earlier part's list: join the two to keep both.",
+		notes.warn("%s: this `%s` list replaces the one at %s. As in helmfile, a later part drops an earlier part's list: "+
+			"join the two to keep both.",
 			kept, name, dropped)
 	}
 }

@@ -21,7 +21,8 @@ func splitParts(file *textfile.Text) []*textfile.Text {
 		line++
 		if text == "---\n" || text == "---" {
 			cut()
-			start, startLine = end+len(text), line
+			start = end + len(text)
+			startLine = line
 		}
 		end += len(text)
 	}
@@ -36,7 +37,8 @@ var topLevelKey = regexp.MustCompile(`^[A-Za-z]+:`)
 
 // keyLines finds the first line of each top-level key in text that may not be YAML yet.
 func keyLines(part *textfile.Text) map[string]int {
-	lines, number := map[string]int{}, 0
+	lines := map[string]int{}
+	number := 0
 	for line := range strings.Lines(part.Body) {
 		number++
 		if name := keyOfLine(line); name != "" && lines[name] == 0 {

@@ -15,7 +15,9 @@ import (
 
 func (d *declared) patches(ctx context.Context, data gotmpl.Data) (spec.Patches, error) {
 	s := d.settings()
-	patches := spec.Patches{ForceNamespace: d.written.ForceNamespace, PostRenderer: textOf(s.PostRenderer), PostRendererArgs: s.PostRendererArgs}
+	patches := spec.Patches{
+		ForceNamespace: d.written.ForceNamespace, PostRenderer: textOf(s.PostRenderer), PostRendererArgs: s.PostRendererArgs,
+	}
 	var errs [5]error
 	if len(d.written.PostRendererArgs)+len(d.file.run.Overrides.PostRendererArgs) == 0 {
 		patches.PostRendererArgs, errs[3] = d.renderDefaultArgs(ctx, s.PostRendererArgs, data)
@@ -58,7 +60,8 @@ func (d *declared) renderDefaultArgs(ctx context.Context, written []string, data
 
 // patchData is the dot of a patch, whose .Values has the release's `values` over the state values. It is not nil even after an error.
 func (d *declared) patchData(ctx context.Context) (gotmpl.Data, error) {
-	f, own := d.file, map[string]any{}
+	f := d.file
+	own := map[string]any{}
 	how := d.reading(lenientTyping, f.releaseData(&d.written))
 	for _, item := range d.written.Values {
 		layers, err := d.readLayers(ctx, item, how)

@@ -33,13 +33,17 @@ func (r rawFlags) kubeconfig() (path string) {
 }
 
 func (f *file) translateFlags() (rawFlags, error) {
-	given, written, mode := &f.run.Overrides, &f.doc.HelmDefaults, f.run.Mode
+	given := &f.run.Overrides
+	written := &f.doc.HelmDefaults
+	mode := f.run.Mode
 	var result rawFlags
 	var errs []error
 	add := func(list *[]*helmflags.Flags, words []string, origin helmflags.Origin) {
-		origin.ReadOnly, origin.Offline = mode.ReadOnly, mode.Offline
+		origin.ReadOnly = mode.ReadOnly
+		origin.Offline = mode.Offline
 		flags, err := helmflags.Translate(words, origin)
-		if errs = append(errs, err); err == nil && len(words) > 0 {
+		errs = append(errs, err)
+		if err == nil && len(words) > 0 {
 			*list = append(*list, flags)
 			for _, notice := range flags.Notices {
 				f.notes.warn("%s", notice)

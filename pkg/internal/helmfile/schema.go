@@ -48,7 +48,7 @@ type document struct {
 	RenderedValues any `yaml:"renderedvalues,omitempty" noeffect:"built"`
 }
 
-// isBuilt tells what `build` has printed, whose bases and templates are already worked in.
+// isBuilt recognises the output of `build`, whose bases and templates are already worked in.
 func (d *document) isBuilt() bool { return d.FilePath != "" && d.RenderedValues != nil }
 
 // missingFiles says what to do about a file that is named but not there.
@@ -79,7 +79,8 @@ type subHelmfile struct {
 	Selectors          []string `yaml:"selectors,omitempty"`
 	SelectorsInherited bool     `yaml:"selectorsInherited,omitempty"`
 	Values             []entry  `yaml:"values,omitempty"`
-	Inherits           []string `yaml:"inherits,omitempty" enum:"repositories,helmDefaults,commonLabels,apiVersions,kubeVersion,templates,environments"`
+
+	Inherits []string `yaml:"inherits,omitempty" enum:"repositories,helmDefaults,commonLabels,apiVersions,kubeVersion,templates,environments"`
 }
 
 type repository struct {

@@ -53,12 +53,15 @@ func readReference(t *testing.T) map[[2]string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	described, section := map[[2]string]string{}, ""
-	keyName, link := regexp.MustCompile("`(\\w+)`"), regexp.MustCompile(`\[([^]]+)\]\([^)]+\)`)
+	described := map[[2]string]string{}
+	section := ""
+	keyName := regexp.MustCompile("`(\\w+)`")
+	link := regexp.MustCompile(`\[([^]]+)\]\([^)]+\)`)
 	for line := range strings.Lines(string(text)) {
 		if heading, ok := strings.CutPrefix(line, "## "); ok {
 			section = strings.TrimSpace(heading)
-		} else if cells := strings.Split(strings.Trim(line, "| \n"), " | "); strings.HasPrefix(line, "| `") {
+		} else if strings.HasPrefix(line, "| `") {
+			cells := strings.Split(strings.Trim(line, "| \n"), " | ")
 			for _, match := range keyName.FindAllStringSubmatch(cells[0], -1) {
 				described[[2]string{section, match[1]}] = link.ReplaceAllString(cells[len(cells)-1], "$1")
 			}
@@ -130,7 +133,9 @@ func (w *schemaWriter) ofStruct(t reflect.Type) object {
 func TestSchemaIsCurrent(t *testing.T) {
 	w := &schemaWriter{t: t, described: readReference(t), definitions: object{}}
 	schema := w.ofStruct(reflect.TypeFor[document]())
-	schema["$schema"], schema["title"], schema["definitions"] = "http://json-schema.org/draft-07/schema#", "helmright release file", w.definitions
+	schema["$schema"] = "http://json-schema.org/draft-07/schema#"
+	schema["title"] = "helmright release file"
+	schema["definitions"] = w.definitions
 	want, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {
 		t.Fatal(err)
@@ -167,7 +172,9 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 			}
 		}
 	}
-	for _, bad := range []string{"relases: []", "releases: [{wait: soon}]", "helmDefaults: {updateStrategy: all}", "releases: [{timeout: 5m}]"} {
+	for _, bad := range []string{
+		"relases: []", "releases: [{wait: soon}]", "helmDefaults: {updateStrategy: all}", "releases: [{timeout: 5m}]",
+	} {
 		if _, err := newProject(t, files{"helmfile.yaml": bad}).try(t, Request{}); err == nil || validate(bad) == nil {
 			t.Errorf("%s: the loader says %v, and the schema %v", bad, err, validate(bad))
 		}

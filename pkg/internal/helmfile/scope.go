@@ -31,7 +31,7 @@ func (f *file) firstScope(ctx context.Context) (scope, error) {
 	first := scope{name: f.run.Environment}
 	if f.fromCommandLine && len(f.run.StateFiles) > 0 {
 		var err error
-		if f.given, err = f.readStateValues(ctx, stateList{entries: f.stateFileEntries()}, first); err != nil {
+		if f.given, err = f.readStateValues(ctx, stateList{entries: f.stateValuesFileEntries()}, first); err != nil {
 			return first, err
 		}
 	}
@@ -51,9 +51,9 @@ func (f *file) withGiven(s scope) scope {
 	return s
 }
 
-// stateFileEntries looks for each --state-values-file beside the release file, as
+// stateValuesFileEntries looks for each --state-values-file beside the release file, as
 // helmfile does, and only then in the working directory.
-func (f *file) stateFileEntries() []entry {
+func (f *file) stateValuesFileEntries() []entry {
 	entries := make([]entry, len(f.run.StateFiles))
 	for i, path := range f.run.StateFiles {
 		if here := absolute(f.run.workDir, path); !exists(absolute(f.dir, path)) && exists(here) {
@@ -78,7 +78,8 @@ func (f *file) extend(ctx context.Context, before scope, doc *document) (scope, 
 	if err := secret.read(ctx); err != nil {
 		return before, err
 	}
-	plain, err := f.readStateValues(ctx, stateList{entries: env.Values, policy: env.missingFiles, firstWins: env.firstWins(), hcl: secret.list.hcl}, before)
+	plain, err := f.readStateValues(ctx,
+		stateList{entries: env.Values, policy: env.missingFiles, firstWins: env.firstWins(), hcl: secret.list.hcl}, before)
 	if err != nil {
 		return before, err
 	}
@@ -107,7 +108,9 @@ type stateData struct {
 }
 
 func (s scope) environmentData() environmentData {
-	return environmentData{Name: s.name, KubeContext: s.kubeContext, Values: orEmpty(s.values), Defaults: orEmpty(s.defaults), CLIOverrides: orEmpty(s.sets)}
+	return environmentData{
+		Name: s.name, KubeContext: s.kubeContext, Values: orEmpty(s.values), Defaults: orEmpty(s.defaults), CLIOverrides: orEmpty(s.sets),
+	}
 }
 
 func orEmpty(table map[string]any) map[string]any {
@@ -120,7 +123,9 @@ func orEmpty(table map[string]any) map[string]any {
 // copied returns the data with tables of its own, for a template that changes them.
 func (d stateData) copied() stateData {
 	env := &d.Environment
-	env.Values, env.Defaults, env.CLIOverrides = values.Clone(env.Values), values.Clone(env.Defaults), values.Clone(env.CLIOverrides)
+	env.Values = values.Clone(env.Values)
+	env.Defaults = values.Clone(env.Defaults)
+	env.CLIOverrides = values.Clone(env.CLIOverrides)
 	d.Values = values.Clone(d.Values)
 	d.StateValues = d.Values
 	return d
@@ -173,7 +178,8 @@ func (f *file) releaseDataWith(r *release, table map[string]any) gotmpl.Data {
 	copied := false
 	return func(use gotmpl.Use) any {
 		if use == gotmpl.Change && !copied {
-			data.stateData, copied = data.copied(), true
+			data.stateData = data.copied()
+			copied = true
 		}
 		return data
 	}

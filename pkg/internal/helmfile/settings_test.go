@@ -20,18 +20,22 @@ func TestReleaseBeatsFlagBeatsDefaults(t *testing.T) {
 helmDefaults: {serverSide: true, trackMode: helm-legacy, waitFor: [{kind: A, for: create}], namespaceMetadata: {labels: {a: "1", b: "1"}}}
 releases:
   - {name: plain, chart: ./a}
-  - {name: own, chart: ./a, serverSide: auto, trackMode: helm, failAfter: 9, waitFor: [{kind: B, for: create}], namespaceMetadata: {labels: {b: "2"}}}
+  - {name: own, chart: ./a, serverSide: auto, trackMode: helm, failAfter: 9, waitFor: [{kind: B, for: create}],
+     namespaceMetadata: {labels: {b: "2"}}}
 `})
-	got := p.load(t, Request{Mode: applyMode, Helm4: true, Overrides: Overrides{ServerSide: "false", Tracking: Tracking{Mode: "kubedog"}}}).Selected
+	got := p.load(t, Request{Mode: applyMode, Helm4: true,
+		Overrides: Overrides{ServerSide: "false", Tracking: Tracking{Mode: "kubedog"}}}).Selected
 	if o := got[0].Options; !o.Helm4 || o.ServerSide != spec.ServerSideOff || o.Health.TrackMode != spec.TrackKubedog {
 		t.Errorf("the flags give %+v", o)
 	}
-	own, file := got[1].Options, got[1].Source.File
+	own := got[1].Options
+	file := got[1].Source.File
 	want := spec.Health{FailAfter: 9 * time.Second, WaitFor: []spec.WaitRule{
 		{Kind: "A", For: "create", Source: spec.Position{File: file, Line: 2}, Optional: true},
 		{Kind: "B", For: "create", Source: spec.Position{File: file, Line: 5}},
 	}}
-	if diff := cmp.Diff(want, own.Health); diff != "" || own.ServerSide != spec.ServerSideAuto || fmt.Sprint(own.NamespaceMetadata.Labels) != "map[a:1 b:2]" {
+	if diff := cmp.Diff(want, own.Health); diff != "" || own.ServerSide != spec.ServerSideAuto ||
+		fmt.Sprint(own.NamespaceMetadata.Labels) != "map[a:1 b:2]" {
 		t.Errorf("the release's keys give %+v\n%s", own, diff)
 	}
 }
@@ -39,7 +43,8 @@ releases:
 func TestRawWaitFlagPicksTheRules(t *testing.T) {
 	p := newProject(t, files{"helmfile.yaml": "releases: [{name: a, chart: ./a}]"})
 	for args, want := range map[string]string{
-		"--wait=legacy --server-side false": "true helm-legacy false", "--wait=watcher --server-side": "true  true", "--wait --wait=hookOnly": "false  ",
+		"--wait=legacy --server-side false": "true helm-legacy false", "--wait=watcher --server-side": "true  true",
+		"--wait --wait=hookOnly": "false  ",
 	} {
 		o := p.load(t, Request{Mode: applyMode, Overrides: Overrides{Args: args}}).Selected[0].Options
 		if got := fmt.Sprintf("%v %s %s", o.Wait, o.Health.TrackMode, o.ServerSide); got != want {
@@ -49,9 +54,12 @@ func TestRawWaitFlagPicksTheRules(t *testing.T) {
 }
 
 func TestBadSettingsAreLocated(t *testing.T) {
-	for _, keys := range []string{"waitFor: [{kind: A, for: soon}]", `namespaceMetadata: {labels: {a: "b c"}}`, "serverSide: maybe", `ignoreChanges: [{kind: "["}]`} {
+	for _, keys := range []string{
+		"waitFor: [{kind: A, for: soon}]", `namespaceMetadata: {labels: {a: "b c"}}`, "serverSide: maybe", `ignoreChanges: [{kind: "["}]`,
+	} {
 		_, err := newProject(t, files{"helmfile.yaml": "releases: [{name: a, chart: ./a, " + keys + "}]"}).try(t, Request{Mode: applyMode})
-		if key, _, _ := strings.Cut(keys, ":"); err == nil || !strings.Contains(err.Error(), "helmfile.yaml:1") || !strings.Contains(err.Error(), key) {
+		if key, _, _ := strings.Cut(keys, ":"); err == nil || !strings.Contains(err.Error(), "helmfile.yaml:1") ||
+			!strings.Contains(err.Error(), key) {
 			t.Errorf("%s: %v", keys, err)
 		}
 	}
@@ -86,7 +94,8 @@ func TestAPipeServesEveryReader(t *testing.T) {
 	})
 	loader := p.loader()
 	loader.Files = &textfile.Reader{}
-	result, err := loader.Load(t.Context(), Request{Path: filepath.Join(p.dir, "helmfile.yaml"), Overrides: Overrides{ValueFiles: []string{pipe}}})
+	result, err := loader.Load(t.Context(),
+		Request{Path: filepath.Join(p.dir, "helmfile.yaml"), Overrides: Overrides{ValueFiles: []string{pipe}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +113,8 @@ func TestHooksSeeHelmfilesCommand(t *testing.T) {
 		event spec.Event
 		want  string
 	}{
-		{applyMode, spec.Prepare, "apply"}, {applyMode, spec.PreApply, "apply"}, {applyMode, spec.PreSync, "sync"}, {applyMode, spec.PostUninstall, "sync"},
+		{applyMode, spec.Prepare, "apply"}, {applyMode, spec.PreApply, "apply"}, {applyMode, spec.PreSync, "sync"},
+		{applyMode, spec.PostUninstall, "sync"},
 		{destroyMode, spec.Prepare, "destroy"}, {destroyMode, spec.PreUninstall, "delete"}, {Mode{PrepareCommand: "pull"}, spec.Cleanup, "pull"},
 	} {
 		if got := c.mode.hookCommand(c.event); got != c.want {

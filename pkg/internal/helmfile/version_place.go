@@ -32,7 +32,9 @@ func (r *Result) VersionPosition(release *spec.Release) spec.Position {
 
 // VersionLiteral finds the bytes that spell a release's version. An error says why there are none to edit.
 func (r *Result) VersionLiteral(release *spec.Release) (Literal, error) {
-	node, at, version := r.declared[release].written.versionNode, r.VersionPosition(release), release.Chart.Version
+	node := r.declared[release].written.versionNode
+	at := r.VersionPosition(release)
+	version := release.Chart.Version
 	path, err := filepath.Abs(at.File)
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)
@@ -60,7 +62,8 @@ func lineOf(text string, number int) (offset int, line string) {
 	body := strings.TrimPrefix(text, "\uFEFF")
 	offset = len(text) - len(body)
 	for line := range strings.Lines(body) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return offset, strings.TrimRight(line, "\r\n")
 		}
 		offset += len(line)

@@ -48,7 +48,7 @@ func (a *APIs) Resource(kind schema.GroupVersionKind) (Resource, bool) {
 	return resource, ok
 }
 
-// movedGroups says where the kinds of the old extensions group live on.
+// movedGroups gives the present group of each kind of the old extensions group.
 var movedGroups = []string{"apps", "networking.k8s.io", "policy"}
 
 // ResourceInAnyVersion finds a kind in that version or else in the one that took its place.
@@ -127,15 +127,18 @@ func (c *Cluster) APIsSince(ctx context.Context, since time.Time) (*APIs, error)
 		return known.apis, nil
 	}
 	if known.err != nil && known.ended.After(arrived) {
-		return nil, known.err // or each caller in the queue would sit out the same failure
+		return nil, known.err // Otherwise each queued caller would wait for the same failure in turn.
 	}
 	asked := time.Now()
 	apis, err := c.discover(ctx)
 	if err != nil {
-		known.err, known.ended = fmt.Errorf("ask %s for its APIs: %w", c, err), time.Now()
+		known.err = fmt.Errorf("ask %s for its APIs: %w", c, err)
+		known.ended = time.Now()
 		return nil, known.err
 	}
-	known.apis, known.asked, known.err = apis, asked, nil
+	known.apis = apis
+	known.asked = asked
+	known.err = nil
 	return apis, nil
 }
 
@@ -145,15 +148,15 @@ func (c *Cluster) discover(ctx context.Context) (*APIs, error) {
 		served: map[schema.GroupVersionKind]Resource{}, preferred: map[schema.GroupKind]Resource{},
 		down: map[string]error{},
 	}
-	var both errgroup.Group
-	both.Go(func() error {
+	var requests errgroup.Group
+	requests.Go(func() error {
 		info, err := client.ServerVersionWithContext(ctx)
 		if err == nil {
 			apis.Version = *info
 		}
 		return err
 	})
-	both.Go(func() error {
+	requests.Go(func() error {
 		// The client's own method would ask for everything again whenever one aggregated API is down.
 		groups, lists, err := discovery.ServerGroupsAndResourcesWithContext(ctx, client)
 		if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
@@ -165,7 +168,7 @@ func (c *Cluster) discover(ctx context.Context) (*APIs, error) {
 		apis.fill(groups, lists)
 		return err
 	})
-	return apis, both.Wait()
+	return apis, requests.Wait()
 }
 
 func (a *APIs) fill(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) {

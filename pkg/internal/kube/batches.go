@@ -15,7 +15,7 @@ func Parallel(n int, do func(i int)) {
 	_ = calls.Wait() // none fails
 }
 
-// RunsOfKinds splits the indexes of objects wherever the kind changes. The objects of one run may be written side by side.
+// RunsOfKinds splits the indexes of objects wherever the kind changes. The objects of one run may be written in parallel.
 func RunsOfKinds(objects []Object) [][]int {
 	var runs [][]int
 	for i, object := range objects {

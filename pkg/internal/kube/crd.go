@@ -60,8 +60,9 @@ func ResourcesDefinedBy(objects []Object) []Resource {
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Body, &definition) != nil {
 			continue // the server will say what is wrong with it
 		}
-		for _, version := range definition.Spec.Versions {
-			if s := definition.Spec; version.Served {
+		s := definition.Spec
+		for _, version := range s.Versions {
+			if version.Served {
 				resources = append(resources, Resource{
 					GroupVersionResource: schema.GroupVersionResource{Group: s.Group, Version: version.Name, Resource: s.Names.Plural},
 					Kind:                 s.Names.Kind, Namespaced: s.Scope == apiextensions.NamespaceScoped, Listable: true,
@@ -130,7 +131,8 @@ func comparableDefinitions(liveBody, wantedBody map[string]any) (before, after m
 	project := func(definition *apiextensions.CustomResourceDefinition) (map[string]any, error) {
 		shown := apiextensions.CustomResourceDefinition{TypeMeta: wanted.TypeMeta, Spec: definition.Spec}
 		shown.Name = wanted.Name
-		shown.Labels, shown.Annotations = sameKeys(definition.Labels, wanted.Labels), sameKeys(definition.Annotations, wanted.Annotations)
+		shown.Labels = sameKeys(definition.Labels, wanted.Labels)
+		shown.Annotations = sameKeys(definition.Annotations, wanted.Annotations)
 		body, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&shown)
 		delete(body, "status")
 		return body, err

@@ -12,7 +12,8 @@ func TestHelmsVariablesActBelowANamedContext(t *testing.T) {
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 	err := os.WriteFile(kubeconfig, []byte(`{apiVersion: v1, kind: Config, current-context: prod,
   clusters: [{name: c, cluster: {server: "https://127.0.0.1:1"}}], users: [{name: u, user: {token: own}}],
-  contexts: [{name: prod, context: {cluster: c, user: u, namespace: a}}, {name: staging, context: {cluster: c, user: u, namespace: b}}]}`), 0o600)
+  contexts: [{name: prod, context: {cluster: c, user: u, namespace: a}},
+    {name: staging, context: {cluster: c, user: u, namespace: b}}]}`), 0o600)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,10 +23,12 @@ func TestHelmsVariablesActBelowANamedContext(t *testing.T) {
 			t.Fatal(err)
 		}
 		config := c.Config
-		return fmt.Sprintln(c.Context, c.Namespace, config.Host, config.BearerToken, config.Impersonate.UserName, config.Impersonate.Groups, config.ServerName, config.Insecure)
+		return fmt.Sprintln(c.Context, c.Namespace, config.Host, config.BearerToken, config.Impersonate.UserName,
+			config.Impersonate.Groups, config.ServerName, config.Insecure)
 	}
 	t.Setenv("HELM_KUBECONTEXT", "staging")
-	if got := describe("") + describe("prod"); got != "staging b https://127.0.0.1:1 own  []  false\nprod a https://127.0.0.1:1 own  []  false\n" {
+	if got := describe("") + describe("prod"); got != "staging b https://127.0.0.1:1 own  []  false\n"+
+		"prod a https://127.0.0.1:1 own  []  false\n" {
 		t.Errorf("got %s", got)
 	}
 	for name, value := range map[string]string{

@@ -24,7 +24,7 @@ const (
 )
 
 // EnsureNamespace creates and labels a namespace unless it exists. A user with no RBAC permissions on
-// namespaces gets no error: theirs was made for them, or the next write says that it was not.
+// namespaces gets no error: if the namespace is missing, the next write fails.
 func (c *Cluster) EnsureNamespace(ctx context.Context, name string, dryRun []string) error {
 	namespaces := c.Client.CoreV1().Namespaces()
 	_, readErr := namespaces.Get(ctx, name, metav1.GetOptions{})
@@ -56,6 +56,7 @@ func (c *Cluster) Contents(ctx context.Context, apis *APIs, namespace string) ([
 		contents []Content
 		lists    errgroup.Group
 	)
+	lists.SetLimit(maxInFlight)
 	for _, resource := range apis.preferred {
 		// Events and metrics only describe other objects.
 		if !resource.Namespaced || !resource.Listable || resource.Resource == "events" || strings.HasSuffix(resource.Group, "metrics.k8s.io") {

@@ -45,7 +45,7 @@ func Manifests(objects []Object) []manifest.Object {
 type Parser struct {
 	apis      *APIs
 	namespace string
-	seen      func([]manifest.Object)
+	mask      func([]manifest.Object)
 	cache     *manifest.Cache
 }
 
@@ -55,7 +55,7 @@ func (r Parser) Wanted(stream string) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.seen(parsed)
+	r.mask(parsed)
 	objects := make([]Object, len(parsed))
 	for i, object := range parsed {
 		objects[i] = Object{Object: object}
@@ -81,7 +81,8 @@ func (r Parser) Stored(stream string) ([]Object, error) {
 		if err != nil {
 			return nil, fmt.Errorf("find %s: %w", object.Key(), err)
 		}
-		if object.Dropped = object.APIVersion; found {
+		object.Dropped = object.APIVersion
+		if found {
 			object.APIVersion = resource.GroupVersion().String()
 			object.place(resource, r.namespace)
 		}

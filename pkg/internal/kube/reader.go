@@ -16,24 +16,24 @@ import (
 // Reader parses manifests and reads live objects. It cannot write.
 type Reader struct {
 	cluster *Cluster
-	seen    func([]manifest.Object)
+	mask    func([]manifest.Object)
 	cache   *manifest.Cache
 }
 
-// Reader returns a Reader that shows seen every object that it parses and every Secret that it reads, so that they can be masked.
-func (c *Cluster) Reader(seen func([]manifest.Object)) Reader {
-	return Reader{c, seen, &manifest.Cache{}}
+// Reader returns a Reader that passes every object that it parses, and every Secret that it reads, to mask.
+func (c *Cluster) Reader(mask func([]manifest.Object)) Reader {
+	return Reader{c, mask, &manifest.Cache{}}
 }
 
 // Parser puts the objects that name no namespace into the given one.
 func (r Reader) Parser(apis *APIs, namespace string) Parser {
-	return Parser{apis, namespace, r.seen, r.cache}
+	return Parser{apis, namespace, r.mask, r.cache}
 }
 
-// MaskSecretsIn has the objects of a manifest seen. One that cannot be parsed is an error where it is applied.
+// MaskSecretsIn tells the masker of the objects in a manifest. A parse error is reported when the manifest is applied.
 func (r Reader) MaskSecretsIn(stream string) {
 	objects, _ := r.cache.Parse(stream)
-	r.seen(objects)
+	r.mask(objects)
 }
 
 // ClientFor returns the client of the object's resource and namespace.
@@ -56,7 +56,7 @@ func (r Reader) Get(ctx context.Context, object Object) (*unstructured.Unstructu
 	return found, nil
 }
 
-// GetAll reads the objects side by side. One that does not exist, or could not be read, is nil.
+// GetAll reads the objects in parallel. One that does not exist, or could not be read, is nil.
 func (r Reader) GetAll(ctx context.Context, objects []Object) ([]*unstructured.Unstructured, error) {
 	found := make([]*unstructured.Unstructured, len(objects))
 	return found, r.getMissing(ctx, objects, found)
@@ -81,6 +81,6 @@ func (r Reader) getMissing(ctx context.Context, objects []Object, found []*unstr
 func (r Reader) MaskLiveSecret(live *unstructured.Unstructured) {
 	// A release record is large, and is never printed.
 	if live.GetKind() == "Secret" && live.Object["type"] != "helm.sh/release.v1" {
-		r.seen([]manifest.Object{manifest.FromBody(live.Object)})
+		r.mask([]manifest.Object{manifest.FromBody(live.Object)})
 	}
 }

@@ -35,7 +35,8 @@ func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector stri
 		// The limit keeps the objects of the namespace's other releases from making the list the slower way.
 		listed := r.listByName(ctx, objects[large[n][0]], metav1.ListOptions{LabelSelector: selector, Limit: int64(2 * len(large[n]))})
 		for _, i := range large[n] {
-			if found[i] = listed[objects[i].Name]; found[i] != nil {
+			found[i] = listed[objects[i].Name]
+			if found[i] != nil {
 				r.MaskLiveSecret(found[i])
 			}
 		}

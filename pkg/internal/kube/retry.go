@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxRetries serves an error, or a server that has never answered.
+	// maxRetries applies to an error response, and to a server that has never answered.
 	maxRetries = 6
 	// maxOutage is how long a server that has answered before may be away. It is a little over a Lease.
 	maxOutage = 17 * time.Second
@@ -30,7 +30,7 @@ type retrier struct {
 	answered atomic.Bool
 }
 
-// tries is the course of one request.
+// tries records the attempts of one request.
 type tries struct {
 	failures, silences int
 	firstFailure       time.Time
@@ -79,7 +79,8 @@ func (r *retrier) shouldRetry(ctx context.Context, response *http.Response, err 
 		return false, ctx.Err()
 	}
 	t, _ := ctx.Value(triesKey{}).(*tries)
-	if t.failures++; t.firstFailure.IsZero() {
+	t.failures++
+	if t.firstFailure.IsZero() {
 		t.firstFailure = time.Now()
 	}
 	if errors.Is(err, errSilent) {
@@ -87,7 +88,8 @@ func (r *retrier) shouldRetry(ctx context.Context, response *http.Response, err 
 		return t.silences == 1, nil
 	}
 	// A load balancer answers like this for a server that is away.
-	away := response == nil || slices.Contains([]int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, response.StatusCode)
+	away := response == nil ||
+		slices.Contains([]int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, response.StatusCode)
 	return t.failures <= maxRetries || away && r.answered.Load() && time.Since(t.firstFailure) < maxOutage, nil
 }
 
@@ -98,7 +100,7 @@ func mayPass(ctx context.Context, response *http.Response, err error) bool {
 	_, final := errors.AsType[finalError](err)
 	dns, isDNS := errors.AsType[*net.DNSError](err)
 	dial, isNet := errors.AsType[*net.OpError](err)
-	// A host that is unknown or silent has had its time already.
+	// An unknown or silent host is not retried: the first attempt has waited long enough.
 	unreachable := isDNS && dns.IsNotFound || isNet && dial.Op == "dial" && dial.Timeout()
 	if final || unreachable || ctx.Value(onceKey{}) != nil {
 		return false

@@ -43,10 +43,12 @@ func TestReplyThatBreaksOrStallsInItsBodyIsAskedForAgain(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			sent := 0
 			body, err := get(t, newTransport(roundTripFunc(func(request *http.Request) (*http.Response, error) {
-				if sent++; sent > 1 {
+				sent++
+				if sent > 1 {
 					return reply(request, http.StatusOK, strings.NewReader("whole")), nil
 				}
-				return reply(request, http.StatusOK, io.MultiReader(strings.NewReader("half"), readFunc(func([]byte) (int, error) { return 0, rest(request) }))), nil
+				return reply(request, http.StatusOK,
+					io.MultiReader(strings.NewReader("half"), readFunc(func([]byte) (int, error) { return 0, rest(request) }))), nil
 			}), slog.New(slog.DiscardHandler)))
 			if body != "whole" || err != nil {
 				t.Errorf("%s: got %q, %v", name, body, err)
@@ -83,7 +85,8 @@ func TestLongRetryAfterIsAnnounced(t *testing.T) {
 		_, err := get(t, newTransport(roundTripFunc(func(request *http.Request) (*http.Response, error) {
 			response := reply(request, http.StatusOK, http.NoBody)
 			if time.Since(began) < 40*time.Second {
-				response.StatusCode, response.Header = http.StatusTooManyRequests, http.Header{"Retry-After": {"40"}}
+				response.StatusCode = http.StatusTooManyRequests
+				response.Header = http.Header{"Retry-After": {"40"}}
 			}
 			return response, nil
 		}), slog.New(slog.NewTextHandler(&log, nil))))

@@ -16,14 +16,14 @@ type (
 	urgentKey struct{}
 )
 
-// WithFence has fence asked just before each write made with ctx is sent, retries included.
+// WithFence returns a context in which fence is called just before each write is sent, retries included.
 // It may hold the write back for a while, and an error from it stops the write.
 func WithFence(ctx context.Context, fence func(context.Context) error) context.Context {
 	return context.WithValue(ctx, fenceKey{}, fence)
 }
 
 // WithoutRetry marks a request that must not be sent again if the server may have carried it out.
-// All others are repeated, so their callers must expect to meet their own first try.
+// All others are retried, so their callers must allow for the first attempt having succeeded.
 func WithoutRetry(ctx context.Context) context.Context {
 	return context.WithValue(ctx, onceKey{}, true)
 }
@@ -41,7 +41,7 @@ const maxSilence = 62 * time.Second
 
 var errSilent = fmt.Errorf("the API server was silent for %s", maxSilence)
 
-// finalError is a failure that another try would not mend.
+// finalError is a failure that is not worth a retry.
 type finalError struct{ error }
 
 func (e finalError) Unwrap() error { return e.error }

@@ -45,14 +45,17 @@ func TestRetries(t *testing.T) {
 		code, tries int
 		took        time.Duration
 	}{
-		"with backoff":             {script: script{codes: []int{500, 503, 429}}, code: 200, tries: 4, took: 700 * time.Millisecond},
-		"as Retry-After says":      {script: script{codes: []int{429}, retryAfter: "9"}, code: 200, tries: 2, took: 9 * time.Second},
-		"not a refusal":            {script: script{codes: []int{403}}, code: 403, tries: 1},
-		"not for ever":             {script: script{codes: []int{500, 500, 500, 500, 500, 500, 500}}, code: 500, tries: 7, took: 5100 * time.Millisecond},
+		"with backoff":        {script: script{codes: []int{500, 503, 429}}, code: 200, tries: 4, took: 700 * time.Millisecond},
+		"as Retry-After says": {script: script{codes: []int{429}, retryAfter: "9"}, code: 200, tries: 2, took: 9 * time.Second},
+		"not a refusal":       {script: script{codes: []int{403}}, code: 403, tries: 1},
+		"not for ever": {
+			script: script{codes: []int{500, 500, 500, 500, 500, 500, 500}}, code: 500, tries: 7, took: 5100 * time.Millisecond,
+		},
 		"not what may have worked": {script: script{codes: []int{429, 500}}, once: true, code: 500, tries: 2, took: 100 * time.Millisecond},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			ctx, began := t.Context(), time.Now()
+			ctx := t.Context()
+			began := time.Now()
 			if c.once {
 				ctx = WithoutRetry(ctx)
 			}
@@ -65,7 +68,8 @@ func TestRetries(t *testing.T) {
 }
 
 func TestFenceStopsARetry(t *testing.T) {
-	s, closed := &script{codes: []int{503}}, errors.New("closed")
+	s := &script{codes: []int{503}}
+	closed := errors.New("closed")
 	_, err := post(WithFence(t.Context(), func(context.Context) error {
 		if len(s.bodies) > 0 {
 			return closed

@@ -16,7 +16,7 @@ type call[V any] struct {
 	done  chan struct{}
 	value V
 	err   error
-	// abandoned is set if the work failed after its own caller gave up, which says nothing to the others.
+	// abandoned is set if the work failed after its caller's context ended. Another caller then does the work again.
 	abandoned bool
 }
 
@@ -27,7 +27,8 @@ func (m *Map[K, V]) Do(ctx context.Context, key K, work func() (V, error)) (V, e
 		c, first := m.join(key)
 		if first {
 			c.value, c.err = work()
-			if c.abandoned = c.err != nil && ctx.Err() != nil; c.abandoned {
+			c.abandoned = c.err != nil && ctx.Err() != nil
+			if c.abandoned {
 				m.forget(key)
 			}
 			close(c.done)

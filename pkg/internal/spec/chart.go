@@ -19,13 +19,13 @@ type ChartRef struct {
 	Path string
 	// Version is an exact version, a range, or empty for the newest.
 	Version string
-	// Dir is the folder of the state file.
+	// Dir is the folder of the release file.
 	Dir string
 	// Directory is the chart's folder within a fetched source.
 	Directory string
-	// Repositories are those that the state file declares.
+	// Repositories are those that the release file declares.
 	Repositories []Repository
-	// LockFile is the absolute path at which the state file's lock file is, or would be.
+	// LockFile is the absolute path at which the release file's lock file is, or would be.
 	LockFile string
 
 	Devel                 bool
@@ -42,7 +42,7 @@ type ChartRef struct {
 	RenderFile func(ctx context.Context, path string) (string, error) `json:"-"`
 }
 
-// Dependency is a subchart that the state file adds. Path is set as in ChartRef.
+// Dependency is a subchart that the release file adds. Path is set as in ChartRef.
 type Dependency struct {
 	Chart   string
 	Path    string

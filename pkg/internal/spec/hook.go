@@ -2,7 +2,7 @@ package spec
 
 import "context"
 
-// Event is a moment at which a state file's hooks fire. These are not Helm's chart hooks.
+// Event is a moment at which a release file's hooks fire. These are not Helm's chart hooks.
 type Event string
 
 // The events, in the order in which they fire.
@@ -16,7 +16,7 @@ const (
 	Cleanup       Event = "cleanup"
 )
 
-// Hook is a program that a state file wants run at some events.
+// Hook is a program that a release file wants run at some events.
 type Hook struct {
 	Name     string
 	Source   Position

@@ -31,7 +31,7 @@ type Metadata struct {
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
-// Options says how a release is rendered, written and removed.
+// Options says how a release is rendered, written and removed. It is final once the release's file is loaded.
 // Saved plans store it, so its JSON names are a stored format.
 type Options struct {
 	// Helm4 is set when the run has Helm 4's behaviour.

@@ -42,7 +42,7 @@ func (p Position) String() string {
 	return p.File + ":" + strconv.Itoa(p.Line)
 }
 
-// File is one load of a state file. A file that is included twice is two Files.
+// File is one load of a release file. A file that is included twice is two Files.
 type File struct {
 	// Path is absolute, or the URL of a remote file, or "-" for standard input.
 	Path string
@@ -60,7 +60,7 @@ type File struct {
 	Incomplete bool
 }
 
-// Release is one release as the state files want it, with every default and
+// Release is one release as the release files want it, with every default and
 // command-line override applied and every path absolute.
 type Release struct {
 	ID

@@ -2,7 +2,7 @@ package spec
 
 import "time"
 
-// Suspension is somebody's wish that a release be left alone. Its JSON names are a stored format.
+// Suspension keeps runs from changing a release. Its JSON names are a stored format.
 type Suspension struct {
 	By     string    `json:"by"`
 	Since  time.Time `json:"since"`

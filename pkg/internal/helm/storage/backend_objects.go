@@ -147,7 +147,9 @@ func (s secrets) read(ctx context.Context, namespace, name string) (metav1.Objec
 	return secret.ObjectMeta, secret.Data[recordKey], nil
 }
 
-func (s secrets) page(ctx context.Context, namespace string, options metav1.ListOptions, each func(metav1.ObjectMeta, []byte)) (string, error) {
+func (s secrets) page(
+	ctx context.Context, namespace string, options metav1.ListOptions, each func(metav1.ObjectMeta, []byte),
+) (string, error) {
 	list, err := s.client.Secrets(namespace).List(ctx, options)
 	if err != nil {
 		return "", err
@@ -179,7 +181,9 @@ func (c configMaps) read(ctx context.Context, namespace, name string) (metav1.Ob
 	return configMap.ObjectMeta, []byte(configMap.Data[recordKey]), nil
 }
 
-func (c configMaps) page(ctx context.Context, namespace string, options metav1.ListOptions, each func(metav1.ObjectMeta, []byte)) (string, error) {
+func (c configMaps) page(
+	ctx context.Context, namespace string, options metav1.ListOptions, each func(metav1.ObjectMeta, []byte),
+) (string, error) {
 	list, err := c.client.ConfigMaps(namespace).List(ctx, options)
 	if err != nil {
 		return "", err

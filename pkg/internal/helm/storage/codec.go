@@ -28,7 +28,8 @@ var quickCompressors = sync.Pool{New: func() any {
 }}
 
 // pack encodes a release's JSON as Helm does: gzip, then base64.
-// It compresses quickly, unless that leaves the record too large. Then it takes Helm's compressor, so that whatever fits for Helm fits here.
+// It compresses quickly, unless that leaves the record too large.
+// Then it takes Helm's compressor, so that whatever fits for Helm fits here.
 func pack(raw []byte) ([]byte, error) {
 	quick, _ := quickCompressors.Get().(*gzip.Writer)
 	defer quickCompressors.Put(quick)

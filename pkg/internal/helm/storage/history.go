@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,7 +16,7 @@ import (
 // History is a release's records, of which only those that matter are decoded.
 type History struct {
 	Summary
-	// heads is oldest first. After a survey, that of a deployed release lacks the superseded ones.
+	// heads is oldest first. For a deployed release, Survey leaves out the superseded ones.
 	heads  []Head
 	newest *Record
 	// good is the last revision that is known to have succeeded, or nil.
@@ -26,7 +25,7 @@ type History struct {
 	sinceGood []*Record
 }
 
-// Summary is the little that is kept of a History. Saved plans store it, so its JSON names are a stored format.
+// Summary is the part of a History that a plan keeps. Saved plans store it, so its JSON names are a stored format.
 type Summary struct {
 	Status   spec.Status `json:"status"`
 	Revision int         `json:"revision,omitempty"`
@@ -55,18 +54,20 @@ func (s Summary) SameRevision(other Summary) bool {
 // Observe reads a release's history and suspension as they are now. If a record cannot be
 // decoded, the error is an *UnreadableError and the History holds what the labels say.
 //
-// Its requests go side by side. That is safe under a Lease: a suspension made since it was taken waits for its end.
+// It reads the two in parallel. That is safe under a Lease, because `suspend` waits until the Lease is free.
 func (s *Store) Observe(ctx context.Context, id spec.ID) (*History, error) {
 	var suspension *spec.Suspension
-	var aside errgroup.Group
-	aside.Go(func() (err error) {
+	var suspensionRead errgroup.Group
+	suspensionRead.Go(func() (err error) {
 		suspension, err = s.suspensions.Suspension(ctx, id)
 		return err
 	})
 	history, err := s.readHistory(ctx, id)
-	if suspensionErr := aside.Wait(); history == nil {
+	suspensionErr := suspensionRead.Wait()
+	if history == nil {
 		return nil, err
-	} else if suspensionErr != nil {
+	}
+	if suspensionErr != nil {
 		return nil, suspensionErr
 	}
 	history.Suspension = suspension
@@ -77,13 +78,19 @@ func (s *Store) readHistory(ctx context.Context, id spec.ID) (*History, error) {
 	for attempt := 1; ; attempt++ {
 		// The newest revision is most likely the one that was seen last, so it is read beside the list.
 		var likely *Record
-		var aside sync.WaitGroup
+		var prefetch errgroup.Group
 		seen, _ := s.lastSeen.Load(spec.ID{Namespace: id.Namespace, Name: id.Name})
 		if guess, ok := seen.(RecordID); ok {
-			aside.Go(func() { likely, _ = s.backend.get(ctx, guess) }) // after an error, it is read again if it is needed
+			prefetch.Go(func() (err error) {
+				likely, err = s.backend.get(ctx, guess)
+				return err
+			})
 		}
 		heads, err := s.backend.list(ctx, id.Namespace, "name="+id.Name)
-		if aside.Wait(); err != nil {
+		if prefetch.Wait() != nil {
+			likely = nil // decode reads it again if it is needed
+		}
+		if err != nil {
 			return nil, fmt.Errorf("read its status: %w", err)
 		}
 		history, err := s.decode(ctx, heads, likely)
@@ -106,7 +113,7 @@ func (s *Store) decode(ctx context.Context, heads []Head, known *Record) (*Histo
 		Updated: last.Metadata.CreationTimestamp.Time, RecordVersion: last.Metadata.ResourceVersion,
 	}
 	s.lastSeen.Store(spec.ID{Namespace: last.ID.Namespace, Name: last.ID.Release}, last.ID)
-	err := history.trace(func(head Head) (*Record, error) {
+	err := history.readBackToGood(func(head Head) (*Record, error) {
 		if known != nil && known.ID == head.ID && known.Metadata.ResourceVersion == head.Metadata.ResourceVersion {
 			return known, nil
 		}
@@ -121,8 +128,8 @@ func (s *Store) decode(ctx context.Context, heads []Head, known *Record) (*Histo
 	return history, nil
 }
 
-// trace decodes records from the newest back to the last good one, or to the last uninstall.
-func (h *History) trace(read func(Head) (*Record, error)) error {
+// readBackToGood decodes records from the newest back to the last good one, or to the last uninstall.
+func (h *History) readBackToGood(read func(Head) (*Record, error)) error {
 	// A superseded revision may have been a failed one, so it counts as good only if none is deployed.
 	goodStatus := spec.Superseded
 	for _, head := range slices.Backward(h.heads[:len(h.heads)-1]) {
@@ -131,8 +138,9 @@ func (h *History) trace(read func(Head) (*Record, error)) error {
 		}
 	}
 	defer func() { slices.Reverse(h.sinceGood) }()
-	// unproven turns true at the first sign that a revision may have been deployed.
-	unproven, next := false, h.Revision+1
+	// maybeDeployed turns true at the first sign that a revision may have been deployed.
+	maybeDeployed := false
+	next := h.Revision + 1
 	for _, head := range slices.Backward(h.heads) {
 		record, err := read(head)
 		if err != nil {
@@ -141,19 +149,20 @@ func (h *History) trace(read func(Head) (*Record, error)) error {
 		if h.newest == nil {
 			h.newest = record
 		}
-		unproven = unproven || record.ID.Revision != next-1
+		maybeDeployed = maybeDeployed || record.ID.Revision != next-1
 		next = record.ID.Revision
 		if record.endsAnUninstall() {
-			h.NeverDeployed = h.NeverDeployed || !unproven
+			h.NeverDeployed = h.NeverDeployed || !maybeDeployed
 			return nil
 		}
 		h.sinceGood = append(h.sinceGood, record)
 		if record.Status == spec.Deployed || record.Status == goodStatus {
-			h.good, h.NeverDeployed = record, false
+			h.good = record
+			h.NeverDeployed = false
 			return nil
 		}
-		unproven = unproven || !record.neverSucceeded()
-		if !unproven && (next == 1 || record.Metadata.Labels[firstLabel] == record.revisionStamp()) {
+		maybeDeployed = maybeDeployed || !record.neverSucceeded()
+		if !maybeDeployed && (next == 1 || record.Metadata.Labels[firstLabel] == record.revisionStamp()) {
 			h.NeverDeployed = true
 		}
 	}
@@ -172,10 +181,15 @@ func (r *Record) neverSucceeded() bool {
 
 func (h *History) summarize() {
 	record := h.newest
-	h.Status, h.UID, h.RecordVersion = record.Status, string(record.Metadata.UID), record.Metadata.ResourceVersion
-	h.Chart, h.ChartVersion = record.Chart.Metadata.Name, record.Chart.Metadata.Version
-	h.FirstDeployed, h.Updated = record.Info.FirstDeployed.Time, record.lastSignOfLife()
-	h.Leased, h.ServerSide = record.leased(), record.ApplyMethod == "ssa"
+	h.Status = record.Status
+	h.UID = string(record.Metadata.UID)
+	h.RecordVersion = record.Metadata.ResourceVersion
+	h.Chart = record.Chart.Metadata.Name
+	h.ChartVersion = record.Chart.Metadata.Version
+	h.FirstDeployed = record.Info.FirstDeployed.Time
+	h.Updated = record.lastSignOfLife()
+	h.Leased = record.leased()
+	h.ServerSide = record.ApplyMethod == "ssa"
 	if owned, current := record.OwnerLabels(); current {
 		h.OwnerLabels = owned
 	}

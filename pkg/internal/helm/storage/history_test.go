@@ -13,7 +13,8 @@ import (
 
 // traced reads a history such as "1:deployed 2:failed+deleted", and says what a recovery would make of it.
 func traced(t *testing.T, text string) string {
-	history, records := &History{}, map[RecordID]*Record{}
+	history := &History{}
+	records := map[RecordID]*Record{}
 	for _, entry := range strings.Fields(text) {
 		number, rest, _ := strings.Cut(entry, ":")
 		status, trait, _ := strings.Cut(rest, "+")
@@ -28,9 +29,10 @@ func traced(t *testing.T, text string) string {
 		case "first", "inherited":
 			record.Metadata.Labels = map[string]string{"helmright/first": map[string]string{"first": "v1." + number, "inherited": "v1.1"}[trait]}
 		}
-		history.heads, records[record.ID] = append(history.heads, record.Head), record
+		history.heads = append(history.heads, record.Head)
+		records[record.ID] = record
 	}
-	if err := history.trace(func(head Head) (*Record, error) { return records[head.ID], nil }); err != nil {
+	if err := history.readBackToGood(func(head Head) (*Record, error) { return records[head.ID], nil }); err != nil {
 		t.Fatal(err)
 	}
 	var base []int

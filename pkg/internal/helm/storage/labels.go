@@ -23,7 +23,7 @@ const (
 	holderLabel = labelPrefix + "holder"
 	// firstLabel is "v1.<revision>": no earlier revision since the last uninstall was deployed.
 	firstLabel = labelPrefix + "first"
-	// ownedRevisionLabel is "v1.<revision>", and vouches for the four below.
+	// ownedRevisionLabel is "v1.<revision>", and says which revision the four below were written for.
 	ownedRevisionLabel = labelPrefix + "mark"
 	ownerLabel         = labelPrefix + "owner"
 	scopeLabel         = labelPrefix + "scope"

@@ -15,7 +15,7 @@ import (
 // When plain Helm supersedes a record, it drops the payload's helmright field and all annotations, and keeps
 // the labels. So these labels repeat the revision's origin. They are a stored format.
 const (
-	// runLabel is "v1.<revision>.<run>", and vouches for the four below.
+	// runLabel is "v1.<revision>.<run>", and says which revision the four below were written for.
 	runLabel    = labelPrefix + "run"
 	commitLabel = labelPrefix + "commit"
 	dirtyLabel  = labelPrefix + "dirty"

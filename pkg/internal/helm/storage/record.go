@@ -41,8 +41,8 @@ type Record struct {
 	Head
 	content
 	raw []byte
-	// unsure holds the payloads of writes that failed on the way back, and so may be stored.
-	unsure [][]byte
+	// maybeStored holds the payloads of writes that failed on the way back, and so may be stored.
+	maybeStored [][]byte
 }
 
 // content is the part of a record that is read. The chart's files, which are most of it, are not.
@@ -156,7 +156,8 @@ func (r *Record) revised() ([]byte, error) {
 // joinFields writes a record's JSON with the small fields first, where recordStart finds them early.
 func joinFields(fields map[string]json.RawMessage) ([]byte, error) {
 	first := []string{"info", "helmright"}
-	joined, separator := []byte{}, byte('{')
+	joined := []byte{}
+	separator := byte('{')
 	for i, name := range slices.Concat(first, slices.Sorted(maps.Keys(fields))) {
 		if fields[name] == nil || i >= len(first) && slices.Contains(first, name) {
 			continue
@@ -202,7 +203,9 @@ func setFields(fields map[string]json.RawMessage, changes map[string]any) (err e
 // storedMetadata is the record's metadata with the labels by which Helm finds it.
 func (r *Record) storedMetadata() metav1.ObjectMeta {
 	metadata := r.Metadata
-	metadata.Name, metadata.Namespace, metadata.ManagedFields = r.ID.objectName(), r.ID.Namespace, nil
+	metadata.Name = r.ID.objectName()
+	metadata.Namespace = r.ID.Namespace
+	metadata.ManagedFields = nil
 	metadata.Labels = map[string]string{}
 	maps.Copy(metadata.Labels, r.Metadata.Labels)
 	stamp := "modifiedAt"

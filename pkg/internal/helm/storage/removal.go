@@ -30,7 +30,7 @@ func (w *Writer) Trim(ctx context.Context, history *History) {
 	}
 }
 
-// removeAll deletes records side by side.
+// removeAll deletes records in parallel.
 func (w *Writer) removeAll(ctx context.Context, heads []Head) error {
 	var removals errgroup.Group
 	removals.SetLimit(maxRemovals)

@@ -70,7 +70,9 @@ func (s *Store) Revisions(ctx context.Context, namespace string, names []string,
 		if !wanted {
 			return
 		}
-		at, _ := slices.BinarySearchFunc(records, head.ID.Revision, func(record packedRecord, revision int) int { return revision - record.head.ID.Revision })
+		at, _ := slices.BinarySearchFunc(records, head.ID.Revision, func(record packedRecord, revision int) int {
+			return revision - record.head.ID.Revision
+		})
 		records = slices.Insert(records, at, packedRecord{head, data})
 		found[head.ID.Release] = records[:min(len(records), cmp.Or(limit, len(records)))]
 	})
@@ -101,8 +103,11 @@ func decodeRevision(head Head, data []byte) Revision {
 	if withUnpacked(data, start.read) != nil || start.Info.Status == "" {
 		revision.Err = &UnreadableError{head.ID, errNotARelease}
 	} else {
-		revision.Status, revision.Time, revision.Description = start.Info.Status, start.Info.LastDeployed.Time, start.Info.Description
-		revision.Chart, revision.ChartVersion = start.Chart.Metadata.Name, start.Chart.Metadata.Version
+		revision.Status = start.Info.Status
+		revision.Time = start.Info.LastDeployed.Time
+		revision.Description = start.Info.Description
+		revision.Chart = start.Chart.Metadata.Name
+		revision.ChartVersion = start.Chart.Metadata.Version
 	}
 	if start.provenance.Run != "" {
 		revision.Provenance = start.provenance
@@ -119,7 +124,8 @@ type recordStart struct {
 
 // read stops as soon as it has the info and the chart's metadata, so that most of the record is never unpacked.
 func (s *recordStart) read(record io.Reader) error {
-	decoder, hasChart := json.NewDecoder(record), false
+	decoder := json.NewDecoder(record)
+	hasChart := false
 	done := func() bool { return hasChart && s.Info.Status != "" }
 	return eachField(decoder, done, func(name json.Token) error {
 		switch name {

@@ -12,7 +12,8 @@ import (
 
 func TestLabelsHoldAnyProvenanceForTheirOwnRevisionOnly(t *testing.T) {
 	want := spec.Provenance{
-		Run: "abc", User: "Zoë O'Neil[bot]", Job: "https://ci.example.test/" + strings.Repeat("job/?", 40), Commit: strings.Repeat("0", 40), Dirty: new(false),
+		Run: "abc", User: "Zoë O'Neil[bot]", Job: "https://ci.example.test/" + strings.Repeat("job/?", 40),
+		Commit: strings.Repeat("0", 40), Dirty: new(false),
 	}
 	record := &Record{Head: Head{ID: RecordID{Revision: 1}}}
 	record.setProvenance(want)
@@ -26,7 +27,8 @@ func TestLabelsHoldAnyProvenanceForTheirOwnRevisionOnly(t *testing.T) {
 	if err := checkLabels(unreserved); err != nil {
 		t.Error(err)
 	}
-	if record.ID.Revision = 10; record.provenance() != (spec.Provenance{}) {
+	record.ID.Revision = 10
+	if record.provenance() != (spec.Provenance{}) {
 		t.Error("labels that Helm copied were believed")
 	}
 }

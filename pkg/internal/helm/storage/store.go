@@ -24,7 +24,7 @@ type Store struct {
 	backend     backend
 	suspensions suspension.Store
 	masker      *redact.Masker
-	surveys     once.Map[string, *survey]
+	listings    once.Map[string, *namespaceListing]
 	// lastSeen maps the ID of a release to the RecordID of the newest revision that was last read.
 	lastSeen sync.Map
 }

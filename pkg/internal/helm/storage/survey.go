@@ -10,8 +10,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// survey is what three requests tell of all the releases of a namespace.
-type survey struct {
+// namespaceListing is what three requests tell of all the releases of a namespace.
+type namespaceListing struct {
 	heads     map[string][]Head
 	suspended map[string]bool
 }
@@ -19,7 +19,7 @@ type survey struct {
 // Survey is Observe for the start of a run. The releases of a namespace share its lists, so a
 // deployed one costs a single request, however long its history. wanted names the run's releases there.
 func (s *Store) Survey(ctx context.Context, id spec.ID, wanted []string) (*History, error) {
-	found, err := s.surveys.Do(ctx, id.Namespace, func() (*survey, error) { return s.survey(ctx, id.Namespace, wanted) })
+	found, err := s.listings.Do(ctx, id.Namespace, func() (*namespaceListing, error) { return s.listNamespace(ctx, id.Namespace, wanted) })
 	if err != nil {
 		return nil, err
 	}
@@ -32,21 +32,21 @@ func (s *Store) Survey(ctx context.Context, id spec.ID, wanted []string) (*Histo
 	return s.Observe(ctx, id)
 }
 
-func (s *Store) survey(ctx context.Context, namespace string, wanted []string) (*survey, error) {
-	found := &survey{heads: map[string][]Head{}}
+func (s *Store) listNamespace(ctx context.Context, namespace string, wanted []string) (*namespaceListing, error) {
+	found := &namespaceListing{heads: map[string][]Head{}}
 	var lists errgroup.Group
 	lists.Go(func() (err error) {
 		found.suspended, err = s.suspensions.Suspended(ctx, namespace)
 		return err
 	})
-	if err := s.surveyRecords(ctx, namespace, wanted, found.heads); err != nil {
-		_ = lists.Wait() // it has the same cause
+	if err := s.listRecords(ctx, namespace, wanted, found.heads); err != nil {
+		_ = lists.Wait() // Its error would have the same cause.
 		return nil, fmt.Errorf("read the releases in namespace %s: %w", namespace, err)
 	}
 	return found, lists.Wait()
 }
 
-func (s *Store) surveyRecords(ctx context.Context, namespace string, wanted []string, into map[string][]Head) error {
+func (s *Store) listRecords(ctx context.Context, namespace string, wanted []string, into map[string][]Head) error {
 	newest := map[string]int{}
 	current, err := s.backend.list(ctx, namespace, "status!=superseded")
 	if err != nil {

@@ -1,6 +1,6 @@
 package storage
 
-// With returns the history as if one more revision mattered, such as the one that a rollback returns to.
+// With returns a copy of the history whose SinceLastGood also has record, such as the target of a rollback.
 func (h *History) With(record *Record) *History {
 	wider := *h
 	wider.sinceGood = append([]*Record{record}, h.sinceGood...)

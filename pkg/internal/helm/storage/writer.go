@@ -52,8 +52,11 @@ func (w *Writer) dryRun() []string {
 
 // Draft makes the record of a new revision, not yet stored.
 func (w *Writer) Draft(history *History, deployed Content, status spec.Status, description string) (*Record, error) {
-	now, content := helmtime.Now(), deployed.release()
-	content.Name, content.Namespace, content.Version = w.ID.Name, w.ID.Namespace, history.Revision+1
+	now := helmtime.Now()
+	content := deployed.release()
+	content.Name = w.ID.Name
+	content.Namespace = w.ID.Namespace
+	content.Version = history.Revision + 1
 	content.Info = &release.Info{
 		FirstDeployed: now, LastDeployed: now, Status: release.Status(status), Description: description, Notes: content.Info.Notes,
 	}
@@ -112,17 +115,21 @@ func (w *Writer) applyMethod(history *History) string {
 func (w *Writer) Begin(ctx context.Context, history *History, record *Record) error {
 	err := w.backend.create(ctx, record, w.dryRun())
 	if errors.Is(err, ErrConflict) {
-		// A retried request may have met its own first try.
+		// The first attempt of a retried request may have stored the record.
 		if stored, readErr := w.backend.get(ctx, record.ID); readErr == nil && bytes.Equal(stored.raw, record.raw) {
-			record.Metadata, err = stored.Metadata, nil
+			record.Metadata = stored.Metadata
+			err = nil
 		}
 	}
 	if err != nil {
 		return fmt.Errorf("store revision %d: %w", record.ID.Revision, err)
 	}
-	history.heads, history.sinceGood = append(history.heads, record.Head), append(history.sinceGood, record)
-	history.newest, history.Revision, history.ServerSide = record, record.ID.Revision, record.ApplyMethod == "ssa"
-	w.note(record)
+	history.heads = append(history.heads, record.Head)
+	history.sinceGood = append(history.sinceGood, record)
+	history.newest = record
+	history.Revision = record.ID.Revision
+	history.ServerSide = record.ApplyMethod == "ssa"
+	w.updateLatest(record)
 	return nil
 }
 
@@ -144,7 +151,8 @@ func (w *Writer) Save(ctx context.Context, record *Record) error {
 		}
 		stored, readErr := w.backend.get(ctx, record.ID)
 		// An earlier write of ours that seemed to fail may have arrived all the same.
-		if readErr != nil || !slices.ContainsFunc(append(record.unsure, before, after), func(raw []byte) bool { return bytes.Equal(raw, stored.raw) }) {
+		written := append(record.maybeStored, before, after)
+		if readErr != nil || !slices.ContainsFunc(written, func(raw []byte) bool { return bytes.Equal(raw, stored.raw) }) {
 			break
 		}
 		ours := record.Metadata.Labels
@@ -153,17 +161,20 @@ func (w *Writer) Save(ctx context.Context, record *Record) error {
 		record.setLabels(ours)
 	}
 	if err != nil {
-		record.raw, record.unsure = before, append(record.unsure, after)
+		record.raw = before
+		record.maybeStored = append(record.maybeStored, after)
 		return fmt.Errorf("store revision %d as %s: %w", record.ID.Revision, record.Info.Status, err)
 	}
-	record.Status, record.unsure = record.Info.Status, nil
-	w.note(record)
+	record.Status = record.Info.Status
+	record.maybeStored = nil
+	w.updateLatest(record)
 	return nil
 }
 
-func (w *Writer) note(record *Record) {
+func (w *Writer) updateLatest(record *Record) {
 	if record.ID.Revision >= w.Latest.Revision {
-		w.Latest.Status, w.Latest.Revision = record.Status, record.ID.Revision
+		w.Latest.Status = record.Status
+		w.Latest.Revision = record.ID.Revision
 	}
 }
 
@@ -173,7 +184,8 @@ func (w *Writer) SetStatus(ctx context.Context, record *Record, status spec.Stat
 	if len(description) > maxDescription {
 		description = strings.ToValidUTF8(description[:maxDescription], "") + "..."
 	}
-	record.Info.Status, record.Info.Description = status, description
+	record.Info.Status = status
+	record.Info.Description = description
 	return w.Save(ctx, record)
 }
 
@@ -184,7 +196,7 @@ func (w *Writer) MarkFailed(ctx context.Context, history *History) error {
 	}
 	record := history.newest
 	if record.Status == spec.Uninstalling && record.Info.Deleted.IsZero() {
-		// The time is what remembers that the release may have been deployed.
+		// Once the status is failed, only this time shows that the release may have been deployed.
 		record.Info.Deleted = helmtime.Now()
 	}
 	w.Log.Info(fmt.Sprintf("revision %d was left %s; marking it failed", record.ID.Revision, record.Status))
@@ -231,7 +243,8 @@ func (w *Writer) Commit(ctx context.Context, history *History, description strin
 	if err := w.SetStatus(ctx, record, spec.Deployed, description); err != nil {
 		return err
 	}
-	history.good, history.sinceGood = record, []*Record{record}
+	history.good = record
+	history.sinceGood = []*Record{record}
 	// The server answers a write with what it has stored. Helm's drivers leave this label out.
 	if stored, ok := record.Metadata.Labels["status"]; ok && spec.Status(stored) != spec.Deployed {
 		w.Latest.Status = spec.Status(stored)
@@ -252,7 +265,9 @@ func (w *Writer) BeginUninstall(ctx context.Context, history *History, resumed b
 
 // CheckUpdate tries the permission to update records, on one that need not exist: the server checks permissions first.
 func (w *Writer) CheckUpdate(ctx context.Context, history *History) error {
-	probe := &Record{Head: Head{ID: RecordID{w.ID.Namespace, w.ID.Name, history.Revision + 1}, Metadata: metav1.ObjectMeta{ResourceVersion: "1"}}}
+	probe := &Record{
+		Head: Head{ID: RecordID{w.ID.Namespace, w.ID.Name, history.Revision + 1}, Metadata: metav1.ObjectMeta{ResourceVersion: "1"}},
+	}
 	if err := w.backend.update(ctx, probe, []string{metav1.DryRunAll}); apierrors.IsForbidden(err) {
 		return fmt.Errorf("update its record: %w", err)
 	}

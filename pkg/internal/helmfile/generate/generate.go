@@ -74,7 +74,8 @@ func CheckFolder(dir string) error {
 		return err
 	}
 	if at := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return !strings.HasPrefix(entry.Name(), ".") }); at >= 0 {
-		return fmt.Errorf("the folder %s is not empty (it has %s), and nothing is ever overwritten; name a new or empty one", dir, entries[at].Name())
+		return fmt.Errorf("the folder %s is not empty (it has %s), and nothing is ever overwritten; name a new or empty one",
+			dir, entries[at].Name())
 	}
 	return nil
 }
@@ -110,7 +111,8 @@ func (p Project) Write(dir string) (err error) {
 }
 
 func (f File) create(root *os.Root) error {
-	path, mode := filepath.FromSlash(f.Path), fs.FileMode(0o644)
+	path := filepath.FromSlash(f.Path)
+	mode := fs.FileMode(0o644)
 	if f.Private {
 		mode = 0o600
 	}

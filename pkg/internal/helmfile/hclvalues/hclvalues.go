@@ -87,7 +87,8 @@ func (e *evaluation) resolve(v *variable) error {
 		}
 		return first.file.errorAt(first.Range, "these refer to each other in a cycle: %s -> %s", strings.Join(names, " -> "), v)
 	}
-	v.started, e.active = true, append(e.active, v)
+	v.started = true
+	e.active = append(e.active, v)
 	for i, d := range v.definitions {
 		value, err := e.evaluate(v, d)
 		if err != nil {
@@ -98,7 +99,8 @@ func (e *evaluation) resolve(v *variable) error {
 		}
 		v.value = value
 	}
-	v.done, e.active = true, e.active[:len(e.active)-1]
+	v.done = true
+	e.active = e.active[:len(e.active)-1]
 	return nil
 }
 

@@ -13,7 +13,8 @@ func TestWhatComesFromASecretIsMasked(t *testing.T) {
 	var masked []string
 	table, err := Evaluate([]*textfile.Text{
 		{Name: "secret.hcl", Secret: true, Body: `values { db = { password = "hunter22", pin = 4711 } }`},
-		{Name: "plain.hcl", Body: "values {\n db = { host = \"public\" }\n loud = upper(hv.db.password)\n all = [hv.db.host, \"x${hv.db.pin}\"]\n}"},
+		{Name: "plain.hcl", Body: "values {\n db = { host = \"public\" }\n loud = upper(hv.db.password)\n all = [hv.db.host, " +
+			"\"x${hv.db.pin}\"]\n}"},
 	}, func(secret string) { masked = append(masked, secret) })
 	slices.Sort(masked)
 	if want := []string{"4711", "HUNTER22", "hunter22", "x4711"}; err != nil || !slices.Equal(slices.Compact(masked), want) {
@@ -59,7 +60,10 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzEvaluate(f *testing.F) {
-	for _, seed := range []string{`{ a = [1, null] }`, `"${hv.a.b}x"`, `[for k, v in hv.a : upper(v)]`, `merge(hv.a, {c = 1})`, `setunion([hv.a.b], ["c"])`, `hv.a.b == "" ? null : {}`} {
+	for _, seed := range []string{
+		`{ a = [1, null] }`, `"${hv.a.b}x"`, `[for k, v in hv.a : upper(v)]`, `merge(hv.a, {c = 1})`,
+		`setunion([hv.a.b], ["c"])`, `hv.a.b == "" ? null : {}`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, expression string) {

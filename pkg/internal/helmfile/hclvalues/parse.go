@@ -40,13 +40,15 @@ func parse(text *textfile.Text, values map[string]*variable) (*file, error) {
 		return nil, f.explain("everything goes in a `values` or `locals` block", problems, false)
 	}
 	for _, block := range content.Blocks {
-		root, into := valuesRoot, values
+		root := valuesRoot
+		into := values
 		if block.Type == "locals" {
 			if f.locals != nil {
 				return nil, f.errorAt(block.DefRange, "a file has at most one `locals` block; join the two")
 			}
 			f.locals = map[string]*variable{}
-			root, into = localsRoot, f.locals
+			root = localsRoot
+			into = f.locals
 		}
 		attributes, problems := block.Body.JustAttributes()
 		if problems.HasErrors() {
@@ -64,7 +66,7 @@ func (f *file) checkLimits() error {
 	if len(f.text.Body) > maxFileSize {
 		return fmt.Errorf("%s is larger than the limit of 1 MiB for HCL; split it into smaller files", f.text.Name)
 	}
-	// The parser tells of mistakes.
+	// The parser reports any syntax error.
 	tokens, _ := hclsyntax.LexConfig([]byte(f.text.Body), f.text.Name, hcl.InitialPos)
 	brackets, signs := 0, 0
 	for _, token := range tokens {
@@ -72,7 +74,8 @@ func (f *file) checkLimits() error {
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
 			brackets++
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-			brackets, signs = max(0, brackets-1), 0
+			brackets = max(0, brackets-1)
+			signs = 0
 		case hclsyntax.TokenBang, hclsyntax.TokenMinus:
 			signs++
 		case hclsyntax.TokenIdent, hclsyntax.TokenNumberLit:
@@ -93,7 +96,8 @@ var spaceAfterHeredoc = regexp.MustCompile(`<<-?\w+[ \t]+\n`)
 
 // syntaxError names the causes that cannot be seen in an editor.
 func (f *file) syntaxError(problems hcl.Diagnostics) error {
-	switch body := f.text.Body; {
+	body := f.text.Body
+	switch {
 	case spaceAfterHeredoc.MatchString(body):
 		return f.explain("not valid HCL; remove the spaces after the word that opens a heredoc", problems, false)
 	case strings.Contains(body, "\r"):

@@ -23,7 +23,8 @@ type budget struct{ values, bytes int }
 // spend counts a value against the limits, and checks that toGo can convert it.
 func (b *budget) spend(marked cty.Value, depth int) error {
 	value, _ := marked.Unmark()
-	switch b.values++; {
+	b.values++
+	switch {
 	case b.values > maxValues || b.bytes > maxBytes:
 		return errors.New("the values grow past the limit of a million values or 64 MiB; repeat less")
 	case depth > maxDepth:

@@ -25,7 +25,8 @@ func FuzzTranslate(f *testing.F) {
 		}
 		release := spec.Release{Options: spec.Options{Timeout: spec.DefaultTimeout}}
 		flags.Apply(&release)
-		if o := release.Options; o.Timeout <= 0 || o.HistoryMax < 0 || CheckCascade(o.Cascade) != nil || CheckServerSide(string(o.ServerSide)) != nil {
+		if o := release.Options; o.Timeout <= 0 || o.HistoryMax < 0 || CheckCascade(o.Cascade) != nil ||
+			CheckServerSide(string(o.ServerSide)) != nil {
 			t.Errorf("%q gives %+v", text, o)
 		}
 	})

@@ -153,7 +153,8 @@ func (f *Flags) path(name string) string {
 	if filepath.IsAbs(name) || spec.IsRemote(name) {
 		return name
 	}
-	path, other := filepath.Join(f.origin.Dir, name), filepath.Join(f.origin.Fallback, name)
+	path := filepath.Join(f.origin.Dir, name)
+	other := filepath.Join(f.origin.Fallback, name)
 	if _, err := os.Stat(path); err != nil && f.origin.Fallback != "" {
 		if _, err := os.Stat(other); err == nil {
 			return other

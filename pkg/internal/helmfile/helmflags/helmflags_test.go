@@ -14,13 +14,16 @@ import (
 
 func TestTranslate(t *testing.T) {
 	dir := t.TempDir()
-	flags, err := Translate(Split("--atomic --timeout 10m", "-n", "web --wait=false -f a.yaml --labels=a=b --api-versions x/v1,y/v1 --kubeconfig=k"), Origin{Dir: dir})
+	flags, err := Translate(Split("--atomic --timeout 10m", "-n",
+		"web --wait=false -f a.yaml --labels=a=b --api-versions x/v1,y/v1 --kubeconfig=k"), Origin{Dir: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := spec.Release{Options: spec.Options{Wait: true}}
 	flags.Apply(&got)
-	want := spec.Options{Atomic: true, Timeout: 10 * time.Minute, RecordLabels: map[string]string{"a": "b"}, APIVersions: []string{"x/v1", "y/v1"}}
+	want := spec.Options{
+		Atomic: true, Timeout: 10 * time.Minute, RecordLabels: map[string]string{"a": "b"}, APIVersions: []string{"x/v1", "y/v1"},
+	}
 	if diff := cmp.Diff(want, got.Options); diff != "" || got.Namespace != "web" {
 		t.Error(diff, got.Namespace)
 	}
@@ -65,7 +68,8 @@ func TestNoFlagIsSilentlyIgnored(t *testing.T) {
 			before := spec.Release{Options: spec.Options{ValuesMode: "unset"}}
 			after := before
 			flags.Apply(&after)
-			flags.origin, flags.edits = Origin{}, nil
+			flags.origin = Origin{}
+			flags.edits = nil
 			if reflect.DeepEqual(before, after) && reflect.ValueOf(*flags).IsZero() {
 				t.Errorf("%v does nothing and says nothing", words)
 			}

@@ -22,7 +22,10 @@ type rule struct {
 	apply   func(f *Flags, name, value string) error
 }
 
-var shorthands = map[string]string{"-f": "values", "-n": "namespace", "-a": "api-versions", "-s": "show-only", "-C": "context", "-l": "labels", "-i": "install", "-q": "suppress-secrets"}
+var shorthands = map[string]string{
+	"-f": "values", "-n": "namespace", "-a": "api-versions", "-s": "show-only", "-C": "context", "-l": "labels",
+	"-i": "install", "-q": "suppress-secrets",
+}
 
 // Why some flags have no effect. The keys of a release file share these.
 const (
@@ -325,7 +328,8 @@ func dryRun(f *Flags, name, value string) error {
 	switch {
 	case value == "none" || value == "false":
 	case !f.origin.ReadOnly && !f.origin.DiffOnly:
-		return errors.New("applying would change the cluster all the same; use `helmright diff` without --out, and add --preflight for a server-side dry run")
+		return errors.New("applying would change the cluster all the same; " +
+			"use `helmright diff` without --out, and add --preflight for a server-side dry run")
 	case value == "server":
 		f.forward("validate", "true")
 	default:
@@ -349,7 +353,8 @@ func wait(f *Flags, name, value string) error {
 	}
 	f.edit(func(r *spec.Release) {
 		r.Options.Wait = value != "hookOnly"
-		switch mode := &r.Options.Health.TrackMode; {
+		mode := &r.Options.Health.TrackMode
+		switch {
 		case *mode == spec.TrackKubedog:
 		case value == "legacy":
 			*mode = spec.TrackLegacy

@@ -34,12 +34,14 @@ type Runner struct {
 
 const disableVariable = "HELMFILE_DISABLE_HOOKS"
 
-// checkAllowed refuses hooks where they are turned off, whatever their events. To pass over one could deploy half of what the file means.
+// checkAllowed refuses hooks where they are turned off, whatever their events.
+// Skipping one could deploy something that the file does not intend.
 func checkAllowed(hooks []spec.Hook) error {
 	if disabled, _ := strconv.ParseBool(os.Getenv(disableVariable)); !disabled || len(hooks) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s: hooks are turned off by %s; remove the hook %s, or unset the variable", hooks[0].Source, disableVariable, hooks[0].Name)
+	return fmt.Errorf("%s: hooks are turned off by %s; remove the hook %s, or unset the variable",
+		hooks[0].Source, disableVariable, hooks[0].Name)
 }
 
 // Fire runs those of hooks that listen for event, in order, and stops at the first that fails.

@@ -61,7 +61,8 @@ func TestCancellingStopsAHookAndItsChildren(t *testing.T) {
 	defer cancel()
 	done := make(chan error)
 	go func() {
-		_, err := Runner{Log: slog.New(slog.DiscardHandler)}.Fire(ctx, spec.ID{}, []spec.Hook{hookOf(script(dir, "sleep 600 > alive & wait"), false)}, spec.PreSync, nil)
+		_, err := Runner{Log: slog.New(slog.DiscardHandler)}.Fire(ctx, spec.ID{},
+			[]spec.Hook{hookOf(script(dir, "sleep 600 > alive & wait"), false)}, spec.PreSync, nil)
 		done <- err
 	}()
 	// The pipe opens once the child runs, and ends once it is gone.

@@ -36,7 +36,8 @@ func FuzzParse(f *testing.F) {
 		var spelled []string
 		for _, term := range selector[0] {
 			spelled = append(spelled, term.Key+map[bool]string{true: "!=", false: "="}[term.Not]+term.Value)
-			opposite, labels := Term{term.Key, term.Value, !term.Not}, map[string]string{term.Key: label}
+			opposite := Term{term.Key, term.Value, !term.Not}
+			labels := map[string]string{term.Key: label}
 			if (Selector{{term}}).Matches(labels) == (Selector{{opposite}}).Matches(labels) || (Selector{{term}}).Matches(nil) != term.Not {
 				t.Errorf("%+v on %v", term, labels)
 			}

@@ -100,7 +100,8 @@ func (t *Text) quote(number int) string {
 	}
 	remaining := number
 	for line := range strings.Lines(t.Body) {
-		if remaining--; remaining != 0 {
+		remaining--
+		if remaining != 0 {
 			continue
 		}
 		line = credential.ReplaceAllString(strings.TrimSpace(line), "${1}***")

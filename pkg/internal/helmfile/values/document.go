@@ -71,7 +71,8 @@ func syntaxError(text *textfile.Text, err error) error {
 	match := yamlError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(match[1])
 	advice := ""
-	switch problem := match[2]; {
+	problem := match[2]
+	switch {
 	case strings.Contains(problem, "UTF-8"), strings.Contains(problem, "control characters"):
 		advice = "; save the file as UTF-8 text"
 	case strings.Contains(text.Body, ":\u00a0"):

@@ -21,7 +21,7 @@ type Setting struct {
 type Origin struct {
 	// Path is dotted. A dot within a key follows a backslash.
 	Path string
-	// Settings holds the one that stands first, and then those that it overrode, strongest first.
+	// Settings holds the one that applies, and then those that it overrode, strongest first.
 	Settings []Setting
 }
 
@@ -71,7 +71,8 @@ func (h history) add(prefix string, table map[string]any, node Node, outer Setti
 		}
 	}
 	for key, value := range table {
-		setting, path := outer, joinPath(prefix, key)
+		setting := outer
+		path := joinPath(prefix, key)
 		pair, ok := written[key]
 		if ok {
 			setting.Source = pair.Key.Text.Position(pair.Key.YAML.Line)

@@ -75,7 +75,8 @@ func nest(keys []string, value any) (table map[string]any, err error) {
 			if err != nil || index > maxIndex {
 				return nil, errors.New("an index may be 65536 at most")
 			}
-			key, value = match[1], append(make([]any, index), value)
+			key = match[1]
+			value = append(make([]any, index), value)
 		}
 		table = map[string]any{key: value}
 		value = table

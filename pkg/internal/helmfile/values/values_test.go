@@ -48,7 +48,8 @@ func TestSyntaxErrorsNameTheCause(t *testing.T) {
 		"```yaml\na: 1\n```":            {"f:1:", "\n    ```yaml"},
 		"a: caf\xe9\nb: 1":              {"f:", "save the file as UTF-8"},
 	} {
-		if _, err := Parse(&textfile.Text{Name: "f", Body: body}); err == nil || !strings.HasPrefix(err.Error(), want[0]) || !strings.Contains(err.Error(), want[1]) {
+		if _, err := Parse(&textfile.Text{Name: "f", Body: body}); err == nil || !strings.HasPrefix(err.Error(), want[0]) ||
+			!strings.Contains(err.Error(), want[1]) {
 			t.Errorf("%q: got %v", body, err)
 		}
 	}
@@ -109,7 +110,8 @@ func TestExplainNamesLinesAndSecrets(t *testing.T) {
 		Layers: []Layer{layerOf(t, "plain", "a.b: ref+x\ndb:\n  host: h\n  pin: 0"), secret},
 		Sets:   []Set{{Kind: SetTyped, Argument: "list[1]=c", Source: spec.Position{File: "--set"}}},
 	}.Explain()
-	want := `[{a\.b [{ref+x plain:1 true}]} {db.host [{h plain:3 false}]} {db.pin [{1 secret:2 true} {0 plain:4 false}]} {list [{[a c] --set true} {[a b] secret:3 true}]}]`
+	want := `[{a\.b [{ref+x plain:1 true}]} {db.host [{h plain:3 false}]} ` +
+		`{db.pin [{1 secret:2 true} {0 plain:4 false}]} {list [{[a c] --set true} {[a b] secret:3 true}]}]`
 	if got := fmt.Sprint(origins); got != want || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}

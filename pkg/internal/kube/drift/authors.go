@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/kube/managed"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/phrase"
 )
 
 // Deleted stands in for Authors where the whole object is missing.
@@ -19,11 +20,12 @@ const Deleted = "deleted; Kubernetes does not record by whom"
 // Authors says which field managers hold the drifted fields of an object, and when each of them last changed it.
 // seen is what Compare made of wanted and live.
 func Authors(wanted, seen manifest.Object, live map[string]any) string {
-	entries, held := managed.Entries(live), fieldpath.NewSet()
+	entries := managed.Entries(live)
+	held := fieldpath.NewSet()
 	for _, entry := range entries {
 		held = held.Union(managed.Fields(entry))
 	}
-	// Whoever made a mapping holds it still, after others have taken all its keys.
+	// The manager that created a mapping still owns it after others have taken over all its keys.
 	held = held.Leaves()
 	var parts []string
 	for _, entry := range entries {
@@ -34,7 +36,7 @@ func Authors(wanted, seen manifest.Object, live map[string]any) string {
 			}
 		}
 		if len(names) > 0 {
-			parts = append(parts, fmt.Sprintf("%s changed by %s", firstFew(names), author(entry)))
+			parts = append(parts, fmt.Sprintf("%s changed by %s", phrase.List(names, shownNames), author(entry)))
 		}
 	}
 	if len(parts) == 0 {
@@ -55,13 +57,8 @@ func differsAt(wanted, seen manifest.Object, path fieldpath.Path) bool {
 	})
 }
 
-func firstFew(names []string) string {
-	const shown = 3
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+// shownNames is how many fields or managers a message names.
+const shownNames = 3
 
 func author(entry metav1.ManagedFieldsEntry) string {
 	// The server keeps no time for a write through a subresource such as scale.

@@ -43,7 +43,8 @@ func KeepIgnored(wanted manifest.Object, live map[string]any, rules []spec.Drift
 	}
 	purpose := keepIgnored
 	if Ignored(wanted, rules) {
-		purpose, rules = showDrift, nil
+		purpose = showDrift
+		rules = nil
 	}
 	body, _ := walker{purpose: purpose, untouched: isUntouched(live)}.object(wanted, live, rules)
 	if isSecret(wanted) {
@@ -62,15 +63,16 @@ func (w walker) object(wanted manifest.Object, live map[string]any, rules []spec
 
 func withBody(object manifest.Object, body map[string]any) manifest.Object {
 	changed := manifest.FromBody(body)
-	object.Body, object.Text = changed.Body, changed.Text
+	object.Body = changed.Body
+	object.Text = changed.Text
 	return object
 }
 
 // fields is a set of fields. An entry that is nil stands for the whole field.
 type fields map[string]fields
 
-// notTheReleases holds what the server or Helm sets, whatever the chart says.
-var notTheReleases = fields{
+// serverFields holds what the server or Helm sets, whatever the chart says.
+var serverFields = fields{
 	"apiVersion": nil, "kind": nil, "status": nil,
 	"metadata": {
 		"name": nil, "generateName": nil, "namespace": nil, "uid": nil, "selfLink": nil, "resourceVersion": nil,
@@ -85,7 +87,7 @@ var notTheReleases = fields{
 }
 
 func unmanagedFields(object manifest.Object) fields {
-	unmanaged := maps.Clone(notTheReleases)
+	unmanaged := maps.Clone(serverFields)
 	switch {
 	case object.Kind == "ClusterRole" && object.Body["aggregationRule"] != nil:
 		// A controller writes the rules of an aggregated role.

@@ -59,7 +59,8 @@ var comparisons = []struct {
 	{"false that is stored", pod, "automountServiceAccountToken: false", "", ""},
 	{"type of a volume", pod, "volumes: [{name: a, emptyDir: {}}]", "volumes: [{name: a, hostPath: {path: /}}]", "volumes: [{name: a}]"},
 	{"sidecar", pod, "containers: [{name: a, image: a}]", "containers: [{name: s, image: s}, {name: a, image: a}]", same},
-	{"image behind a sidecar", pod, "containers: [{name: a, image: a}]", "containers: [{name: s}, {name: a, image: b}]", "containers: [{name: a, image: b}]"},
+	{"image behind a sidecar", pod, "containers: [{name: a, image: a}]", "containers: [{name: s}, {name: a, image: b}]",
+		"containers: [{name: a, image: b}]"},
 	{"added toleration", pod, "tolerations: [{key: a}]", "tolerations: [{key: b}, {key: a}]", same},
 	{"edited toleration", pod, "tolerations: [{key: a}, {key: b}]", "tolerations: [{key: c}, {key: b}]", "tolerations: [{key: c}, {key: b}]"},
 	{"removed variable", container, "env: [{name: A}, {name: B}]", "env: [{name: B}]", "env: [{name: B}]"},
@@ -67,9 +68,11 @@ var comparisons = []struct {
 	{"added argument", container, "args: [a]", "args: [a, b]", "args: [a, b]"},
 	{"reordered arguments", container, "args: [a, b]", "args: [b, a]", "args: [b, a]"},
 	{"equal quantity", container, "resources: {limits: {memory: 1Gi}}", "resources: {limits: {memory: '1073741824'}}", same},
-	{"other quantity", container, "resources: {limits: {memory: 1Gi}}", "resources: {limits: {memory: 1G}}", "resources: {limits: {memory: 1G}}"},
+	{"other quantity", container, "resources: {limits: {memory: 1Gi}}", "resources: {limits: {memory: 1G}}",
+		"resources: {limits: {memory: 1G}}"},
 	{"edited port", service, "ports: [{port: 80}]", "ports: [{port: 81, protocol: TCP}]", "ports: [{port: 81}]"},
-	{"port used twice", service, "ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}]", "ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]", same},
+	{"port used twice", service, "ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}]",
+		"ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]", same},
 	{"edited stringData", secret, "stringData: {a: x, b: x}", "data: {a: eg==, b: eA==}", "stringData: {a: z, b: x}"},
 	{"deleted stringData", secret, "stringData: {a: x}", "", "stringData: {}"},
 	{"aggregated rules", role, "aggregationRule: {}, rules: [{verbs: [get]}]", "rules: [{verbs: [list]}]", same},
@@ -77,7 +80,8 @@ var comparisons = []struct {
 	{"custom value", custom, "size: 1, on: false", "size: 2, on: true, more: 1", "size: 2, on: true"},
 	{"custom type", custom, "size: {a: 1}, b: 1", "size: [1], b: {a: 1}", "size: [1], b: {a: 1}"},
 	{"custom version", custom, "version: '1.10'", "version: '1.1'", "version: '1.1'"},
-	{"rewritten by an operator", custom, "a: '', b: [], c: {d: 0}, every: 1h, size: 1024Mi, limits: {cpu: 1}", "every: 1h0m0s, size: 1Gi, limits: {cpu: '1'}", same},
+	{"rewritten by an operator", custom, "a: '', b: [], c: {d: 0}, every: 1h, size: 1024Mi, limits: {cpu: 1}",
+		"every: 1h0m0s, size: 1Gi, limits: {cpu: '1'}", same},
 	{"custom list", custom, "users: [{name: a, role: x}]", "users: [{name: b}, {name: a, role: z}]", "users: [{name: a, role: z}]"},
 	{"label", metadata, "labels: {a: x}", "labels: {a: z, b: x}", "labels: {a: z}"},
 	{"Helm's label", metadata, "labels: {app.kubernetes.io/managed-by: me}", "labels: {app.kubernetes.io/managed-by: Helm}", same},
@@ -103,7 +107,8 @@ func TestCompare(t *testing.T) {
 
 func TestThePathsOfADriftIgnoreIt(t *testing.T) {
 	for _, c := range comparisons {
-		wanted, live := c.kind.with(c.wanted), c.kind.with(c.live).Body
+		wanted := c.kind.with(c.wanted)
+		live := c.kind.with(c.live).Body
 		seen, _ := drift.Compare(wanted, live, nil)
 		var rules []spec.DriftRule
 		for _, path := range diff.Paths(wanted, seen) {
@@ -128,10 +133,12 @@ func TestARepairKeepsWhatRulesIgnore(t *testing.T) {
 		kind                 kind
 		wanted, live, repair string
 	}{
-		{spec.DriftRule{Kind: "deploy*", Name: "w?b", Path: "spec.replicas"}, workload, "spec: {replicas: 1, paused: true}", "spec: {replicas: 5}", "spec: {replicas: 5, paused: true}"},
+		{spec.DriftRule{Kind: "deploy*", Name: "w?b", Path: "spec.replicas"}, workload, "spec: {replicas: 1, paused: true}",
+			"spec: {replicas: 5}", "spec: {replicas: 5, paused: true}"},
 		{spec.DriftRule{Name: "api", Path: "spec.replicas"}, workload, "spec: {replicas: 1}", "spec: {replicas: 5}", "spec: {replicas: 1}"},
 		{spec.DriftRule{Kind: "ConfigMap"}, configMap, "data: {a: x}", "data: {a: z}", "data: {a: z}"},
-		{spec.DriftRule{Path: "data.app.conf"}, configMap, "data: {app.conf: x, app: x}", "data: {app.conf: z, app: z}", "data: {app.conf: z, app: x}"},
+		{spec.DriftRule{Path: "data.app.conf"}, configMap, "data: {app.conf: x, app: x}", "data: {app.conf: z, app: z}",
+			"data: {app.conf: z, app: x}"},
 		{spec.DriftRule{Path: `data.app\.conf`}, configMap, "data: {app.conf: x, b: x}", "data: {b: z}", "data: {b: x}"},
 		{spec.DriftRule{Path: "data.*"}, configMap, "data: {a: x}", "data: {a: z, b: z}", "data: {a: z}"},
 		{spec.DriftRule{Path: "data.a"}, secret, "stringData: {a: x, b: x}", "data: {a: eg==, b: eg==}", "stringData: {a: z, b: x}"},

@@ -77,9 +77,11 @@ type outcome struct {
 	drifted bool
 }
 
-// match makes the surest pairs first. A key need not be unique: one port may serve both TCP and UDP.
+// match pairs the most certain matches first. A key need not be unique: one port may serve both TCP and UDP.
 func (m *matcher) match() []*outcome {
-	m.outcomes, m.taken, m.compared = make([]*outcome, len(m.wanted)), make([]bool, len(m.live)), map[[2]int]outcome{}
+	m.outcomes = make([]*outcome, len(m.wanted))
+	m.taken = make([]bool, len(m.live))
+	m.compared = map[[2]int]outcome{}
 	byKey := map[string][]int{}
 	for j, item := range m.live {
 		byKey[m.keyOf(item)] = append(byKey[m.keyOf(item)], j)
@@ -129,7 +131,8 @@ func (m *matcher) pair(candidates func(i int) []int, mayDrift bool) {
 				continue
 			}
 			if got := m.compare(i, j); mayDrift || !got.drifted {
-				m.outcomes[i], m.taken[j] = &got, true
+				m.outcomes[i] = &got
+				m.taken[j] = true
 				break
 			}
 		}

@@ -41,7 +41,7 @@ func (o overlay) object(target manifest.Object, source map[string]any, rules []s
 	if source == nil {
 		return target
 	}
-	root := place{shape: shapeOf(target), ignored: ignoredPaths(target, rules), unmanaged: notTheReleases}
+	root := place{shape: shapeOf(target), ignored: ignoredPaths(target, rules), unmanaged: serverFields}
 	if Ignored(target, rules) {
 		root.ignored = []path{{}}
 	}
@@ -107,9 +107,11 @@ func (o overlay) list(at place, target, source []any) []any {
 	for j, item := range source {
 		free[keys.keyOf(item)] = append(free[keys.keyOf(item)], j)
 	}
-	result, paired := []any{}, make([]bool, len(source))
+	result := []any{}
+	paired := make([]bool, len(source))
 	for i, item := range target {
-		inner, partner := at.item(i, item), any(nil)
+		inner := at.item(i, item)
+		partner := any(nil)
 		if candidates := free[keys.keyOf(item)]; len(candidates) > 0 {
 			partner, paired[candidates[0]], free[keys.keyOf(item)] = source[candidates[0]], true, candidates[1:]
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// path is what is left of a rule's path at some place in an object. An empty one has arrived.
+// path is what is left of a rule's path at some place in an object. It is empty at the field that the rule names.
 type path []step
 
 // step is a key, an index or "*". With a field, it selects the list items whose field equals text.
@@ -44,7 +44,8 @@ func followKey(paths []path, key string) []path {
 			if s.field == "" && (joined == key || joined == "*") {
 				rests = append(rests, p[i+1:])
 			}
-			if joined += "."; !strings.HasPrefix(key, joined) {
+			joined += "."
+			if !strings.HasPrefix(key, joined) {
 				break
 			}
 		}

@@ -51,12 +51,14 @@ func hasDefault(at place) bool {
 var withUnit = regexp.MustCompile(`[0-9.](m|k|[MGTPE]|[KMGTPE]i)$`)
 
 // sameCustom allows for an operator that reads a custom resource into its own types and writes it back.
-// Versions such as "1.10" and "1.1" are equal as quantities, so it takes a unit or a telling place to be one.
+// Versions such as "1.10" and "1.1" are equal as quantities,
+// so a value counts as a quantity only if it has a unit or is in a field for one.
 func sameCustom(at place, wanted, live any) bool {
 	if live == nil {
 		return reflect.ValueOf(wanted).IsZero()
 	}
-	a, b := fmt.Sprint(wanted), fmt.Sprint(live)
+	a := fmt.Sprint(wanted)
+	b := fmt.Sprint(live)
 	isQuantity := at.parentKey == "requests" || at.parentKey == "limits" || withUnit.MatchString(a) || withUnit.MatchString(b)
 	if isQuantity && sameQuantity(wanted, live) {
 		return true

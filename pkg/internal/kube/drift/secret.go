@@ -32,7 +32,8 @@ func withStringData(live, wanted map[string]any) map[string]any {
 	}
 	undone := map[string]any{}
 	maps.Copy(undone, live)
-	undone["data"], undone["stringData"] = data, text
+	undone["data"] = data
+	undone["stringData"] = text
 	return undone
 }
 

@@ -24,10 +24,13 @@ func TestMain(m *testing.M) { os.Exit(testcluster.Main(m)) }
 
 // edits are made by hand after the creation, and are drift in exactly one field.
 var edits = map[string]struct{ patch, path string }{
-	"ConfigMap":   {`[{"op":"remove","path":"/data/empty"}]`, "data.empty"},
-	"Secret":      {`[{"op":"replace","path":"/data/text","value":"eA=="}]`, "stringData.text"},
-	"Service":     {`[{"op":"replace","path":"/spec/ports/1/targetPort","value":54}]`, "spec.ports[1].targetPort"},
-	"Deployment":  {`[{"op":"remove","path":"/spec/template/spec/containers/0/securityContext/privileged"}]`, "spec.template.spec.containers[0].securityContext.privileged"},
+	"ConfigMap": {`[{"op":"remove","path":"/data/empty"}]`, "data.empty"},
+	"Secret":    {`[{"op":"replace","path":"/data/text","value":"eA=="}]`, "stringData.text"},
+	"Service":   {`[{"op":"replace","path":"/spec/ports/1/targetPort","value":54}]`, "spec.ports[1].targetPort"},
+	"Deployment": {
+		`[{"op":"remove","path":"/spec/template/spec/containers/0/securityContext/privileged"}]`,
+		"spec.template.spec.containers[0].securityContext.privileged",
+	},
 	"StatefulSet": {`[{"op":"replace","path":"/spec/replicas","value":2}]`, "spec.replicas"},
 	"Role":        {`[{"op":"add","path":"/rules/0/verbs/-","value":"delete"}]`, "rules[0].verbs"},
 	"Gadget":      {`[{"op":"remove","path":"/spec/size"}]`, "spec.size"},

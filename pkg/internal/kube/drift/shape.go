@@ -13,7 +13,7 @@ import (
 )
 
 // shape is what the API's Go types say about a value. The server decodes an object
-// into those types, so they tell what it drops and rewrites. The zero shape says nothing.
+// into those types, so they tell what it drops and rewrites. The zero shape stands for an unknown type.
 type shape struct {
 	goType reflect.Type
 	// unknown is set for a field that its type does not have.
@@ -101,7 +101,8 @@ func addFields(known map[string]shape, goType reflect.Type) {
 			continue
 		}
 		s.zeroIsUnset = field.Type.Kind() != reflect.Pointer
-		s.merged, s.mergeKey = strings.Contains(field.Tag.Get("patchStrategy"), "merge"), field.Tag.Get("patchMergeKey")
+		s.merged = strings.Contains(field.Tag.Get("patchStrategy"), "merge")
+		s.mergeKey = field.Tag.Get("patchMergeKey")
 		known[name] = s
 	}
 }

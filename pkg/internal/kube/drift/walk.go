@@ -10,7 +10,7 @@ const (
 	keepIgnored
 )
 
-// walker goes through the fields of a wanted object, side by side with the live one.
+// walker goes through the fields of a wanted object, together with those of the live one.
 // Its methods return the resulting value, nil for none, and whether anything in it has drifted.
 type walker struct {
 	purpose purpose
@@ -41,7 +41,8 @@ func (p place) field(key string) place {
 }
 
 func (p place) item(index int, item any) place {
-	p.shape, p.ignored = p.shape.element(), followItem(p.ignored, index, item)
+	p.shape = p.shape.element()
+	p.ignored = followItem(p.ignored, index, item)
 	return p
 }
 
@@ -60,7 +61,7 @@ func (w walker) value(at place, wanted, live any) (any, bool) {
 	}
 	switch wanted := wanted.(type) {
 	case map[string]any:
-		// An empty emptyDir is the one empty mapping that says something: the type of a volume.
+		// An empty emptyDir is the only empty mapping with a meaning: it is the type of a volume.
 		if entries, ok := live.(map[string]any); ok || live == nil && at.key != "emptyDir" {
 			return w.mapping(at, wanted, entries)
 		}

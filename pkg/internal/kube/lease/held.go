@@ -41,7 +41,7 @@ func hold(ctx context.Context, lock *Lock, lease *coordinationv1.Lease, sent tim
 	h := &Held{lock: lock, lease: lease, done: make(chan struct{})}
 	h.renewed.Store(&sent)
 	h.ctx, h.end = context.WithCancelCause(ctx)
-	go h.keep()
+	go h.keepRenewing()
 	return h
 }
 
@@ -68,7 +68,7 @@ func (h *Held) check(ctx context.Context) error {
 // giveUpAt allows for an outage of a whole duration that begins just before a renewal.
 func (h *Held) giveUpAt() time.Time { return h.renewed.Load().Add(h.lock.Duration * 4 / 3) }
 
-func (h *Held) keep() {
+func (h *Held) keepRenewing() {
 	defer close(h.done)
 	for pause := h.lock.Duration / renewals; ; {
 		select {
@@ -80,7 +80,8 @@ func (h *Held) keep() {
 			h.end(fmt.Errorf("%w: it could not be renewed in time", ErrLost))
 			return
 		}
-		switch err := h.renew(); {
+		err := h.renew()
+		switch {
 		case errors.Is(err, ErrLost):
 			h.end(err)
 		case err != nil:
@@ -92,7 +93,7 @@ func (h *Held) keep() {
 }
 
 func (h *Held) renew() error {
-	// There is no time for the transport's backoff, nor for one request that hangs: keep tries again by itself.
+	// There is no time for the transport's backoff, nor for one request that hangs: keepRenewing retries by itself.
 	ctx, cancel := context.WithTimeout(kube.WithoutRetry(kube.WithoutThrottle(h.ctx)), h.lock.Duration/5)
 	defer cancel()
 	sent := time.Now()

@@ -50,16 +50,16 @@ type Lock struct {
 }
 
 // Acquire waits until the Lease is free or ctx ends, takes it, and renews it until it is given up.
-// Its writes use lasting, so that an end of ctx cannot leave the outcome of one unknown.
-func (l *Lock) Acquire(ctx, lasting context.Context) (*Held, error) {
+// Its writes use writeCtx, so that an end of ctx cannot leave the outcome of one unknown.
+func (l *Lock) Acquire(ctx, writeCtx context.Context) (*Held, error) {
 	watch := watcher{Lock: l, began: time.Now()}
 	var current *coordinationv1.Lease
 	for {
 		sent := time.Now()
-		taken, err := l.take(lasting, current)
+		taken, err := l.take(writeCtx, current)
 		switch {
 		case err == nil:
-			return hold(lasting, l, taken, sent), nil
+			return hold(writeCtx, l, taken, sent), nil
 		// A Lease that changed or went since it was read is looked at again.
 		case apierrors.IsAlreadyExists(err), apierrors.IsConflict(err), current != nil && apierrors.IsNotFound(err):
 			current, err = watch.untilFree(ctx)

@@ -33,7 +33,9 @@ func theirs(t *testing.T, lock *Lock, renewed time.Time) *coordinationv1.Lease {
 		ObjectMeta: metav1.ObjectMeta{Name: "helmright." + lock.Release, Annotations: map[string]string{
 			"helmright/format": "1", "helmright/user": "ci", "helmright/host": "runner", "helmright/job": "https://ci.example.test/7",
 		}},
-		Spec: coordinationv1.LeaseSpec{HolderIdentity: new("them"), LeaseDurationSeconds: new(int32(2)), RenewTime: &metav1.MicroTime{Time: renewed}},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity: new("them"), LeaseDurationSeconds: new(int32(2)), RenewTime: &metav1.MicroTime{Time: renewed},
+		},
 	}, metav1.CreateOptions{})
 	if err != nil {
 		t.Fatal(err)
@@ -65,7 +67,8 @@ func TestLeaseFromThePastLivesWhileItIsRenewed(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := lock.Acquire(t.Context(), t.Context()); err == nil || !strings.Contains(err.Error(), "ci@runner (https://ci.example.test/7) still holds") {
+	if _, err := lock.Acquire(t.Context(), t.Context()); err == nil ||
+		!strings.Contains(err.Error(), "ci@runner (https://ci.example.test/7) still holds") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -91,7 +94,8 @@ func TestHolderNamesItsJob(t *testing.T) {
 	t.Setenv("GITHUB_SERVER_URL", "https://git.example.test")
 	t.Setenv("GITHUB_REPOSITORY", "team/infra")
 	t.Setenv("GITHUB_RUN_ID", "7")
-	if got := Self().String(); !strings.HasPrefix(got, "deployer@") || !strings.HasSuffix(got, "(https://git.example.test/team/infra/actions/runs/7)") {
+	if got := Self().String(); !strings.HasPrefix(got, "deployer@") ||
+		!strings.HasSuffix(got, "(https://git.example.test/team/infra/actions/runs/7)") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -38,7 +38,9 @@ func (w *watcher) untilFree(ctx context.Context) (*coordinationv1.Lease, error) 
 			return nil, err
 		}
 		if lease.ResourceVersion != w.version {
-			w.renewing, w.version, w.since = w.version != "", lease.ResourceVersion, time.Now()
+			w.renewing = w.version != ""
+			w.version = lease.ResourceVersion
+			w.since = time.Now()
 		}
 		holder := holderOf(lease)
 		duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, int32(w.Duration/time.Second))) * time.Second
@@ -65,7 +67,8 @@ func (w *watcher) untilFree(ctx context.Context) (*coordinationv1.Lease, error) 
 func (w *watcher) afterRefusal(ctx context.Context, refusal error) (*coordinationv1.Lease, error) {
 	seen := w.version
 	current, err := w.untilFree(ctx)
-	switch denied := deniedByRBAC.MatchString(refusal.Error()); {
+	denied := deniedByRBAC.MatchString(refusal.Error())
+	switch {
 	case denied && (err == nil || errors.Is(err, errUnreadable)):
 		return nil, fmt.Errorf("%w: %w", ErrNoPermission, refusal)
 	case err != nil && !errors.Is(err, errUnreadable), current != nil, w.version != seen:

@@ -24,7 +24,9 @@ var streams = map[string]struct{ stream, want string }{
 	"duplicates":             {one + "---\n" + one, "ConfigMap one, ConfigMap one"},
 	"JSON stream":            {`{"kind":"A","metadata":{"name":"a\/b"}} {"kind":"B","metadata":{"name":"b"}}`, "A a/b, B b"},
 	"flow YAML":              {"{kind: A, metadata: {name: a}}\n---\n" + one, "A a, ConfigMap one"},
-	"nested lists":           {"kind: List\nitems: [{kind: List, items: [{kind: A, metadata: {name: a}}]}, {kind: B, metadata: {name: b}}]", "A a, B b"},
+	"nested lists": {
+		"kind: List\nitems: [{kind: List, items: [{kind: A, metadata: {name: a}}]}, {kind: B, metadata: {name: b}}]", "A a, B b",
+	},
 	"typed list":             {"apiVersion: v1\nkind: SecretList\nitems: [{metadata: {name: a}}]", "Secret a"},
 	"list without items":     {"kind: List\nitems:\n", ""},
 	"kind that ends in List": {"kind: AllowList\nmetadata: {name: a}\nspec: {}", "AllowList a"},

@@ -47,7 +47,8 @@ func (c *Cache) Parse(stream string) ([]Object, error) {
 const largeDocument = 32 << 10
 
 func (c *Cache) parseDocuments(documents []string) ([][]Object, []error) {
-	parsed, errs := make([][]Object, len(documents)), make([]error, len(documents))
+	parsed := make([][]Object, len(documents))
+	errs := make([]error, len(documents))
 	var large errgroup.Group
 	large.SetLimit(runtime.GOMAXPROCS(0))
 	for i, text := range documents {
@@ -75,7 +76,8 @@ func split(stream string) ([]string, error) {
 	for line := range strings.Lines(stream) {
 		number++
 		if rest, separator := strings.CutPrefix(line, "---"); separator {
-			if rest = strings.TrimSpace(rest); rest != "" && rest[0] != '#' {
+			rest = strings.TrimSpace(rest)
+			if rest != "" && rest[0] != '#' {
 				return nil, fmt.Errorf("line %d of the manifest has text after ---; move it to the next line", number)
 			}
 			if offset > start {
@@ -169,7 +171,8 @@ func expand(list Object) ([]Object, error) {
 		}
 		// The items of a typed list, such as a SecretList, may leave their type out.
 		if body["kind"] == nil && body["apiVersion"] == nil {
-			body["kind"], body["apiVersion"] = strings.TrimSuffix(list.Kind, "List"), list.APIVersion
+			body["kind"] = strings.TrimSuffix(list.Kind, "List")
+			body["apiVersion"] = list.APIVersion
 		}
 		found, err := expand(identify(body))
 		if err != nil {

@@ -67,7 +67,8 @@ func faultsOf(pod *corev1.Pod) []cause {
 		if fault := faultOf(container); fault.class != unknown {
 			// failAfter does not time a pod that has ended: its controller makes another or gives up.
 			if pod.Status.Phase != corev1.PodFailed {
-				fault.pod, fault.container = pod.Name, container.Name
+				fault.pod = pod.Name
+				fault.container = container.Name
 			}
 			faults = append(faults, fault)
 		}
@@ -86,7 +87,9 @@ func faultOf(c corev1.ContainerStatus) cause {
 		}
 		return fault
 	}
-	waiting, ended, last := c.State.Waiting, c.State.Terminated, c.LastTerminationState.Terminated
+	waiting := c.State.Waiting
+	ended := c.State.Terminated
+	last := c.LastTerminationState.Terminated
 	switch {
 	case waiting != nil && waiting.Reason == "CrashLoopBackOff":
 		return crash(waiting.Reason, last)
@@ -187,7 +190,8 @@ func (s relatedObjects) warning(uid string, since time.Time) (latest cause) {
 			continue
 		}
 		if event, err := decode[corev1.Event](s.events[name]); err == nil && !lastSeen(*event).Before(since) {
-			latest, since = cause{class: warned, reason: event.Reason, detail: event.Message}, lastSeen(*event)
+			latest = cause{class: warned, reason: event.Reason, detail: event.Message}
+			since = lastSeen(*event)
 		}
 	}
 	return latest
@@ -218,11 +222,14 @@ func blockingPod(target Target, object *unstructured.Unstructured, old []*corev1
 }
 
 // withCause adds the cause to a verdict, and advice if running again would not help.
-func (s relatedObjects) withCause(goal Goal, object *unstructured.Unstructured, result verdict, current, old []*corev1.Pod, since time.Time) verdict {
+func (s relatedObjects) withCause(
+	goal Goal, object *unstructured.Unstructured, result verdict, current, old []*corev1.Pod, since time.Time,
+) verdict {
 	result.cause = s.causeOf(goal.Target, object, current, since)
 	if pod, blocked := blockingPod(goal.Target, object, old); pod != nil && result.cause.class <= warned {
 		result.cause = blocked
-		result.advice = fmt.Sprintf("a StatefulSet does not replace a pod that is not ready, so delete it (kubectl delete pod -n %s %s) and run again", pod.Namespace, pod.Name)
+		result.advice = fmt.Sprintf("a StatefulSet does not replace a pod that is not ready, "+
+			"so delete it (kubectl delete pod -n %s %s) and run again", pod.Namespace, pod.Name)
 	}
 	if result.state == failed && !goal.hook && (goal.isJob() || goal.groupKind() == podKind) {
 		result.advice = fmt.Sprintf("a retry does not run it again, so delete it (kubectl delete %s -n %s %s) or rename it in the chart",

@@ -32,7 +32,8 @@ func ExistenceGoals(targets []Target) []Goal {
 
 // Check judges the goals once, without waiting. What is ready costs one read. The error is a target that could not be read.
 func (w Waiter) Check(ctx context.Context, goals []Goal) (HealthStatus, error) {
-	verdicts, errs := make([]verdict, len(goals)), make([]error, len(goals))
+	verdicts := make([]verdict, len(goals))
+	errs := make([]error, len(goals))
 	kube.Parallel(len(goals), func(i int) { verdicts[i], errs[i] = w.checkGoal(ctx, goals[i]) })
 	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
 		return HealthStatus{}, fmt.Errorf("read %s: %w", goals[at].Target, errs[at])
@@ -43,7 +44,8 @@ func (w Waiter) Check(ctx context.Context, goals []Goal) (HealthStatus, error) {
 	}
 	health := report.Progressing
 	if at := slices.IndexFunc(unready, func(h unreadyTarget) bool { return h.absent }); at >= 0 {
-		health, unready = report.Missing, slices.Concat(unready[at:at+1], unready[:at], unready[at+1:])
+		health = report.Missing
+		unready = slices.Concat(unready[at:at+1], unready[:at], unready[at+1:])
 	} else if slices.ContainsFunc(unready, func(h unreadyTarget) bool { return h.state == failed || h.faulty }) {
 		health = report.Degraded
 	}
@@ -103,7 +105,8 @@ func lacksPods(workload *unstructured.Unstructured) bool {
 		n, _, _ := unstructured.NestedInt64(workload.Object, "status", field)
 		return n
 	}
-	return workload.GroupVersionKind().Group == "apps" && count("readyReplicas")+count("numberReady") < count("replicas")+count("desiredNumberScheduled")
+	return workload.GroupVersionKind().Group == "apps" &&
+		count("readyReplicas")+count("numberReady") < count("replicas")+count("desiredNumberScheduled")
 }
 
 // recheck updates the verdicts that no follower kept current, because an object that was ready early may have crashed since.
@@ -114,7 +117,8 @@ func (w Waiter) recheck(ctx context.Context, goals []Goal, verdicts []verdict) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisLimit)
 	defer cancel()
 	kube.Parallel(len(goals), func(i int) {
-		goal, last := goals[i], verdicts[i]
+		goal := goals[i]
+		last := verdicts[i]
 		if last.state == failed || last.state == pending || last.state == met && (goal.isJob() || goal.ignoresPods) {
 			return
 		}

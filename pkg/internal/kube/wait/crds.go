@@ -43,7 +43,8 @@ func awaitDiscovery(ctx context.Context, cluster *kube.Cluster, crds []kube.Obje
 	for progressed := time.Now(); err == nil && len(missing) > 0 && time.Since(progressed) < stalledAfter; {
 		sleep(ctx, discoveryEvery)
 		before := len(missing)
-		if missing, err = unserved(ctx, cluster, missing); len(missing) < before {
+		missing, err = unserved(ctx, cluster, missing)
+		if len(missing) < before {
 			progressed = time.Now()
 		}
 	}

@@ -70,7 +70,8 @@ func ruleOf(written waitrule.Rule, target Target) rule {
 		result := waiting("%s", unmet)
 		if complete := completeRule(target); complete.judge != nil {
 			other := complete.judge(v)
-			if result.grace = other.grace; other.state == failed {
+			result.grace = other.grace
+			if other.state == failed {
 				return other
 			}
 		}

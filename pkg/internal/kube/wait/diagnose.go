@@ -72,7 +72,8 @@ type subject struct {
 
 // subjects returns the target, a ReplicaSet of it that cannot make pods, and its newest pods that are not well.
 func (w Waiter) subjects(ctx context.Context, target Target, object *unstructured.Unstructured) []subject {
-	rule, v := completeRule(target), view{object: object}
+	rule := completeRule(target)
+	v := view{object: object}
 	var sets, candidates []*unstructured.Unstructured
 	var err error
 	switch {
@@ -159,7 +160,8 @@ func (w Waiter) describe(ctx context.Context, s subject) report.Trouble {
 		return trouble
 	}
 	if pod, err := decode[corev1.Pod](s.object); err == nil {
-		trouble.Containers, trouble.Logs = describeContainers(pod), w.lastLines(ctx, pod, false)
+		trouble.Containers = describeContainers(pod)
+		trouble.Logs = w.lastLines(ctx, pod, false)
 	}
 	return trouble
 }

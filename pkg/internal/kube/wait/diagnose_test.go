@@ -54,7 +54,9 @@ func TestDiagnoseCrashingDeployment(t *testing.T) {
 		_, _ = fmt.Fprintf(w, "previous=%s\r\n%s\npanic: no database", r.URL.Query().Get("previous"), strings.Repeat("x", 3000))
 	})
 	web, set := f.deployment("web")
-	meta := metav1.ObjectMeta{Name: "healthy", Labels: set.Labels, OwnerReferences: ownedBy(set, appsv1.SchemeGroupVersion.WithKind("ReplicaSet"))}
+	meta := metav1.ObjectMeta{
+		Name: "healthy", Labels: set.Labels, OwnerReferences: ownedBy(set, appsv1.SchemeGroupVersion.WithKind("ReplicaSet")),
+	}
 	f.pod(meta, corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}})
 	f.pod(metav1.ObjectMeta{Name: "stranger", Labels: set.Labels}, inState(corev1.PodPending, pullBackOff))
 
@@ -89,7 +91,9 @@ func TestDiagnoseExceededQuota(t *testing.T) {
 	f.ok(f.Client.AppsV1().ReplicaSets(f.ns).UpdateStatus(t.Context(), set, metav1.UpdateOptions{}))
 	f.wantDiagnosis(web,
 		report.Trouble{Kind: "Deployment", Name: "web", Summary: "has 0 of 2 pods updated"},
-		report.Trouble{Kind: "ReplicaSet", Name: "web-1", Summary: "cannot make its pods", Conditions: []string{"ReplicaFailure=True: exceeded quota"}})
+		report.Trouble{
+			Kind: "ReplicaSet", Name: "web-1", Summary: "cannot make its pods", Conditions: []string{"ReplicaFailure=True: exceeded quota"},
+		})
 }
 
 func TestDiagnoseFailedJobWhoseLogStalls(t *testing.T) {
@@ -100,7 +104,9 @@ func TestDiagnoseFailedJobWhoseLogStalls(t *testing.T) {
 		<-r.Context().Done()
 	})
 	hook, job := f.job("migrate")
-	f.pod(metav1.ObjectMeta{Name: "migrate-x", Labels: job.Spec.Template.Labels, OwnerReferences: ownedBy(job, batchv1.SchemeGroupVersion.WithKind("Job"))},
+	f.pod(metav1.ObjectMeta{
+		Name: "migrate-x", Labels: job.Spec.Template.Labels, OwnerReferences: ownedBy(job, batchv1.SchemeGroupVersion.WithKind("Job")),
+	},
 		inState(corev1.PodFailed, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 2}}))
 	job.Status = testcluster.FinalStatus(job, testcluster.Fail)
 	f.ok(f.Client.BatchV1().Jobs(f.ns).UpdateStatus(t.Context(), job, metav1.UpdateOptions{}))
@@ -109,7 +115,9 @@ func TestDiagnoseFailedJobWhoseLogStalls(t *testing.T) {
 			Kind: "Job", Name: "migrate", Summary: "failed: BackoffLimitExceeded",
 			Conditions: []string{"FailureTarget=True: BackoffLimitExceeded", "Failed=True: BackoffLimitExceeded"},
 		},
-		report.Trouble{Kind: "Pod", Name: "migrate-x", Summary: "failed", Containers: []string{"main exited with code 2"}, Logs: []string{"main: connecting"}})
+		report.Trouble{
+			Kind: "Pod", Name: "migrate-x", Summary: "failed", Containers: []string{"main exited with code 2"}, Logs: []string{"main: connecting"},
+		})
 
 	f.deleteJob("migrate")
 	f.wantDiagnosis(hook, report.Trouble{Kind: "Job", Name: "migrate", Summary: "no longer exists"})

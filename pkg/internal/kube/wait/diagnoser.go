@@ -142,7 +142,8 @@ func (d *diagnoser) explain(ctx context.Context, v view, result verdict) (verdic
 	fault, since := d.longestFault(d.podsToDiagnose(current))
 	if limit := d.waiter.Health.FailAfter; limit > 0 && !since.IsZero() {
 		if time.Since(since) >= limit {
-			result.state, result.cause = failed, fault
+			result.state = failed
+			result.cause = fault
 			result.reason = fmt.Sprintf("has been failing for %s", limit)
 			result.limit = "that is the limit set by failAfter"
 		}
@@ -164,7 +165,8 @@ func (d *diagnoser) longestFault(pods []*corev1.Pod) (longest cause, since time.
 			key := faultKey{fault.class, string(pod.UID), fault.container}
 			failing[key] = earliest(d.failing[key], time.Now())
 			if fault.pod != "" && !fault.restarted && (since.IsZero() || failing[key].Before(since)) {
-				longest, since = fault, failing[key]
+				longest = fault
+				since = failing[key]
 			}
 		}
 	}

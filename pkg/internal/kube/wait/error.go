@@ -23,7 +23,8 @@ func (h unreadyTarget) String() string {
 	return fmt.Sprintf("%s %s (%s)", h.Target, strings.TrimSuffix(h.reason, " ("+h.cause.reason+")"), h.cause)
 }
 
-// unreadyTargets lists each target that is pending or has failed once: those that failed first, and then by how likely their cause is the root.
+// unreadyTargets lists each target that is pending or has failed once:
+// those that failed first, and then by how likely their cause is the root.
 func unreadyTargets(goals []Goal, verdicts []verdict) []unreadyTarget {
 	var unready []unreadyTarget
 	for i, v := range verdicts {
@@ -51,7 +52,8 @@ func grouped(unready []unreadyTarget) [][]unreadyTarget {
 			return first.label() == h.label() || h.cause.class > warned && first.cause.class == h.cause.class
 		})
 		if at < 0 {
-			at, groups = len(groups), append(groups, nil)
+			at = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[at] = append(groups[at], h)
 	}

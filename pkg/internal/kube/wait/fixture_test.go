@@ -41,7 +41,8 @@ func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	cluster := testcluster.Get(t)
 	f := &fixture{Cluster: cluster, t: t, ns: cluster.Namespace(t)}
-	f.ok(f.Client.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: f.ns}}, metav1.CreateOptions{}))
+	f.ok(f.Client.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: f.ns}},
+		metav1.CreateOptions{}))
 	f.connect(cluster.Kubeconfig)
 	return f
 }
@@ -121,17 +122,25 @@ func ownedBy(owner metav1.Object, kind schema.GroupVersionKind) []metav1.OwnerRe
 
 // deployment makes a Deployment of two pods and its ReplicaSet, both observed, with no pod ready.
 func (f *fixture) deployment(name string) (Target, *appsv1.ReplicaSet) {
-	ctx, apps, labels := f.t.Context(), f.Client.AppsV1(), map[string]string{"app": name}
+	ctx := f.t.Context()
+	apps := f.Client.AppsV1()
+	labels := map[string]string{"app": name}
 	deployment, err := apps.Deployments(f.ns).Create(ctx, &appsv1.Deployment{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec:       appsv1.DeploymentSpec{Replicas: new(int32(2)), Selector: &metav1.LabelSelector{MatchLabels: labels}, Template: podTemplate(labels)},
+		Spec: appsv1.DeploymentSpec{
+			Replicas: new(int32(2)), Selector: &metav1.LabelSelector{MatchLabels: labels}, Template: podTemplate(labels),
+		},
 	}, metav1.CreateOptions{})
 	f.ok(nil, err)
 	deployment.Status.ObservedGeneration = deployment.Generation
 	f.ok(apps.Deployments(f.ns).UpdateStatus(ctx, deployment, metav1.UpdateOptions{}))
 	set, err := apps.ReplicaSets(f.ns).Create(ctx, &appsv1.ReplicaSet{
-		ObjectMeta: metav1.ObjectMeta{Name: name + "-1", Labels: labels, OwnerReferences: ownedBy(deployment, appsv1.SchemeGroupVersion.WithKind("Deployment"))},
-		Spec:       appsv1.ReplicaSetSpec{Replicas: deployment.Spec.Replicas, Selector: deployment.Spec.Selector, Template: deployment.Spec.Template},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: name + "-1", Labels: labels, OwnerReferences: ownedBy(deployment, appsv1.SchemeGroupVersion.WithKind("Deployment")),
+		},
+		Spec: appsv1.ReplicaSetSpec{
+			Replicas: deployment.Spec.Replicas, Selector: deployment.Spec.Selector, Template: deployment.Spec.Template,
+		},
 	}, metav1.CreateOptions{})
 	f.ok(nil, err)
 	f.setReadyPods(set, 0)
@@ -159,7 +168,8 @@ func (f *fixture) deleteJob(name string) {
 }
 
 func (f *fixture) pod(meta metav1.ObjectMeta, status corev1.PodStatus) (Target, *corev1.Pod) {
-	pod, err := f.Client.CoreV1().Pods(f.ns).Create(f.t.Context(), &corev1.Pod{ObjectMeta: meta, Spec: podTemplate(nil).Spec}, metav1.CreateOptions{})
+	pod, err := f.Client.CoreV1().Pods(f.ns).Create(f.t.Context(), &corev1.Pod{ObjectMeta: meta, Spec: podTemplate(nil).Spec},
+		metav1.CreateOptions{})
 	f.ok(nil, err)
 	f.setPodStatus(pod, status)
 	return f.target(corev1.SchemeGroupVersion, "Pod", meta.Name), pod
@@ -167,7 +177,8 @@ func (f *fixture) pod(meta metav1.ObjectMeta, status corev1.PodStatus) (Target, 
 
 func (f *fixture) setPodStatus(pod *corev1.Pod, status corev1.PodStatus) {
 	status.QOSClass = pod.Status.QOSClass
-	pod.ResourceVersion, pod.Status = "", status
+	pod.ResourceVersion = ""
+	pod.Status = status
 	f.ok(f.Client.CoreV1().Pods(f.ns).UpdateStatus(f.t.Context(), pod, metav1.UpdateOptions{}))
 }
 

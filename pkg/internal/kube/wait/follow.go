@@ -58,7 +58,8 @@ func (f *follower) run(ctx context.Context) (last verdict, err error) {
 		case refused(err):
 			return last, err
 		case err != nil:
-			last, pause = waiting("cannot be checked (%v)", err), min(2*pause, longestPause)
+			last = waiting("cannot be checked (%v)", err)
+			pause = min(2*pause, longestPause)
 			f.onVerdict(last)
 			sleep(ctx, pause)
 			continue
@@ -73,7 +74,8 @@ func (f *follower) run(ctx context.Context) (last verdict, err error) {
 		if last.state != pending {
 			return last, nil
 		}
-		pause, mustRead = pollEvery, f.next(ctx, due)
+		pause = pollEvery
+		mustRead = f.next(ctx, due)
 	}
 	return last, ctx.Err()
 }
@@ -89,7 +91,8 @@ func (f *follower) judge(ctx context.Context, first bool) (verdict, time.Time) {
 	}
 	var due time.Time
 	if time.Now().Before(f.graceEnds) {
-		result.state, due = pending, f.graceEnds
+		result.state = pending
+		due = f.graceEnds
 	}
 	if result.state != pending {
 		return result, time.Time{}
@@ -159,9 +162,12 @@ func (f *follower) cannotList() bool {
 
 // catchUp takes the informer's copy of the target if that is the newer one. It reports whether the target must be read again.
 func (f *follower) catchUp(state snapshot) (mustRead bool) {
-	known, seen, deleted := f.view.object, state.objects[f.goal.Name], false
+	known := f.view.object
+	seen := state.objects[f.goal.Name]
+	deleted := false
 	if seen == nil && state.lastDeleted != nil {
-		seen, deleted = state.lastDeleted, true
+		seen = state.lastDeleted
+		deleted = true
 	}
 	switch {
 	case state.objects == nil:
@@ -174,7 +180,8 @@ func (f *follower) catchUp(state snapshot) (mustRead bool) {
 	}
 	order, err := resourceversion.CompareResourceVersion(seen.GetResourceVersion(), known.GetResourceVersion())
 	if err == nil && order > 0 {
-		f.view.object, f.view.deleted = seen, deleted
+		f.view.object = seen
+		f.view.deleted = deleted
 	}
 	return err != nil // An aggregated API's versions need not be numbers.
 }

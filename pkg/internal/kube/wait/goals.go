@@ -183,7 +183,9 @@ func externalTarget(written waitrule.Rule, objects []kube.Object, apis *kube.API
 	resources := resourcesOf(written, apis)
 	switch {
 	case len(resources) == 0:
-		return Target{}, &RuleError{Rule: written, Unserved: true, problem: "names a kind that the cluster does not have; check its spelling, or install its CRD first"}
+		return Target{}, &RuleError{
+			Rule: written, Unserved: true, problem: "names a kind that the cluster does not have; check its spelling, or install its CRD first",
+		}
 	case len(resources) > 1 && resources[0].Group != "":
 		return Target{}, &RuleError{Rule: written, problem: fmt.Sprintf("names a kind that several API groups have; write it as %s or %s",
 			resources[0].GroupVersionKind().GroupKind(), resources[1].GroupVersionKind().GroupKind())}
@@ -214,7 +216,8 @@ func suggestTargets(written waitrule.Rule, objects []kube.Object) string {
 	const named = 8
 	var names, kinds []string
 	for _, object := range objects {
-		if kinds = append(kinds, object.Kind); written.MatchesKind(object.GroupVersionKind().Group, object.Kind) {
+		kinds = append(kinds, object.Kind)
+		if written.MatchesKind(object.GroupVersionKind().Group, object.Kind) {
 			names = append(names, object.Name)
 		}
 	}

@@ -18,7 +18,9 @@ import (
 )
 
 // interceptJobs counts the lists of Jobs, and hands each watch of them to serve, with its number.
-func (f *fixture) interceptJobs(serve func(n int32, w http.ResponseWriter, r *http.Request, next http.Handler)) (lists, watches *atomic.Int32) {
+func (f *fixture) interceptJobs(
+	serve func(n int32, w http.ResponseWriter, r *http.Request, next http.Handler),
+) (lists, watches *atomic.Int32) {
 	lists, watches = new(atomic.Int32), new(atomic.Int32)
 	f.connect(f.Proxy(f.t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		switch {

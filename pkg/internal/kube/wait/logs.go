@@ -52,7 +52,8 @@ func (w Waiter) readLog(ctx context.Context, pod *corev1.Pod, options corev1.Pod
 // tail returns the last lines of a container's log, or of that of its run before, each after the container's name.
 func (w Waiter) tail(ctx context.Context, pod *corev1.Pod, container string, previous bool) []string {
 	var lines []string
-	w.readLog(ctx, pod, corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLinesShown))}, func(line string) {
+	options := corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLinesShown))}
+	w.readLog(ctx, pod, options, func(line string) {
 		lines = append(lines[max(0, len(lines)+1-logLinesShown):], container+": "+line)
 	})
 	return lines
@@ -120,7 +121,8 @@ func (l *logStreams) stop(ctx context.Context) {
 			}
 		}
 		s.cancel()
-		if <-s.ended; !s.shown.Load() && s.container.State.Running != nil {
+		<-s.ended
+		if !s.shown.Load() && s.container.State.Running != nil {
 			l.copy(ctx, s, false)
 		}
 	})

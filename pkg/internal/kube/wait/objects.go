@@ -51,7 +51,8 @@ func trueCondition(object *unstructured.Unstructured, conditionType string) (wai
 func joinReasons(parts ...string) string {
 	var texts []string
 	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			texts = append(texts, part)
 		}
 	}

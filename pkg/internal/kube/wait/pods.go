@@ -48,8 +48,11 @@ func (w Waiter) get(ctx context.Context, t Target) (*unstructured.Unstructured, 
 }
 
 // owned lists the objects that a workload owns, newest first. Labels alone would also match those of a predecessor.
-func (w Waiter) owned(ctx context.Context, owner *unstructured.Unstructured, resource schema.GroupVersionResource) ([]*unstructured.Unstructured, error) {
-	list, err := w.Dynamic.Resource(resource).Namespace(owner.GetNamespace()).List(ctx, metav1.ListOptions{LabelSelector: selectorOf(owner).String()})
+func (w Waiter) owned(
+	ctx context.Context, owner *unstructured.Unstructured, resource schema.GroupVersionResource,
+) ([]*unstructured.Unstructured, error) {
+	options := metav1.ListOptions{LabelSelector: selectorOf(owner).String()}
+	list, err := w.Dynamic.Resource(resource).Namespace(owner.GetNamespace()).List(ctx, options)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,8 @@ var rolloutRules = map[schema.GroupKind]rule{
 }
 
 func deploymentRolledOut(deployment *appsv1.Deployment, _ view) verdict {
-	replicas, status := ptr.Deref(deployment.Spec.Replicas, 1), deployment.Status
+	replicas := ptr.Deref(deployment.Spec.Replicas, 1)
+	status := deployment.Status
 	timedOut := slices.ContainsFunc(status.Conditions, func(c appsv1.DeploymentCondition) bool {
 		return c.Type == appsv1.DeploymentProgressing && c.Reason == "ProgressDeadlineExceeded"
 	})
@@ -33,7 +34,8 @@ func deploymentRolledOut(deployment *appsv1.Deployment, _ view) verdict {
 		result := failure("has stopped rolling out", "ProgressDeadlineExceeded")
 		result.grace = min(time.Duration(ptr.Deref(deployment.Spec.ProgressDeadlineSeconds, 600))*time.Second, longestGrace)
 		if status.ObservedGeneration < deployment.Generation {
-			result.state, result.reason = pending, unobserved.reason
+			result.state = pending
+			result.reason = unobserved.reason
 		}
 		return result
 	case status.ObservedGeneration < deployment.Generation:
@@ -59,7 +61,8 @@ func partitionOf(set *appsv1.StatefulSet) int32 {
 
 func statefulSetRolledOut(set *appsv1.StatefulSet, v view) verdict {
 	result := statefulSetReady(set, v)
-	replicas, available := ptr.Deref(set.Spec.Replicas, 1), set.Status.AvailableReplicas
+	replicas := ptr.Deref(set.Spec.Replicas, 1)
+	available := set.Status.AvailableReplicas
 	if result.state == met && set.Spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && available < replicas {
 		return waiting("has %d of %d pods available", available, replicas)
 	}
@@ -67,7 +70,8 @@ func statefulSetRolledOut(set *appsv1.StatefulSet, v view) verdict {
 }
 
 func daemonSetRolledOut(set *appsv1.DaemonSet, _ view) verdict {
-	status, wanted := set.Status, set.Status.DesiredNumberScheduled
+	status := set.Status
+	wanted := set.Status.DesiredNumberScheduled
 	switch {
 	case status.ObservedGeneration < set.Generation:
 		return unobserved

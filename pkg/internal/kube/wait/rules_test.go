@@ -47,11 +47,15 @@ func (d dice) deployment() []runtime.Object {
 	deployment.Spec = appsv1.DeploymentSpec{
 		Replicas: new(d.count()), Paused: d.IntN(10) == 0, Selector: diceSelector, Template: podTemplate(diceLabels),
 		Strategy: pick(d, appsv1.DeploymentStrategy{Type: "Recreate"},
-			appsv1.DeploymentStrategy{Type: "RollingUpdate", RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: d.share(), MaxUnavailable: d.share()}}),
+			appsv1.DeploymentStrategy{
+				Type: "RollingUpdate", RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: d.share(), MaxUnavailable: d.share()},
+			}),
 	}
 	objects := []runtime.Object{deployment}
 	for i := range d.count() {
-		set := &appsv1.ReplicaSet{ObjectMeta: diceMeta(fmt.Sprint("set-", i)), Status: appsv1.ReplicaSetStatus{ObservedGeneration: d.observed(), ReadyReplicas: d.count()}}
+		set := &appsv1.ReplicaSet{
+			ObjectMeta: diceMeta(fmt.Sprint("set-", i)), Status: appsv1.ReplicaSetStatus{ObservedGeneration: d.observed(), ReadyReplicas: d.count()},
+		}
 		set.CreationTimestamp = metav1.Unix(int64(1+d.count()), 0)
 		set.OwnerReferences = []metav1.OwnerReference{{UID: pick(d, deployment.UID, deployment.UID, "other"), Controller: new(true)}}
 		set.Spec.Template = podTemplate(map[string]string{"app": pick(d, "a", "a", "old"), appsv1.DefaultDeploymentUniqueLabelKey: set.Name})
@@ -65,9 +69,12 @@ func (d dice) statefulSet() []runtime.Object {
 		ObjectMeta: diceMeta("a"),
 		Spec: appsv1.StatefulSetSpec{Replicas: new(d.count()), UpdateStrategy: pick(d,
 			appsv1.StatefulSetUpdateStrategy{Type: "OnDelete"}, appsv1.StatefulSetUpdateStrategy{Type: "RollingUpdate"},
-			appsv1.StatefulSetUpdateStrategy{Type: "RollingUpdate", RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(d.count())}})},
+			appsv1.StatefulSetUpdateStrategy{
+				Type: "RollingUpdate", RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(d.count())},
+			})},
 		Status: appsv1.StatefulSetStatus{
-			ObservedGeneration: d.observed(), UpdatedReplicas: d.count(), ReadyReplicas: d.count(), CurrentRevision: pick(d, "1", "2"), UpdateRevision: "2",
+			ObservedGeneration: d.observed(), UpdatedReplicas: d.count(), ReadyReplicas: d.count(),
+			CurrentRevision: pick(d, "1", "2"), UpdateRevision: "2",
 		},
 	}}
 }
@@ -94,13 +101,15 @@ func (d dice) pods(n int32) (pods []runtime.Object) {
 
 func (d dice) replicaSet() []runtime.Object {
 	return append([]runtime.Object{&appsv1.ReplicaSet{
-		ObjectMeta: diceMeta("a"), Spec: appsv1.ReplicaSetSpec{Selector: diceSelector}, Status: appsv1.ReplicaSetStatus{ObservedGeneration: d.observed()},
+		ObjectMeta: diceMeta("a"), Spec: appsv1.ReplicaSetSpec{Selector: diceSelector},
+		Status: appsv1.ReplicaSetStatus{ObservedGeneration: d.observed()},
 	}}, d.pods(d.count())...)
 }
 
 func (d dice) controller() []runtime.Object {
 	return append([]runtime.Object{&corev1.ReplicationController{
-		ObjectMeta: diceMeta("a"), Spec: corev1.ReplicationControllerSpec{Selector: diceLabels}, Status: corev1.ReplicationControllerStatus{ObservedGeneration: d.observed()},
+		ObjectMeta: diceMeta("a"), Spec: corev1.ReplicationControllerSpec{Selector: diceLabels},
+		Status: corev1.ReplicationControllerStatus{ObservedGeneration: d.observed()},
 	}}, d.pods(d.count())...)
 }
 
@@ -114,7 +123,8 @@ func (d dice) job() []runtime.Object {
 
 func (d dice) claim() []runtime.Object {
 	return []runtime.Object{&corev1.PersistentVolumeClaim{
-		ObjectMeta: diceMeta("a"), Status: corev1.PersistentVolumeClaimStatus{Phase: pick(d, corev1.ClaimBound, corev1.ClaimPending, corev1.ClaimLost)},
+		ObjectMeta: diceMeta("a"),
+		Status:     corev1.PersistentVolumeClaimStatus{Phase: pick(d, corev1.ClaimBound, corev1.ClaimPending, corev1.ClaimLost)},
 	}}
 }
 
@@ -125,7 +135,9 @@ func (d dice) service() []runtime.Object {
 			Type:      pick(d, corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName, corev1.ServiceTypeLoadBalancer),
 			ClusterIP: pick(d, "", "127.64.0.2"), ExternalIPs: pick(d, nil, []string{"127.0.0.2"}),
 		},
-		Status: corev1.ServiceStatus{LoadBalancer: corev1.LoadBalancerStatus{Ingress: pick(d, nil, []corev1.LoadBalancerIngress{{IP: "127.0.0.3"}})}},
+		Status: corev1.ServiceStatus{
+			LoadBalancer: corev1.LoadBalancerStatus{Ingress: pick(d, nil, []corev1.LoadBalancerIngress{{IP: "127.0.0.3"}})},
+		},
 	}}
 }
 
@@ -149,7 +161,8 @@ func TestRulesAgreeWithHelm(t *testing.T) {
 		"PersistentVolumeClaim": dice.claim, "Service": dice.service, "Pod": func(d dice) []runtime.Object { return d.pods(1) },
 	} {
 		t.Run(kind, func(t *testing.T) {
-			d, seen := dice{rand.New(rand.NewPCG(1, 2))}, map[state]bool{}
+			d := dice{rand.New(rand.NewPCG(1, 2))}
+			seen := map[state]bool{}
 			for range 500 {
 				objects := roll(d)
 				v := viewOf(t, objects)
@@ -171,15 +184,17 @@ func TestRulesAgreeWithHelm(t *testing.T) {
 // rollout makes a workload with a rolling update whose counts are random, but such as a controller could write.
 func (d dice) rollout(kind string) runtime.Object {
 	total := d.count()
-	updated, available := d.Int32N(total+1), pick(d, total, d.Int32N(total+1))
+	updated := d.Int32N(total + 1)
+	available := pick(d, total, d.Int32N(total+1))
 	switch kind {
 	case "Deployment":
-		return &appsv1.Deployment{ObjectMeta: diceMeta("a"), Spec: appsv1.DeploymentSpec{Replicas: new(d.count())}, Status: appsv1.DeploymentStatus{
-			ObservedGeneration: d.observed(), Replicas: total, UpdatedReplicas: updated, ReadyReplicas: available, AvailableReplicas: available,
-			Conditions: []appsv1.DeploymentCondition{
-				{Type: "Available", Status: "True"}, {Type: "Progressing", Reason: pick(d, "", "", "ProgressDeadlineExceeded")},
-			},
-		}}
+		return &appsv1.Deployment{ObjectMeta: diceMeta("a"), Spec: appsv1.DeploymentSpec{Replicas: new(d.count())},
+			Status: appsv1.DeploymentStatus{
+				ObservedGeneration: d.observed(), Replicas: total, UpdatedReplicas: updated, ReadyReplicas: available, AvailableReplicas: available,
+				Conditions: []appsv1.DeploymentCondition{
+					{Type: "Available", Status: "True"}, {Type: "Progressing", Reason: pick(d, "", "", "ProgressDeadlineExceeded")},
+				},
+			}}
 	case "DaemonSet":
 		return &appsv1.DaemonSet{
 			ObjectMeta: diceMeta("a"), Spec: appsv1.DaemonSetSpec{UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: "RollingUpdate"}},
@@ -194,19 +209,23 @@ func (d dice) rollout(kind string) runtime.Object {
 		Spec: appsv1.StatefulSetSpec{Replicas: &total, UpdateStrategy: appsv1.StatefulSetUpdateStrategy{
 			Type: "RollingUpdate", RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(d.count())},
 		}},
-		Status: appsv1.StatefulSetStatus{ObservedGeneration: d.observed(), Replicas: total, UpdatedReplicas: updated, ReadyReplicas: available, AvailableReplicas: available},
+		Status: appsv1.StatefulSetStatus{
+			ObservedGeneration: d.observed(), Replicas: total, UpdatedReplicas: updated, ReadyReplicas: available, AvailableReplicas: available,
+		},
 	}
 }
 
 func TestRolloutRulesAgreeWithKstatus(t *testing.T) {
 	for kind, r := range rolloutRules {
-		d, seen := dice{rand.New(rand.NewPCG(3, 4))}, map[state]bool{}
+		d := dice{rand.New(rand.NewPCG(3, 4))}
+		seen := map[state]bool{}
 		for range 500 {
 			v := viewOf(t, []runtime.Object{d.rollout(kind.Kind)})
 			v.object.SetGroupVersionKind(kind.WithVersion("v1"))
 			theirs, err := status.Compute(v.object)
 			got := r.judge(v)
-			if err != nil || (got.state == met) != (theirs.Status == status.CurrentStatus) || (got.state == failed) != (theirs.Status == status.FailedStatus) {
+			if err != nil || (got.state == met) != (theirs.Status == status.CurrentStatus) ||
+				(got.state == failed) != (theirs.Status == status.FailedStatus) {
 				t.Fatalf("got %+v, but kstatus says %+v, %v of %v", got, theirs, err, v.object)
 			}
 			seen[got.state] = true
@@ -224,7 +243,9 @@ func TestDefinitionReady(t *testing.T) {
 		{Type: "NamesAccepted", Status: "True"}:  pending,
 		{Type: "NamesAccepted", Status: "False"}: met,
 	} {
-		object := &unstructured.Unstructured{Object: map[string]any{"status": map[string]any{"conditions": []any{map[string]any{"type": c.Type, "status": c.Status}}}}}
+		object := &unstructured.Unstructured{
+			Object: map[string]any{"status": map[string]any{"conditions": []any{map[string]any{"type": c.Type, "status": c.Status}}}},
+		}
 		if got := typed(definitionReady)(view{object: object}); got.state != want {
 			t.Errorf("%+v: got %+v, want state %d", c, got, want)
 		}

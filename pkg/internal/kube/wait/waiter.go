@@ -103,7 +103,8 @@ func (w Waiter) Gone(ctx context.Context, targets []Target) error {
 
 // await follows each goal until it is met, and reports whether any was not met at first sight.
 func (w Waiter) await(ctx context.Context, goals []Goal) (waited bool, err error) {
-	statuses, verdicts := newStatusByObject(goals, w.Progress), make([]verdict, len(goals))
+	statuses := newStatusByObject(goals, w.Progress)
+	verdicts := make([]verdict, len(goals))
 	// There is no limit, because a goal that fails must end the wait while others are pending.
 	group, groupCtx := errgroup.WithContext(ctx)
 	for i, goal := range goals {

@@ -179,7 +179,8 @@ func TestHookPod(t *testing.T) {
 func TestGoneWaitsForFinalizers(t *testing.T) {
 	f := newFixture(t)
 	configs := f.Client.CoreV1().ConfigMaps(f.ns)
-	f.ok(configs.Create(t.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "held", Finalizers: []string{"example.test/backup"}}}, metav1.CreateOptions{}))
+	f.ok(configs.Create(t.Context(),
+		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "held", Finalizers: []string{"example.test/backup"}}}, metav1.CreateOptions{}))
 	f.ok(nil, configs.Delete(t.Context(), "held", metav1.DeleteOptions{}))
 	result := f.start(func(ctx context.Context) error {
 		return f.waiter.Gone(ctx, []Target{f.target(corev1.SchemeGroupVersion, "ConfigMap", "held")})
@@ -197,7 +198,8 @@ func TestPollsWithoutTheRightToWatch(t *testing.T) {
 		t.Fatalf("with no permissions at all, got %v", err)
 	}
 
-	rbac, meta := f.Client.RbacV1(), metav1.ObjectMeta{Name: "get"}
+	rbac := f.Client.RbacV1()
+	meta := metav1.ObjectMeta{Name: "get"}
 	f.ok(rbac.Roles(f.ns).Create(t.Context(), &rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{
 		{APIGroups: []string{"batch"}, Resources: []string{"jobs"}, Verbs: []string{"get"}},
 	}}, metav1.CreateOptions{}))
@@ -247,7 +249,8 @@ func TestRunningPod(t *testing.T) {
 			t.Errorf("RunningPod(%s) = %q, %v; want %q", hook, got, err, want)
 		}
 	}
-	labels, owner := job.Spec.Template.Labels, ownedBy(job, batchv1.SchemeGroupVersion.WithKind("Job"))
+	labels := job.Spec.Template.Labels
+	owner := ownedBy(job, batchv1.SchemeGroupVersion.WithKind("Job"))
 	stranger, _ := f.pod(metav1.ObjectMeta{Name: "stranger", Labels: labels}, inState(corev1.PodRunning, running))
 	f.pod(metav1.ObjectMeta{Name: "lost", Labels: labels, OwnerReferences: owner}, inState(corev1.PodFailed, running))
 	_, pod := f.pod(metav1.ObjectMeta{Name: "own", Labels: labels, OwnerReferences: owner}, inState(corev1.PodPending, pullBackOff))
@@ -306,7 +309,8 @@ func TestInformerThatLagsNeverPassesAWait(t *testing.T) {
 		}
 		next.ServeHTTP(w, r)
 	}))
-	web, pod := f.pod(metav1.ObjectMeta{Name: "web"}, corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}})
+	web, pod := f.pod(metav1.ObjectMeta{Name: "web"},
+		corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}})
 	other := subscribe(f.waiter.source(pods, f.ns), func(*unstructured.Unstructured) bool { return true }, make(chan struct{}, 1))
 	defer other.close()
 	testcluster.Eventually(t, "the list", func() bool { return other.latest().objects["web"] != nil })

@@ -72,7 +72,9 @@ func share(value *intstr.IntOrString, total int32, roundUp bool) int32 {
 }
 
 func statefulSetReady(set *appsv1.StatefulSet, _ view) verdict {
-	replicas, partition, status := ptr.Deref(set.Spec.Replicas, 1), partitionOf(set), set.Status
+	replicas := ptr.Deref(set.Spec.Replicas, 1)
+	partition := partitionOf(set)
+	status := set.Status
 	switch {
 	case status.ObservedGeneration != set.Generation:
 		return unobserved
@@ -88,7 +90,8 @@ func statefulSetReady(set *appsv1.StatefulSet, _ view) verdict {
 }
 
 func daemonSetReady(set *appsv1.DaemonSet, _ view) verdict {
-	status, rolling := set.Status, set.Spec.UpdateStrategy.RollingUpdate
+	status := set.Status
+	rolling := set.Spec.UpdateStrategy.RollingUpdate
 	wanted := status.DesiredNumberScheduled
 	switch {
 	case status.ObservedGeneration != set.Generation:

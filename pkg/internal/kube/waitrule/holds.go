@@ -64,7 +64,8 @@ func (r Rule) unmetPath(object *unstructured.Unstructured) (string, error) {
 	case map[string]any, []any:
 		return "", errors.New(r.subject + " finds a map or a list; lead it to a single value")
 	}
-	switch got := strings.TrimSpace(fmt.Sprint(found[0].Interface())); {
+	got := strings.TrimSpace(fmt.Sprint(found[0].Interface()))
+	switch {
 	case got == r.value:
 		return "", nil
 	case object.GetKind() == "Secret":
@@ -100,7 +101,8 @@ func Conditions(object *unstructured.Unstructured) []StatusCondition {
 			observed, known, _ = unstructured.NestedInt64(object.Object, "status", "observedGeneration")
 		}
 		if text("type") != "" {
-			conditions = append(conditions, StatusCondition{text("type"), text("status"), text("reason"), text("message"), known && observed < object.GetGeneration()})
+			conditions = append(conditions,
+				StatusCondition{text("type"), text("status"), text("reason"), text("message"), known && observed < object.GetGeneration()})
 		}
 	}
 	return conditions

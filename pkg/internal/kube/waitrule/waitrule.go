@@ -43,20 +43,22 @@ var (
 	assignment = regexp.MustCompile(`^(.*?[^=!<>])=([^=].*)?$`)
 )
 
-// Parse checks a rule. The error says what is wrong and what would do, and leaves the position to the caller.
+// Parse checks a rule. The error says what is wrong and what to write instead, and leaves the position to the caller.
 func Parse(written spec.WaitRule) (Rule, error) {
 	rule := Rule{WaitRule: written}
 	if !kindPattern.MatchString(written.Kind) {
 		return rule, fmt.Errorf("kind must be such as Certificate or Certificate.cert-manager.io, not %q", written.Kind)
 	}
-	if _, err := path.Match(written.Name, ""); err != nil || strings.ContainsAny(written.Name, "/%") || written.Name == "." || written.Name == ".." {
+	if _, err := path.Match(written.Name, ""); err != nil || strings.ContainsAny(written.Name, "/%") ||
+		written.Name == "." || written.Name == ".." {
 		return rule, fmt.Errorf("name must be an object's name or a pattern such as db-*, not %q", written.Name)
 	}
 	if len(written.For) > longestFor {
 		return rule, fmt.Errorf("for is longer than %d bytes", longestFor)
 	}
 	var err error
-	switch form, argument, given := strings.Cut(written.For, "="); {
+	form, argument, given := strings.Cut(written.For, "=")
+	switch {
 	case strings.EqualFold(written.For, "create"):
 		rule.Type = Create
 	case strings.EqualFold(written.For, "delete"):
@@ -87,7 +89,9 @@ func parseCondition(argument string) (name, status string, err error) {
 func parseJSONPath(argument string) (expression, value string, err error) {
 	expression = argument
 	if parts := assignment.FindStringSubmatch(argument); parts != nil {
-		if expression, value = parts[1], strings.TrimSpace(strings.Trim(parts[2], `'"`)); value == "" {
+		expression = parts[1]
+		value = strings.TrimSpace(strings.Trim(parts[2], `'"`))
+		if value == "" {
 			return "", "", errors.New("give a value after the =, or leave the = out to wait for any value")
 		}
 	}
@@ -96,7 +100,8 @@ func parseJSONPath(argument string) (expression, value string, err error) {
 	if strings.HasPrefix(expression, "{") && strings.HasSuffix(expression, "}") {
 		expression = expression[1 : len(expression)-1]
 	}
-	if expression = strings.TrimPrefix(expression, "."); expression == "" || strings.ContainsAny(expression, "{}") {
+	expression = strings.TrimPrefix(expression, ".")
+	if expression == "" || strings.ContainsAny(expression, "{}") {
 		return "", "", errors.New("write one path, as in jsonpath={.status.phase}=Running")
 	}
 	expression = "{." + expression + "}"

@@ -70,7 +70,9 @@ func TestValueOfASecretIsNotRepeated(t *testing.T) {
 }
 
 func TestBadRules(t *testing.T) {
-	bad := []spec.WaitRule{{For: "create"}, {Kind: "a/b", For: "create"}, {Kind: "A", Name: "db-[", For: "create"}, {Kind: "A", Name: "ns/db", For: "create"}}
+	bad := []spec.WaitRule{
+		{For: "create"}, {Kind: "a/b", For: "create"}, {Kind: "A", Name: "db-[", For: "create"}, {Kind: "A", Name: "ns/db", For: "create"},
+	}
 	for _, written := range []string{
 		"", "Ready", "condition", "condition=", "condition=Ready=", "condition= Ready", "jsonpath=", "jsonpath={}", "jsonpath={.a}=",
 		"jsonpath={.a", "jsonpath={.a}==b", "jsonpath={.a}{.b}", "jsonpath={.a[}=b", "jsonpath=" + strings.Repeat(".a", longestFor),

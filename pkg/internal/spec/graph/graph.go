@@ -40,14 +40,16 @@ func New[K comparable](nodes []K, needs func(K) []K) (*Graph[K], error) {
 		if _, seen := g.needs[node]; seen {
 			return nil
 		}
-		onPath[node], path = true, append(path, node)
+		onPath[node] = true
+		path = append(path, node)
 		g.needs[node] = needs(node)
 		for _, need := range g.needs[node] {
 			if err := visit(need); err != nil {
 				return err
 			}
 		}
-		onPath[node], path = false, path[:len(path)-1]
+		onPath[node] = false
+		path = path[:len(path)-1]
 		g.order = append(g.order, node)
 		return nil
 	}

@@ -60,7 +60,9 @@ func TestLimitIsKeptAndOneAtATimeFollowsTheOrder(t *testing.T) {
 			var order []int
 			Walk(g, limit, func(node int, _ []bool) bool {
 				mu.Lock()
-				if running, order = running+1, append(order, node); running > limit {
+				running++
+				order = append(order, node)
+				if running > limit {
 					t.Errorf("seed %d: %d run at once, past %d", seed, running, limit)
 				}
 				mu.Unlock()
@@ -82,7 +84,8 @@ func TestReversedVisitsDependentsFirst(t *testing.T) {
 		g, needs := randomGraph(t, rand.New(rand.NewPCG(seed, 2)))
 		visited := map[int]bool{}
 		Walk(g.Reversed(), 1, func(node int, _ []bool) bool {
-			if visited[node] = true; slices.ContainsFunc(needs[node], func(need int) bool { return visited[need] }) {
+			visited[node] = true
+			if slices.ContainsFunc(needs[node], func(need int) bool { return visited[need] }) {
 				t.Errorf("seed %d: node %d comes after one that it needs", seed, node)
 			}
 			return true

@@ -15,7 +15,8 @@ func Walk[K comparable, R any](g *Graph[K], limit int, visit func(node K, needs 
 	waiting := make(map[K]int, len(g.order))
 	var ready []int
 	for i, node := range g.order {
-		rank[node], waiting[node] = i, len(g.needs[node])
+		rank[node] = i
+		waiting[node] = len(g.needs[node])
 		if waiting[node] == 0 {
 			ready = append(ready, i)
 		}
@@ -36,7 +37,8 @@ func Walk[K comparable, R any](g *Graph[K], limit int, visit func(node K, needs 
 		last := <-done
 		results[last.node] = last.result
 		for _, dependent := range slices.Backward(dependents[last.node]) {
-			if waiting[dependent]--; waiting[dependent] == 0 {
+			waiting[dependent]--
+			if waiting[dependent] == 0 {
 				at, _ := slices.BinarySearch(ready, rank[dependent])
 				ready = slices.Insert(ready, at, rank[dependent])
 			}
