@@ -16,14 +16,12 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// Context is the name of the one context in every kubeconfig that this package writes.
+// Context is the name of the one context in the kubeconfig of a cluster, a user or a proxy.
 const Context = "sandbox"
 
 const startTimeout = 2 * time.Minute
@@ -127,14 +125,7 @@ func (c *Cluster) WriteKubeconfig(config *rest.Config) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, "kubeconfig")
-	return path, clientcmd.WriteToFile(clientcmdapi.Config{
-		CurrentContext: Context,
-		Contexts:       map[string]*clientcmdapi.Context{Context: {Cluster: Context, AuthInfo: Context}},
-		Clusters:       map[string]*clientcmdapi.Cluster{Context: {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos: map[string]*clientcmdapi.AuthInfo{Context: {
-			ClientCertificateData: config.CertData, ClientKeyData: config.KeyData, Token: config.BearerToken,
-		}},
-	}, path)
+	return path, writeKubeconfig(path, map[string]*rest.Config{Context: config})
 }
 
 // Environ is the environment for a program that must see this cluster and the given home,

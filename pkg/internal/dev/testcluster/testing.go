@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
@@ -18,10 +19,13 @@ type shared struct {
 	err     error
 }
 
-var plain, live shared
+var plain, second, live shared
 
 func (s *shared) get(t testing.TB, start func() (*Cluster, error)) *Cluster {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("needs a cluster")
+	}
 	s.once.Do(func() { s.cluster, s.err = start() })
 	if s.err != nil {
 		t.Fatal(s.err)
@@ -32,25 +36,33 @@ func (s *shared) get(t testing.TB, start func() (*Cluster, error)) *Cluster {
 // Main runs a package's tests, and stops the clusters that they started. Call it from TestMain.
 func Main(m *testing.M) int {
 	code := m.Run()
-	for _, cluster := range []*Cluster{plain.cluster, live.cluster} {
-		if cluster == nil {
-			continue
+	var stops errgroup.Group
+	for _, cluster := range []*Cluster{plain.cluster, second.cluster, live.cluster} {
+		if cluster != nil {
+			stops.Go(cluster.Stop)
 		}
-		if err := cluster.Stop(); err != nil {
-			fmt.Fprintln(os.Stderr, "stopping the test cluster:", err)
-			code = 1
-		}
+	}
+	if err := stops.Wait(); err != nil {
+		fmt.Fprintln(os.Stderr, "stopping the test cluster:", err)
+		return 1
 	}
 	return code
 }
 
 // Get returns the cluster that the package's tests share, and starts it on first use. The test fails if it cannot start.
+// Under -short, the test is skipped.
 func Get(t testing.TB) *Cluster {
 	t.Helper()
 	return plain.get(t, Start)
 }
 
-// GetLive is Get for a second cluster, which has controllers and a node.
+// GetSecond is Get for another cluster of the same kind.
+func GetSecond(t testing.TB) *Cluster {
+	t.Helper()
+	return second.get(t, Start)
+}
+
+// GetLive is Get for another cluster, which has controllers and a node.
 func GetLive(t testing.TB) *Cluster {
 	t.Helper()
 	return live.get(t, StartLive)

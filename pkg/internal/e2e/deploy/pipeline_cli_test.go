@@ -60,7 +60,7 @@ func TestCommandOutputIsCurrent(t *testing.T) {
 	golden(e, "destroy", e.Run(0, "destroy", "-q").Text())
 }
 
-func TestStateFileHooksFireInOrder(t *testing.T) {
+func TestReleaseFileHooksFireInOrder(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the hook is a shell command")
 	}
