@@ -117,7 +117,8 @@ releases:
 	target := filepath.Join(m.dir, "real.gotmpl")
 	check(t, os.Chmod(target, 0o640))
 	check(t, os.Symlink(target, filepath.Join(m.dir, "helmfile.yaml.gotmpl")))
-	wantText(t, m.run(0, "outdated", "--write", "-l", "name!=frozen").stderr, "from {{ .Values.v }}", "release d shares", "release frozen shares")
+	wantText(t, m.run(0, "outdated", "--write", "-l", "name!=frozen").stderr, "from {{ .Values.v }}", "release d shares",
+		"release frozen shares")
 	if diff := cmp.Diff(strings.ReplaceAll(file, "@", "1.10.0"), m.read("real.gotmpl")); diff != "" {
 		t.Error(diff)
 	}
@@ -129,7 +130,8 @@ releases:
 func TestOutdatedBringsEveryLockFileAlong(t *testing.T) {
 	m := newMachine(t)
 	site, shop := shopWith(m, "1.0.0")
-	m.write(testrepo.Files{"helmfile.yaml.gotmpl": "environments: {default: {}, production: {}}\n---\n" + shop + `lockFilePath: {{ .Environment.Name }}.lock
+	m.write(testrepo.Files{"helmfile.yaml.gotmpl": "environments: {default: {}, production: {}}\n---\n" + shop +
+		`lockFilePath: {{ .Environment.Name }}.lock
 releases:
   - {name: exact, chart: shop/app, version: 1.0.0}
   - {name: ranged, chart: shop/app, version: ^1}

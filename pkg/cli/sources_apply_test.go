@@ -30,8 +30,10 @@ func TestApplyNeedsNoOtherProgram(t *testing.T) {
 	site := testrepo.NewRepository(t, login, testrepo.Chart("app", "1.0.0"), testrepo.Chart("app", "1.1.0"))
 	registry := testrepo.NewRegistry(t, login, testrepo.Chart("app", "2.0.0"))
 	m.setenv("KUBECONFIG="+cluster.Kubeconfig, "SHOP_USERNAME=ci", "SHOP_PASSWORD=open-sesame")
-	m.writeChart("app", testrepo.Chart("app", "3.0.0").With("templates/seen.yaml", `{apiVersion: v1, kind: ConfigMap, metadata: {name: seen}, data: {
-  namespace: {{ (lookup "v1" "Namespace" "" "kube-system").metadata.name }}, leases: "{{ .Capabilities.APIVersions.Has "coordination.k8s.io/v1/Lease" }}"}}`))
+	m.writeChart("app", testrepo.Chart("app", "3.0.0").With("templates/seen.yaml",
+		`{apiVersion: v1, kind: ConfigMap, metadata: {name: seen}, data: {
+  namespace: {{ (lookup "v1" "Namespace" "" "kube-system").metadata.name }},
+  leases: "{{ .Capabilities.APIVersions.Has "coordination.k8s.io/v1/Lease" }}"}}`))
 	m.write(testrepo.Files{
 		"secrets.yaml": m.encrypt("secrets.yaml", "greeting: from-sops-5f2a\n"),
 		"password.txt": "open-sesame",
@@ -59,7 +61,8 @@ releases:
 	if diff := cmp.Diff(want, configMaps(t, namespace)); diff != "" {
 		t.Error(diff)
 	}
-	wantNoText(t, o.stdout+o.stderr+m.homeContent(), "from-sops-5f2a", "open-sesame", base64.StdEncoding.EncodeToString([]byte("ci:open-sesame")))
+	wantNoText(t, o.stdout+o.stderr+m.homeContent(), "from-sops-5f2a", "open-sesame",
+		base64.StdEncoding.EncodeToString([]byte("ci:open-sesame")))
 	m.run(0, "-n", namespace, "apply", "--detailed-exitcode")
 }
 

@@ -71,7 +71,8 @@ func TestReposFetchAndCache(t *testing.T) {
 func TestFetchWritesAFileThatNeedsNoNetwork(t *testing.T) {
 	m := newMachine(t)
 	site := openShop(m)
-	m.write(testrepo.Files{"helmfile.yaml": m.read("helmfile.yaml") + `  - {name: extended, inherit: [{template: common}], dependencies: [{chart: shop/db}]}
+	m.write(testrepo.Files{"helmfile.yaml": m.read("helmfile.yaml") +
+		`  - {name: extended, inherit: [{template: common}], dependencies: [{chart: shop/db}]}
 templates: {common: {chart: shop/app, values: [{greeting: inherited}]}}
 `})
 	want := m.run(0, "template").stdout

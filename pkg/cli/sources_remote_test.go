@@ -40,7 +40,9 @@ releases: [{name: own, chart: "TEAM@charts/app?ref=main", values: ["TEAM@values.
 	wantText(t, o.stdout, "name: base-local", "name: sub-app", "name: own-app", `"first"`)
 	wantNoText(t, o.stdout+o.stderr+m.homeContent(), "open-sesame", "helmright-remote")
 	git.Requests()
-	if again := m.run(0, "template"); again.stdout != o.stdout || slices.ContainsFunc(git.Requests(), func(path string) bool { return strings.Contains(path, "objects") }) {
+	again := m.run(0, "template")
+	fetchedAgain := slices.ContainsFunc(git.Requests(), func(path string) bool { return strings.Contains(path, "objects") })
+	if again.stdout != o.stdout || fetchedAgain {
 		t.Errorf("the second run clones again or renders something else:\n%s", again.stdout)
 	}
 

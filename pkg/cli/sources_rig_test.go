@@ -71,7 +71,8 @@ func (m *machine) try(args ...string) outcome {
 	command := exec.CommandContext(m.t.Context(), program, args...)
 	var stdout, stderr bytes.Buffer
 	command.Dir, command.Env, command.Stdout, command.Stderr = m.dir, m.env, &stdout, &stderr
-	if err = errors.Join(err, command.Run()); command.ProcessState == nil {
+	err = errors.Join(err, command.Run())
+	if command.ProcessState == nil {
 		return outcome{code: -1, stderr: err.Error()}
 	}
 	return outcome{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}
@@ -93,7 +94,8 @@ func (m *machine) encrypt(name, plain string) string {
 	check(m.t, err)
 	key, err := sopsage.MasterKeyFromRecipient(m.key.Recipient().String())
 	check(m.t, err)
-	tree := sops.Tree{Branches: branches, Metadata: sops.Metadata{KeyGroups: []sops.KeyGroup{{key}}, Version: "3.13.3", UnencryptedSuffix: "_unencrypted"}}
+	tree := sops.Tree{Branches: branches, Metadata: sops.Metadata{KeyGroups: []sops.KeyGroup{{key}}, Version: "3.13.3",
+		UnencryptedSuffix: "_unencrypted"}}
 	dataKey, errs := tree.GenerateDataKey()
 	check(m.t, errors.Join(errs...))
 	check(m.t, common.EncryptTree(common.EncryptTreeOpts{DataKey: dataKey, Tree: &tree, Cipher: aes.NewCipher()}))

@@ -49,7 +49,8 @@ releases:
 `,
 	})
 	o := m.run(0, "-q", "-f", "team/helmfile.yaml.gotmpl", "-l", "name!=unselected", "template")
-	wantText(t, o.stdout, `"vault-user-1"`, "db://vault-pass-2@host", "vault-user-1-sops-env-3", "sops-json-4", "sops-crlf-5", "also sops-env-3")
+	wantText(t, o.stdout, `"vault-user-1"`, "db://vault-pass-2@host", "vault-user-1-sops-env-3", "sops-json-4", "sops-crlf-5",
+		"also sops-env-3")
 	if left := m.homeContent(); o.stderr != "" || left != "" {
 		t.Errorf("the run printed %q and left %q", o.stderr, left)
 	}

@@ -38,7 +38,8 @@ func findCharts(dir string) (set chartSet, err error) {
 			continue
 		}
 		set.names = append(set.names, entry.Name())
-		if values, _ := chartutil.ReadValuesFile(filepath.Join(set.dir, entry.Name(), "values.yaml")); set.changed == "" && values["podAnnotations"] != nil {
+		values, _ := chartutil.ReadValuesFile(filepath.Join(set.dir, entry.Name(), "values.yaml"))
+		if set.changed == "" && values["podAnnotations"] != nil {
 			set.changed = entry.Name()
 		}
 	}
@@ -91,7 +92,8 @@ func (c chartSet) apply(ctx context.Context, p *project, revision int) (sample, 
 		if name == c.changed {
 			values = fmt.Sprintf("{podAnnotations: {revision: '%d'}}", revision)
 		}
-		file += fmt.Sprintf("  - {name: %s, namespace: %[1]s, chart: %q, disableValidationOnInstall: true, values: [%s]}\n", name, filepath.Join(c.dir, name), values)
+		file += fmt.Sprintf("  - {name: %s, namespace: %[1]s, chart: %q, disableValidationOnInstall: true, values: [%s]}\n", name,
+			filepath.Join(c.dir, name), values)
 	}
 	if err := p.write(map[string]string{"helmfile.yaml": file}); err != nil {
 		return sample{}, err

@@ -34,7 +34,8 @@ func (p *project) runChain(ctx context.Context, args []string, links, objects, r
 	var file strings.Builder
 	file.WriteString("releases:\n")
 	for i, needs := 0, ""; i < links; i++ {
-		fmt.Fprintf(&file, "  - {name: r%d, namespace: %s, chart: ./app, needs: [%s], values: [{objects: %d, round: %d}]}\n", i, p.name, needs, objects, round)
+		fmt.Fprintf(&file, "  - {name: r%d, namespace: %s, chart: ./app, needs: [%s], values: [{objects: %d, round: %d}]}\n", i, p.name, needs,
+			objects, round)
 		needs = fmt.Sprintf("%s/r%d", p.name, i)
 	}
 	if err := p.writeChart(file.String(), configMaps); err != nil {
@@ -72,12 +73,13 @@ func (b *bench) largeRelease(ctx context.Context) error {
 		round  int
 		factor float64
 	}{{"install", 1, 6}, {"upgrade of all", 2, 15}, {"uninstall", 0, 1}} {
-		err := b.compareOnce(fmt.Sprintf("%d objects, 100 ms a request: %s", objects, step.label), step.factor, func(i int, t tool) (sample, error) {
-			if step.round == 0 {
-				return projects[i].runChain(ctx, t.destroy, 1, objects, 0)
-			}
-			return projects[i].runChain(ctx, t.apply, 1, objects, step.round)
-		})
+		err := b.compareOnce(fmt.Sprintf("%d objects, 100 ms a request: %s", objects, step.label), step.factor,
+			func(i int, t tool) (sample, error) {
+				if step.round == 0 {
+					return projects[i].runChain(ctx, t.destroy, 1, objects, 0)
+				}
+				return projects[i].runChain(ctx, t.apply, 1, objects, step.round)
+			})
 		if err != nil {
 			return err
 		}

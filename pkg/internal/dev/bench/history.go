@@ -75,7 +75,8 @@ func (b *bench) records(ctx context.Context) error {
 			return fmt.Errorf("%s showed %d revisions, not %d", command.label, rows, command.rows)
 		}
 		ratio := s.Time.Seconds() / unchanged.ours.Time.Seconds()
-		b.rows = append(b.rows, row{label: label + command.label, ours: s, figure: fmt.Sprintf("%.2fx as long", ratio), goal: "3x", met: ratio <= 3})
+		b.rows = append(b.rows, row{label: label + command.label, ours: s, figure: fmt.Sprintf("%.2fx as long", ratio), goal: "3x",
+			met: ratio <= 3})
 	}
 	return nil
 }

@@ -78,7 +78,8 @@ func nestedProject() map[string]string {
 		files["settings.yaml"] += fmt.Sprintf(settingGroup, i)
 	}
 	for i := range passwords {
-		files["passwords.yaml.gotmpl"] += fmt.Sprintf(`  site%d: {{ derivePassword 1 "long" "master" "user%d" "site%[1]d" | quote }}`+"\n", i, i%passwordUsers)
+		files["passwords.yaml.gotmpl"] += fmt.Sprintf(`  site%d: {{ derivePassword 1 "long" "master" "user%d" "site%[1]d" | quote }}`+"\n", i,
+			i%passwordUsers)
 	}
 	for i := range nestedReleases {
 		path := fmt.Sprintf("apps/%d/helmfile.yaml.gotmpl", i%nestedFiles)

@@ -96,7 +96,8 @@ func (p *project) apply(ctx context.Context, args []string) (sample, error) {
 	var file strings.Builder
 	file.WriteString(p.header + "releases:\n")
 	for _, r := range p.releases {
-		fmt.Fprintf(&file, "  - {name: %s, namespace: %s, %s, values: [{replicaCount: %d, fullnameOverride: %[1]s}]}\n", r.name, r.namespace, r.chart, r.revision)
+		fmt.Fprintf(&file, "  - {name: %s, namespace: %s, %s, values: [{replicaCount: %d, fullnameOverride: %[1]s}]}\n", r.name, r.namespace,
+			r.chart, r.revision)
 	}
 	if err := p.write(map[string]string{"helmfile.yaml": file.String()}); err != nil {
 		return sample{}, err
@@ -139,7 +140,8 @@ func (p *project) verify(ctx context.Context) error {
 	}
 	for _, r := range p.releases {
 		if k := (key{r.namespace, r.name}); revisions[k] != fmt.Sprint("v", r.revision) || int(replicas[k]) != r.revision {
-			return fmt.Errorf("%s left %s deployed at %q with %d replicas; both should be %d", p.tool.name, r.name, revisions[k], replicas[k], r.revision)
+			return fmt.Errorf("%s left %s deployed at %q with %d replicas; both should be %d", p.tool.name, r.name, revisions[k], replicas[k],
+				r.revision)
 		}
 	}
 	return nil

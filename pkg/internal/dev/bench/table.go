@@ -71,7 +71,9 @@ func printTable(out io.Writer, rows []row) error {
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	fmt.Fprintln(table, "\nOTHER is helmfile, unless the row names Helm.\nMemory is the peak of the largest single process; helmfile runs several at once. Requests are counted by the API server.")
+	fmt.Fprintln(table, "\nOTHER is helmfile, unless the row names Helm.")
+	fmt.Fprintln(table, "Memory is the peak of the largest single process; helmfile runs several at once. "+
+		"Requests are counted by the API server.")
 	return table.Flush()
 }
 

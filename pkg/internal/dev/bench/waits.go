@@ -73,7 +73,9 @@ func (b *bench) waits(ctx context.Context) (err error) {
 }
 
 // waitingProject has n releases of one Deployment, in ten namespaces at most. It returns the command lines that install them and wait.
-func (b *bench) waitingProject(live *testcluster.Cluster, t tool, n int, pods testnode.Behaviour, timeout time.Duration) (*project, [][]string, error) {
+func (b *bench) waitingProject(
+	live *testcluster.Cluster, t tool, n int, pods testnode.Behaviour, timeout time.Duration,
+) (*project, [][]string, error) {
 	p := b.emptyProject(t)
 	p.cluster, p.kubeconfig = live, live.Kubeconfig
 	file := fmt.Sprintf("helmDefaults: {wait: true, timeout: %.0f}\nreleases:\n", timeout.Seconds())
@@ -82,7 +84,8 @@ func (b *bench) waitingProject(live *testcluster.Cluster, t tool, n int, pods te
 		r := release{name: fmt.Sprint("app-", i), namespace: fmt.Sprintf("%s-%d", p.name, i%10)}
 		p.releases = append(p.releases, r)
 		file += fmt.Sprintf("  - {name: %s, namespace: %s, chart: ./app}\n", r.name, r.namespace)
-		commands = append(commands, []string{"install", r.name, "./app", "-n", r.namespace, "--create-namespace", "--wait", "--timeout", timeout.String()})
+		commands = append(commands, []string{"install", r.name, "./app", "-n", r.namespace, "--create-namespace",
+			"--wait", "--timeout", timeout.String()})
 	}
 	if !t.isHelm {
 		commands = [][]string{{"apply", "--suppress-diff"}}
@@ -113,7 +116,8 @@ func (b *bench) readyToExit(ctx context.Context, live *testcluster.Cluster, t to
 			return s, err
 		}
 		s.Requests = 0 // The server's count includes those of the controllers.
-		if s.Time = s.Ended.Sub(readyAt); s.Time < 0 {
+		s.Time = s.Ended.Sub(readyAt)
+		if s.Time < 0 {
 			return s, errors.New("it did not wait for the pod")
 		}
 		return s, nil
@@ -129,7 +133,8 @@ func (p *project) awaitReadyPod(ctx context.Context) (time.Time, error) {
 	}
 	defer changes.Stop()
 	for change := range changes.ResultChan() {
-		if pod, ok := change.Object.(*corev1.Pod); ok && slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Ready }) {
+		pod, ok := change.Object.(*corev1.Pod)
+		if ok && slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Ready }) {
 			return time.Now(), nil
 		}
 	}
@@ -179,7 +184,8 @@ func (b *bench) manyWaiting(ctx context.Context, live *testcluster.Cluster, t to
 	}
 	var requests, reads, watches atomic.Int64
 	kubeconfig, stop, err := live.StartProxy(func(w http.ResponseWriter, request *http.Request, next http.Handler) {
-		if requests.Add(1); request.URL.Query().Get("watch") == "true" {
+		requests.Add(1)
+		if request.URL.Query().Get("watch") == "true" {
 			watches.Add(1)
 			defer watches.Add(-1)
 		} else if request.Method == http.MethodGet && !strings.Contains(request.URL.Path, "/leases") {

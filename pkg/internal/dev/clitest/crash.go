@@ -19,7 +19,8 @@ func (e *Env) WritesOf(args ...string) []string {
 	watched, seen := e.Recorded()
 	watched.Run(0, args...)
 	// Giving the Lease up takes a second try if it meets a renewal.
-	return slices.CompactFunc(slices.DeleteFunc(seen.Writes, isRenewal), func(a, b string) bool { return a == b && strings.Contains(a, "/leases/") })
+	return slices.CompactFunc(slices.DeleteFunc(seen.Writes, isRenewal),
+		func(a, b string) bool { return a == b && strings.Contains(a, "/leases/") })
 }
 
 // CutAtWrite runs a command until its nth write, which reaches the server or not, and lets nothing through after it.
@@ -29,11 +30,12 @@ func (e *Env) CutAtWrite(n int, arrives bool, args ...string) {
 	var left atomic.Int64
 	left.Store(int64(n))
 	cut := make(chan struct{})
-	dying := e.Through(e.Cluster.Proxy(e, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
+	run := e.Through(e.Cluster.Proxy(e, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
 		alive := left.Load() > 0
 		if IsWrite(r) && !isRenewal(r.Method+" "+r.URL.Path) {
 			after := left.Add(-1)
-			if alive = after > 0; after == 0 {
+			alive = after > 0
+			if after == 0 {
 				if arrives {
 					next.ServeHTTP(httptest.NewRecorder(), r)
 				}
@@ -48,10 +50,11 @@ func (e *Env) CutAtWrite(n int, arrives bool, args ...string) {
 	})).Start(args...)
 	select {
 	case <-cut:
-	case <-dying.Done:
+	case <-run.Done:
 	}
-	if dying.Signal().Wait(); left.Load() > 0 {
-		e.Fatalf("the run ended %d writes before the cut:\n%s", left.Load(), dying.Text())
+	run.Signal().Wait()
+	if left.Load() > 0 {
+		e.Fatalf("the run ended %d writes before the cut:\n%s", left.Load(), run.Text())
 	}
 	if e.Get("leases", "helmright.web") != nil {
 		e.Patch("leases", "helmright.web", "spec: {leaseDurationSeconds: 1}")

@@ -99,7 +99,8 @@ func (c *Comparison) Step(code int, helm, helmright string) {
 	c.Ours.Helper()
 	theirs := c.Theirs.Helm(c.binary, strings.Fields(helm)...)
 	c.Ours.Run(code, strings.Fields(helmright)...)
-	if theirs.Exits(code); code != 0 {
+	theirs.Exits(code)
+	if code != 0 {
 		c.Ours.Logf("%s said: %s", c.binary, theirs.Text())
 	}
 	c.check(helm)

@@ -83,7 +83,8 @@ func (p *Process) exec(ctx context.Context, program, input string, args []string
 	child.Dir, child.Env = p.e.Dir, append(os.Environ(), p.e.environ...)
 	child.Stdin, child.Stdout, child.Stderr = strings.NewReader(input), &p.Stdout, &p.Stderr
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
-	if err := child.Run(); child.ProcessState == nil {
+	err := child.Run()
+	if child.ProcessState == nil {
 		fmt.Fprintln(&p.Stderr, err)
 	}
 	return child.ProcessState.ExitCode()
@@ -120,7 +121,8 @@ func (p *Process) Text() string { return p.Stderr.String() + p.Stdout.String() }
 // Exits waits for the run to end, and expects the exit code.
 func (p *Process) Exits(code int) *Process {
 	p.e.Helper()
-	if p.Wait(); p.Code != code {
+	p.Wait()
+	if p.Code != code {
 		p.e.Fatalf("exit %d, want %d:\n%s", p.Code, code, p.Text())
 	}
 	return p

@@ -78,5 +78,6 @@ func (e *Env) Rewrite(revision int, status string, age time.Duration, edits ...f
 	e.Must(json.NewEncoder(writer).Encode(fields))
 	e.Must(writer.Close())
 	data := base64.StdEncoding.EncodeToString([]byte(base64.StdEncoding.EncodeToString(packed.Bytes())))
-	e.Patch("secrets", RecordName(revision), fmt.Sprintf("{metadata: {labels: {status: %s, helmright/holder: null}}, data: {release: %s}}", status, data))
+	e.Patch("secrets", RecordName(revision),
+		fmt.Sprintf("{metadata: {labels: {status: %s, helmright/holder: null}}, data: {release: %s}}", status, data))
 }

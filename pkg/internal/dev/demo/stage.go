@@ -31,7 +31,8 @@ func (s *stage) command(ctx context.Context, args ...string) *exec.Cmd {
 // run fails unless helmright exits with the wanted code.
 func (s *stage) run(ctx context.Context, want int, args ...string) error {
 	cmd := s.command(ctx, args...)
-	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
+	err := cmd.Run()
+	if cmd.ProcessState == nil || ctx.Err() != nil {
 		return err
 	}
 	code := cmd.ProcessState.ExitCode()

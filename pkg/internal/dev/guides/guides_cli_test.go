@@ -51,7 +51,8 @@ func newReader(t *testing.T) *reader {
 	r := &reader{
 		Env: e,
 		shell: e.WithEnv("USER=alice", "GITHUB_ACTOR=", "GITLAB_USER_LOGIN=", "GITHUB_RUN_ID=", "CI_JOB_URL=", "COLUMNS=",
-			"GIT_AUTHOR_NAME=alice", "GIT_AUTHOR_EMAIL=alice@example.com", "GIT_COMMITTER_NAME=alice", "GIT_COMMITTER_EMAIL=alice@example.com").Shell(),
+			"GIT_AUTHOR_NAME=alice", "GIT_AUTHOR_EMAIL=alice@example.com",
+			"GIT_COMMITTER_NAME=alice", "GIT_COMMITTER_EMAIL=alice@example.com").Shell(),
 		toReal:  strings.NewReplacer(shownNamespace, e.Namespace, shownRepository, repository.URL),
 		toShown: strings.NewReplacer(e.Namespace, shownNamespace, repository.URL, shownRepository),
 	}

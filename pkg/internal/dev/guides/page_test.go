@@ -93,7 +93,8 @@ func normalize(lines []string) (kept []string) {
 		for _, v := range varying {
 			line = v.pattern.ReplaceAllString(line, v.with)
 		}
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			kept = append(kept, line+"\n")
 		}
 	}

@@ -24,10 +24,13 @@ func TestLiveClusterProtectsAVolumeInUseAndEmptiesANamespace(t *testing.T) {
 		}
 	}
 	must(core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{}))
-	must(core.PersistentVolumeClaims(name).Create(ctx, &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: corev1.PersistentVolumeClaimSpec{
-		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany},
-		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{"storage": resource.MustParse("1Gi")}},
-	}}, metav1.CreateOptions{}))
+	must(core.PersistentVolumeClaims(name).Create(ctx, &corev1.PersistentVolumeClaim{
+		ObjectMeta: metav1.ObjectMeta{Name: "data"},
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany},
+			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{"storage": resource.MustParse("1Gi")}},
+		},
+	}, metav1.CreateOptions{}))
 	// The image works in one pod only, so the second pod fails.
 	for i, phase := range []corev1.PodPhase{corev1.PodSucceeded, corev1.PodFailed} {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: []string{"first", "second"}[i]}, Spec: corev1.PodSpec{

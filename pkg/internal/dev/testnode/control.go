@@ -11,7 +11,9 @@ import (
 
 // control calls sync for each object that changes, with nil for one that is gone, until ctx ends.
 // It calls again at the time that sync returns, unless that is zero, and soon after an error.
-func control[T runtime.Object](ctx context.Context, source cache.ListerWatcher, kind T, sync func(context.Context, cache.ObjectName, T) (time.Time, error)) {
+func control[T runtime.Object](
+	ctx context.Context, source cache.ListerWatcher, kind T, sync func(context.Context, cache.ObjectName, T) (time.Time, error),
+) {
 	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedItemBasedRateLimiter[cache.ObjectName]())
 	context.AfterFunc(ctx, queue.ShutDown)
 	add := func(object any) {
@@ -29,8 +31,11 @@ func control[T runtime.Object](ctx context.Context, source cache.ListerWatcher, 
 		object, _ := stored.(T)
 		if next, err := sync(ctx, name, object); err != nil {
 			queue.AddRateLimited(name)
-		} else if queue.Forget(name); !next.IsZero() {
-			queue.AddAfter(name, time.Until(next))
+		} else {
+			queue.Forget(name)
+			if !next.IsZero() {
+				queue.AddAfter(name, time.Until(next))
+			}
 		}
 		queue.Done(name)
 	}

@@ -97,7 +97,8 @@ func (n *node) syncPod(ctx context.Context, name cache.ObjectName, pod *corev1.P
 	}
 	// As with a kubelet, a deleted pod goes only once it has reported its end.
 	if grace := pod.DeletionGracePeriodSeconds; grace != nil && *grace > 0 {
-		err = pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64), Preconditions: metav1.NewUIDPreconditions(string(pod.UID))})
+		err = pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64),
+			Preconditions: metav1.NewUIDPreconditions(string(pod.UID))})
 	}
 	return next, err
 }
@@ -122,7 +123,8 @@ func (n *node) simulate(name cache.ObjectName, pod *corev1.Pod) time.Time {
 	next := p.advance(pod, now, func(image string) Behaviour {
 		behaviour := behaviourOf(pod, image)
 		if limit, limited := behaviour.number("only-"); limited {
-			if p.working = p.working || n.workingPods(pod.Namespace) < limit; !p.working {
+			p.working = p.working || n.workingPods(pod.Namespace) < limit
+			if !p.working {
 				return Crash
 			}
 		}

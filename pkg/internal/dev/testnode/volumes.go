@@ -27,8 +27,10 @@ func (n *node) provision(ctx context.Context, _ cache.ObjectName, pvc *corev1.Pe
 		ObjectMeta: metav1.ObjectMeta{Name: "pvc-" + string(pvc.UID)},
 		Spec: corev1.PersistentVolumeSpec{
 			AccessModes: pvc.Spec.AccessModes, Capacity: pvc.Spec.Resources.Requests, VolumeMode: pvc.Spec.VolumeMode, StorageClassName: class,
-			ClaimRef:               &corev1.ObjectReference{Namespace: pvc.Namespace, Name: pvc.Name, UID: pvc.UID},
-			PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "example.test", VolumeHandle: string(pvc.UID)}},
+			ClaimRef: &corev1.ObjectReference{Namespace: pvc.Namespace, Name: pvc.Name, UID: pvc.UID},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: "example.test", VolumeHandle: string(pvc.UID)},
+			},
 		},
 	}, metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {

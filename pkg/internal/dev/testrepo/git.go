@@ -39,7 +39,8 @@ func (g *Git) Commit(files Files) string {
 
 // Run runs git in the repository and returns its output.
 func (g *Git) Run(args ...string) string {
-	prefix := []string{"-C", g.dir, "-c", "commit.gpgSign=false", "-c", "tag.gpgSign=false", "-c", "user.name=Test", "-c", "user.email=test@example.test"}
+	prefix := []string{"-C", g.dir, "-c", "commit.gpgSign=false", "-c", "tag.gpgSign=false",
+		"-c", "user.name=Test", "-c", "user.email=test@example.test"}
 	output, err := exec.CommandContext(g.t.Context(), "git", append(prefix, args...)...).CombinedOutput()
 	if err != nil {
 		g.t.Fatalf("git %v: %v\n%s", args, err, output)

@@ -55,7 +55,8 @@ func (r *Registry) Push(chart Files, provenance []byte) string {
 func (r *Registry) send(method, path, mediaType string, body []byte) {
 	request, response := httptest.NewRequestWithContext(r.t.Context(), method, path, bytes.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("Content-Type", mediaType)
-	if r.handler.ServeHTTP(response, request); response.Code != http.StatusCreated {
+	r.handler.ServeHTTP(response, request)
+	if response.Code != http.StatusCreated {
 		r.t.Fatalf("%s %s: %d %s", method, path, response.Code, response.Body)
 	}
 }

@@ -12,7 +12,8 @@ import (
 func TestChartsSettle(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart(
-		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {revision: '{{ .Release.Revision }}', greeting: '{{ .Values.greeting }}'}\n",
+		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {revision: '{{ .Release.Revision }}', "+
+			"greeting: '{{ .Values.greeting }}'}\n",
 		strings.Replace(clitest.RandomToken, "token}", "token, annotations: {helm.sh/hook: post-install}}", 1),
 		`{{ $old := lookup "v1" "Secret" .Release.Namespace "pw" }}
 apiVersion: v1
@@ -181,7 +182,8 @@ func TestRepairLeavesIgnoredAndAutoscaledFields(t *testing.T) {
 	e.RunWithoutWrites(0, "apply", "--drift", "--detailed-exitcode")
 	e.Patch("configmaps", "web", "data: {extra: edited}")
 	e.Run(2, "apply", "--drift", "--detailed-exitcode")
-	e.Equal("repaired", e.Field("configmaps", "web", "data")+e.Field("deployments", "web", "spec.replicas"), `{"extra":"yes","greeting":"edited"}7`)
+	e.Equal("repaired", e.Field("configmaps", "web", "data")+e.Field("deployments", "web", "spec.replicas"),
+		`{"extra":"yes","greeting":"edited"}7`)
 	e.Web("values: [{extra: true, greeting: wanted}], " + rules)
 	e.Run(0, "apply", "--drift")
 	e.Equal("a change of the chart's", e.Greeting("web"), "wanted")
@@ -197,11 +199,13 @@ func TestPreflightStopsBeforeAnyWrite(t *testing.T) {
 		e.Releases(clitest.Release("a", "values: [{greeting: new}]"), clitest.Release("b", "values: ["+values+"]"))
 		e.RunWithoutWrites(1, "apply", "--preflight").Says(cause)
 	}
-	e.Releases(clitest.Release("a", "values: [{greeting: new}]"), clitest.Release("b", "values: [{app: b}], updateStrategy: reinstallIfForbidden"))
+	e.Releases(clitest.Release("a", "values: [{greeting: new}]"),
+		clitest.Release("b", "values: [{app: b}], updateStrategy: reinstallIfForbidden"))
 	e.Run(0, "apply", "--preflight").Says("which will be reinstalled")
 
 	e.Releases(clitest.Release("a", ""))
-	e.AsTenant(`{apiGroups: ["", apps], resources: ["*"], verbs: [get, list]}, {apiGroups: ["", batch], resources: [secrets, jobs], verbs: ["*"]}`).
+	e.AsTenant(`{apiGroups: ["", apps], resources: ["*"], verbs: [get, list]},
+  {apiGroups: ["", batch], resources: [secrets, jobs], verbs: ["*"]}`).
 		Run(1, "apply", "--preflight").Says(`cannot patch resource "configmaps"`)
 	e.Equal("history", e.History("a"), "superseded deployed")
 }
@@ -247,7 +251,8 @@ spec: {ports: [{name: tcp, port: 53, protocol: TCP}, {name: udp, port: 53, proto
 func TestPreflightTriesThePermissionsThatComeLate(t *testing.T) {
 	e := clitest.New(t)
 	e.CreateNamespace()
-	e.Chart(strings.Replace(clitest.HookJob("post-install"), "annotations: {", "annotations: {helm.sh/hook-delete-policy: hook-succeeded, ", 1))
+	e.Chart(strings.Replace(clitest.HookJob("post-install"),
+		"annotations: {", "annotations: {helm.sh/hook-delete-policy: hook-succeeded, ", 1))
 	e.Web("")
 	e.AsTenant(`{apiGroups: ["", batch], resources: [secrets, jobs], verbs: [get, list, create]}`).Run(1, "apply", "--preflight").
 		Says(`cannot update resource "secrets"`, `cannot delete resource "jobs"`)
@@ -278,7 +283,8 @@ func TestOneAtATimeAnEarlierReleaseMayBringTheCRD(t *testing.T) {
 func TestConcurrentRunsOfAReleaseThatIsRenderedWhenItRuns(t *testing.T) {
 	e := clitest.New(t)
 	e.NamedChart("copy", clitest.CopiesGreeting)
-	e.Chart(strings.Replace(clitest.ConfigMap, "}}}", "}}, annotations: {helm.sh/hook: post-install, helm.sh/hook-weight: '1'}}", 1), clitest.HookJob("post-install"))
+	e.Chart(strings.Replace(clitest.ConfigMap, "}}}", "}}, annotations: {helm.sh/hook: post-install, helm.sh/hook-weight: '1'}}", 1),
+		clitest.HookJob("post-install"))
 	e.Releases(clitest.Release("need", ""), clitest.Release("web", "chart: ./copy, needs: [need]"))
 	e.Jobs.Set(testcluster.Hang)
 	first := e.Start("apply", "-l", "name=need")

@@ -18,8 +18,10 @@ import (
 )
 
 func database(replicas int, size, policy string) string {
-	return workload("StatefulSet", "db", testnode.Ready.Image(), fmt.Sprintf("serviceName: db, replicas: %d, persistentVolumeClaimRetentionPolicy: {%s}, "+
-		"volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: %s}}}}]", replicas, policy, size))
+	return workload("StatefulSet", "db", testnode.Ready.Image(),
+		fmt.Sprintf("serviceName: db, replicas: %d, persistentVolumeClaimRetentionPolicy: {%s}, "+
+			"volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: %s}}}}]",
+			replicas, policy, size))
 }
 
 // claimUIDs maps the name of each PersistentVolumeClaim that is not being deleted to its UID.
@@ -92,8 +94,10 @@ func (l *layout) releases(random *rand.Rand, failing int) (releases []string) {
 		if i == failing {
 			objects = append(objects, "{apiVersion: batch/v1, kind: Job, metadata: {name: invalid}}")
 		}
-		keys := fmt.Sprintf("needs: [%s], rollbackOnFailure: %t, wait: false, cleanupOnFail: %t", previous, random.IntN(2) == 0, random.IntN(2) == 0)
-		if releases = append(releases, holds(l.names[i], keys, objects...)); random.IntN(2) == 0 {
+		keys := fmt.Sprintf("needs: [%s], rollbackOnFailure: %t, wait: false, cleanupOnFail: %t", previous, random.IntN(2) == 0,
+			random.IntN(2) == 0)
+		releases = append(releases, holds(l.names[i], keys, objects...))
+		if random.IntN(2) == 0 {
 			previous = l.names[i]
 		}
 	}

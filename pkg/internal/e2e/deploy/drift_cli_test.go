@@ -14,7 +14,8 @@ import (
 
 func TestDriftNamesWhoMadeItAndWhen(t *testing.T) {
 	e := clitest.New(t)
-	e.Chart(clitest.ConfigMap, clitest.Deployment, "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: the-first-one}\n")
+	e.Chart(clitest.ConfigMap, clitest.Deployment,
+		"apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: the-first-one}\n")
 	e.Web("values: [{extra: true}]")
 	e.Run(0, "apply")
 	for _, edit := range [][4]string{
@@ -23,7 +24,8 @@ func TestDriftNamesWhoMadeItAndWhen(t *testing.T) {
 		{"rotator", "secrets", "login", `{"stringData":{"password":"the-second-one"}}`},
 		{"image-bot", "deployments", "web", `{"spec":{"template":{"spec":{"containers":[{"name":"main","image":"app:2"}]}}}}`},
 	} {
-		_, err := e.API(edit[1]).Patch(e.Context(), edit[2], types.StrategicMergePatchType, []byte(edit[3]), metav1.PatchOptions{FieldManager: edit[0]})
+		_, err := e.API(edit[1]).Patch(e.Context(), edit[2], types.StrategicMergePatchType, []byte(edit[3]),
+			metav1.PatchOptions{FieldManager: edit[0]})
 		e.Must(err)
 	}
 	e.Remove("configmaps", "web-extra")
@@ -54,7 +56,8 @@ func TestFieldThatTheSchemaDropsIsDriftOnceItCanBeStored(t *testing.T) {
 		e.RunWithoutWrites(0, "apply", "--drift", "--detailed-exitcode")
 	}
 	e.Patch("customresourcedefinitions", "widgets."+e.Namespace+".example.test",
-		"spec: {versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}")
+		"spec: {versions: [{name: v1, served: true, storage: true, "+
+			"schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}")
 	e.RunWithoutWrites(2, "diff", "--drift", "--detailed-exitcode").Says("colour")
 	// The server takes a moment to serve the new schema.
 	testcluster.Eventually(e, "the field", func() bool {

@@ -18,7 +18,8 @@ func TestEachChangeHasItsEffects(t *testing.T) {
 	e.Create("configmaps", settings("size: by-hand"))
 	e.Releases(holds("web", "takeOwnership: true", settings("size: by-chart"), tagged("v2"), workload("Deployment", "a", "app:2", "")))
 	row := e.RunWithoutWrites(0, "diff", "--report", "json").Rows()["web"]
-	e.Equal("effects", effectsOf(row), map[string]string{"disk": "destroys-data", "settings": "adopts", "api": "restarts", "tagged": "labels-only"})
+	e.Equal("effects", effectsOf(row), map[string]string{"disk": "destroys-data", "settings": "adopts", "api": "restarts",
+		"tagged": "labels-only"})
 	e.Equal("images", row.Images, []report.Image{{Kind: "Deployment", Name: "api", Container: "main", From: "app:1", To: "app:2"}})
 	e.Equal("reason", row.Reason, "destroys data in PersistentVolumeClaim disk; 3 objects changed, 1 removed")
 	e.Equal("whether the diff has the live value", strings.Contains(row.Diff, "by-hand"), true)
@@ -47,7 +48,8 @@ func TestOnlyTheRefusedObjectIsReplaced(t *testing.T) {
 	const replace = "updateStrategy: replaceIfForbidden"
 	deployed(e, holds("web", "", claim("disk", ""), settings("a: b"), workload("Deployment", "a", "app:1", "")))
 	config := watch(e, "configmaps", "settings")
-	e.Releases(holds("web", replace, claim("disk", "storageClassName: a, volumeMode: Block"), settings("a: b"), workload("Deployment", "b", "app:1", "")))
+	e.Releases(holds("web", replace, claim("disk", "storageClassName: a, volumeMode: Block"), settings("a: b"),
+		workload("Deployment", "b", "app:1", "")))
 	e.Run(1, "apply").Says("disk")
 	e.Equal("history", e.History("web"), "deployed")
 
@@ -73,7 +75,8 @@ func TestProtectDataStopsTheWholeRun(t *testing.T) {
 // claimOf makes a PersistentVolumeClaim that goes with a ConfigMap, through one more ConfigMap.
 func claimOf(e *clitest.Env, owner string) {
 	ownedBy := func(name string) string {
-		return ", ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: " + name + ", uid: " + e.Field("configmaps", name, "metadata.uid") + "}]"
+		return ", ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: " + name +
+			", uid: " + e.Field("configmaps", name, "metadata.uid") + "}]"
 	}
 	e.Create("configmaps", "{apiVersion: v1, kind: ConfigMap, metadata: {name: between"+ownedBy(owner)+"}}")
 	e.Create("persistentvolumeclaims", claim("owned"+ownedBy("between"), ""))

@@ -45,13 +45,15 @@ func syncArgoExample(e *clitest.Env) corev1.PodSpec {
 	}
 	job, err := e.Cluster.Client.BatchV1().Jobs(e.Namespace).Get(ctx, "helmright", metav1.GetOptions{})
 	e.Must(err)
-	pod, err := core.Pods(e.Namespace).Create(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "helmright"}, Spec: job.Spec.Template.Spec}, metav1.CreateOptions{})
+	pod, err := core.Pods(e.Namespace).Create(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "helmright"}, Spec: job.Spec.Template.Spec},
+		metav1.CreateOptions{})
 	e.Must(err)
 	return pod.Spec
 }
 
 func serviceAccountKubeconfig(e *clitest.Env, account string) string {
-	token, err := e.Cluster.Client.CoreV1().ServiceAccounts(e.Namespace).CreateToken(e.Context(), account, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
+	token, err := e.Cluster.Client.CoreV1().ServiceAccounts(e.Namespace).CreateToken(e.Context(), account, &authenticationv1.TokenRequest{},
+		metav1.CreateOptions{})
 	e.Must(err)
 	config := rest.AnonymousClientConfig(e.Cluster.Config)
 	config.BearerToken = token.Status.Token

@@ -20,7 +20,8 @@ func TestWaitRuleThatMatchesNothingStopsTheRunUnlessItIsADefault(t *testing.T) {
 		e.Releases(clitest.Release("other", ""), clitest.Release("web", "waitFor: [{for: create, "+rule+"}]"))
 		e.RunWithoutWrites(1, "apply").Says("helmfile.yaml:3", problem)
 	}
-	e.Write("helmfile.yaml", "helmDefaults: {waitFor: [{kind: Deployment, for: create}, {kind: Secret, name: db, for: create}]}\nreleases:\n"+clitest.Release("web", ""))
+	e.Write("helmfile.yaml", "helmDefaults: {waitFor: [{kind: Deployment, for: create}, {kind: Secret, name: db, for: create}]}\n"+
+		"releases:\n"+clitest.Release("web", ""))
 	e.Run(0, "apply")
 	e.Web("waitFor: [{kind: Deployment, for: create}]")
 	e.RunWithoutWrites(1, "apply").Says("matches no object")

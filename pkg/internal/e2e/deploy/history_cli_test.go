@@ -62,7 +62,8 @@ func TestHistorySaysWhoDeployedWhatEvenAfterPlainHelm(t *testing.T) {
 	commit.Dir = e.Dir
 	head, err := commit.Output()
 	e.Must(err)
-	ci := e.WithEnv("GITHUB_ACTOR=night-owl", "GITHUB_SERVER_URL=https://git.example.test", "GITHUB_REPOSITORY=shop/deploy", "GITHUB_RUN_ID=47")
+	ci := e.WithEnv("GITHUB_ACTOR=night-owl", "GITHUB_SERVER_URL=https://git.example.test", "GITHUB_REPOSITORY=shop/deploy",
+		"GITHUB_RUN_ID=47")
 	clean := spec.Provenance{
 		Run: runID(ci, "apply"), User: "night-owl", Job: "https://git.example.test/shop/deploy/actions/runs/47",
 		Commit: strings.TrimSpace(string(head)), Dirty: new(false),
@@ -100,7 +101,8 @@ func TestHistoryMasksASecretInHelmsDescription(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart("apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: tok-5f2a9c81}\n")
 	e.Web("")
-	e.Helm(clitest.Helm3, "install", "web", "./app", "--create-namespace", "--description", `Upgrade "web" failed: cannot patch tok-5f2a9c81`).Exits(0)
+	e.Helm(clitest.Helm3, "install", "web", "./app", "--create-namespace", "--description", `Upgrade "web" failed: cannot patch tok-5f2a9c81`).
+		Exits(0)
 	e.Run(0, "history").Says("cannot patch").NeverSays("tok-5f2a9c81")
 }
 

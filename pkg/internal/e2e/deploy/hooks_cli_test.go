@@ -13,7 +13,8 @@ func TestPresyncHookMayMakeTheNamespace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e := clitest.New(t)
 			e.Chart(clitest.ConfigMap)
-			e.Web("createNamespace: " + create + `, hooks: [{events: [presync], command: sh, args: [-c, "echo ran >>log; until [ -e go ]; do sleep 0.1; done"]}]`)
+			e.Web("createNamespace: " + create +
+				`, hooks: [{events: [presync], command: sh, args: [-c, "echo ran >>log; until [ -e go ]; do sleep 0.1; done"]}]`)
 			apply := e.Start("apply").Awaits("running the presync hook")
 			e.CreateNamespace() // on the hook's behalf, and it fails if the namespace is there
 			e.Write("go", "")
@@ -28,5 +29,6 @@ func TestPresyncHookMayMakeTheNamespace(t *testing.T) {
 
 func TestPostsyncHookThatASignalSkipsIsNamed(t *testing.T) {
 	e := clitest.New(t)
-	e.HangingApply("hooks: [{events: [postsync], command: 'true'}]").Signal().Exits(1).Says("its postsync hook did not run: stopped by SIGTERM")
+	e.HangingApply("hooks: [{events: [postsync], command: 'true'}]").Signal().Exits(1).
+		Says("its postsync hook did not run: stopped by SIGTERM")
 }

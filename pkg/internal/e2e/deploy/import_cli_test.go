@@ -17,7 +17,8 @@ const (
 		"data: {json: {{ toJson .Values | quote }}, printed: {{ print .Values | quote }}}\n"
 	hashedLogin = "apiVersion: v1\nkind: Secret\nmetadata: {name: {{ .Release.Name }}}\n" +
 		"stringData: {hash: {{ .Values.password | default (randAlpha 20) | sha256sum | quote }}}\n"
-	awkwardValues = `{text: ["yes", "on", "0755", "1.10", "1e3", "2020-01-02", "{{ .Braces }}", "two\r\nlines\n", "~", ""], "y": null, "<<": {"1": 2},
+	awkwardValues = `{text: ["yes", "on", "0755", "1.10", "1e3", "2020-01-02", "{{ .Braces }}", "two\r\nlines\n", "~", ""],
+  "y": null, "<<": {"1": 2},
   number: 12345678, small: 0.5, "off": false, nested: {a.b/c: {}, list: []}}`
 )
 
@@ -30,7 +31,8 @@ func helmInstall(e *clitest.Env, name, chart string, flags ...string) {
 func imported(rows []importer.Row) map[string]string {
 	charts := map[string]string{}
 	for _, row := range rows {
-		if charts[row.Name] = row.Chart; !row.Imported {
+		charts[row.Name] = row.Chart
+		if !row.Imported {
 			charts[row.Name] = "left out"
 		}
 	}
@@ -55,7 +57,8 @@ func TestAfterImportDiffFindsNoChange(t *testing.T) {
 	helmInstall(e, "variant", "./homemade")
 
 	out := filepath.Join(e.Dir, "out")
-	rows := listing[importer.Row](e, "import", "-n", e.Namespace, "--output-dir", out, "--repository", "namesake="+namesake.URL, "--repository", "shop="+shop.URL)
+	rows := listing[importer.Row](e, "import", "-n", e.Namespace, "--output-dir", out, "--repository", "namesake="+namesake.URL,
+		"--repository", "shop="+shop.URL)
 	e.Equal("charts", imported(rows), map[string]string{
 		"published": "shop/app", "numbers": "./charts/homemade-1.0.0", "twin": "./charts/homemade-1.0.0", "variant": "./charts/homemade-1.0.0-2",
 	})
@@ -108,6 +111,7 @@ func TestImportFindsChartsInRegistriesAndInHelmsRepositories(t *testing.T) {
 	added := testrepo.NewRepository(t, testrepo.Options{}, install("added"))
 	list := e.Write("repositories.yaml", "repositories: [{name: gone, url: '"+added.URL+"/missing'}, {name: known, url: '"+added.URL+"'}]")
 	e.WithEnv("HELM_REPOSITORY_CONFIG="+list).Run(0, "import", "-n", e.Namespace, "--oci-plain-http",
-		"--repository", "team="+strings.Replace(registry.URL, "http://", "oci://", 1)+"/charts").Says("team/pushed", "known/added", "repository gone")
+		"--repository", "team="+strings.Replace(registry.URL, "http://", "oci://", 1)+"/charts").
+		Says("team/pushed", "known/added", "repository gone")
 	e.Run(0, "diff", "--detailed-exitcode", "-f", filepath.Join(e.Dir, "imported", "helmfile.yaml")).Says("2 unchanged")
 }

@@ -120,7 +120,8 @@ func TestRunningHookPodIsWaitedFor(t *testing.T) {
 	e.Create("pods", fmt.Sprintf(`{apiVersion: v1, kind: Pod, spec: {containers: [{name: main, image: m}]}, metadata: {name: migrate-x,
   labels: {job-name: %[1]s, batch.kubernetes.io/controller-uid: %[2]s},
   ownerReferences: [{apiVersion: batch/v1, kind: Job, name: %[1]s, uid: %[2]s, controller: true}]}}`, job.Name, job.UID))
-	e.Patch("pods", "migrate-x", `status: {phase: Running, containerStatuses: [{name: main, image: m, imageID: "", ready: true, restartCount: 0, state: {running: {}}}]}`, "status")
+	e.Patch("pods", "migrate-x", `status: {phase: Running,
+  containerStatuses: [{name: main, image: m, imageID: "", ready: true, restartCount: 0, state: {running: {}}}]}`, "status")
 	p.Signal().Exits(1)
 
 	e.Web("timeout: 1")
@@ -151,7 +152,8 @@ func TestFlakyServerIsRetried(t *testing.T) {
 	flaky := e.Through(e.Cluster.Proxy(t, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
 		mu.Lock()
 		fault, key := random.IntN(10), r.Method+r.URL.Path
-		if inARow[key]++; inARow[key] > 2 || fault > 3 || r.URL.Query().Has("watch") {
+		inARow[key]++
+		if inARow[key] > 2 || fault > 3 || r.URL.Query().Has("watch") {
 			fault, inARow[key] = -1, 0
 		}
 		mu.Unlock()
@@ -169,7 +171,8 @@ func TestFlakyServerIsRetried(t *testing.T) {
 	}))
 	e.Chart(clitest.ConfigMap, clitest.Deployment, clitest.HookJob("post-install,post-upgrade"))
 	for _, values := range []string{"{extra: true}", "{greeting: new}"} {
-		e.Releases(clitest.Release("a", "values: ["+values+"]"), clitest.Release("b", "values: ["+values+"]"), clitest.Release("c", "values: ["+values+"]"))
+		e.Releases(clitest.Release("a", "values: ["+values+"]"), clitest.Release("b", "values: ["+values+"]"),
+			clitest.Release("c", "values: ["+values+"]"))
 		flaky.Run(0, "apply")
 	}
 	for _, name := range []string{"a", "b", "c"} {

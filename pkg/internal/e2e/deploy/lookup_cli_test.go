@@ -15,7 +15,8 @@ kind: ConfigMap
 metadata: {name: web}
 data:
   greeting: {{ (lookup "v1" "Secret" .Release.Namespace "login").data.word | b64dec }}
-  counted: '{{ len (lookup "v1" "Secret" .Release.Namespace "").items }} {{ len (lookup "v1" "Secret" .Release.Namespace "absent") }} {{ len (lookup "v1" "NoSuchKind" "" "a") }}'
+  counted: '{{ len (lookup "v1" "Secret" .Release.Namespace "").items }} {{ len (lookup "v1" "Secret" .Release.Namespace "absent") }}
+    {{ len (lookup "v1" "NoSuchKind" "" "a") }}'
 `)
 	for _, dns := range []string{"false", "true"} {
 		e.Web(`"enableD\x4eS": ` + dns) // the harness takes the letters NS for the namespace

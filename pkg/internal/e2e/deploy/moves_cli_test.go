@@ -162,7 +162,8 @@ func TestClaimThatCannotMoveStopsBothReleases(t *testing.T) {
 	e := clitest.New(t)
 	deployed(e, holds("old", "", claim("disk", "storageClassName: slow")))
 	e.Releases(holds("old", ""), holds("new", "", claim("disk", "storageClassName: fast")), holds("other", ""))
-	e.Equal("results", e.Results(1, "apply"), map[string]string{"old": "upgrade failed", "new": "install failed", "other": "install succeeded"})
+	e.Equal("results", e.Results(1, "apply"),
+		map[string]string{"old": "upgrade failed", "new": "install failed", "other": "install succeeded"})
 	e.Equal("histories", e.History("old")+"|"+e.History("new"), "deployed|")
 }
 
@@ -201,7 +202,8 @@ func TestPruneLastPrunesNothingAfterAFailure(t *testing.T) {
 	e.Chart(clitest.HookJob("post-install"))
 	e.Web("")
 	e.Jobs.Set(testcluster.Fail)
-	e.Equal("results", e.Results(1, "apply", "--owner", e.Namespace, "--prune-last"), map[string]string{"web": "install failed", "old": "uninstall blocked"})
+	e.Equal("results", e.Results(1, "apply", "--owner", e.Namespace, "--prune-last"),
+		map[string]string{"web": "install failed", "old": "uninstall blocked"})
 	e.Jobs.Set(testcluster.Succeed)
 	e.Run(0, "apply", "--owner", e.Namespace, "--prune-last")
 	e.Equal("history", e.History("old"), "")

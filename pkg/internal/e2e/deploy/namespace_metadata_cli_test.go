@@ -19,7 +19,8 @@ func TestNamespaceMetadataComesBeforeTheFirstHook(t *testing.T) {
 	watched, seen := e.Recorded()
 	watched.Run(0, "apply")
 	patched := slices.Index(seen.Writes, "PATCH /api/v1/namespaces/"+e.Namespace)
-	if hooked := slices.IndexFunc(seen.Writes, func(write string) bool { return strings.Contains(write, "/jobs") }); patched < 0 || hooked < patched {
+	hooked := slices.IndexFunc(seen.Writes, func(write string) bool { return strings.Contains(write, "/jobs") })
+	if patched < 0 || hooked < patched {
 		t.Errorf("the writes were %q", seen.Writes)
 	}
 	e.Equal("annotation", e.Field("namespaces", e.Namespace, "metadata.annotations.team"), `"shop"`)

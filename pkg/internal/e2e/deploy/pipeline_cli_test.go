@@ -122,7 +122,8 @@ func TestObjectsAreHelms(t *testing.T) {
 		[]string{"helm", "Helm", "web", e.Namespace})
 	record, err := e.HelmStorage().Deployed("web")
 	e.Must(err)
-	e.Equal("record", []any{record.Config["greeting"], len(record.Chart.Templates), record.Info.Description}, []any{"hi", 1, "Install complete"})
+	e.Equal("record", []any{record.Config["greeting"], len(record.Chart.Templates), record.Info.Description},
+		[]any{"hi", 1, "Install complete"})
 }
 
 func TestHelmDriverIsHonoured(t *testing.T) {
@@ -150,7 +151,9 @@ func TestMistypedSelectorBesideAGoodOneIsNamed(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart(clitest.ConfigMap)
 	e.Web("")
-	e.Run(0, "apply", "-l", "name=web", "-l", "name=aip,tier!=db").Says("the selector name=aip,tier!=db matches no release").NeverSays("name=web matches")
-	e.Run(0, "status", "--from-cluster", "-n", e.Namespace, "-l", "name=aip", "-l", "name=web").Says("the selector name=aip matches no release")
+	e.Run(0, "apply", "-l", "name=web", "-l", "name=aip,tier!=db").Says("the selector name=aip,tier!=db matches no release").
+		NeverSays("name=web matches")
+	e.Run(0, "status", "--from-cluster", "-n", e.Namespace, "-l", "name=aip", "-l", "name=web").
+		Says("the selector name=aip matches no release")
 	e.Run(3, "apply", "-l", "name=aip", "-l", "name=wbe").Says("no releases found").NeverSays("Warning")
 }

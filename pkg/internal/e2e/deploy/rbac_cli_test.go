@@ -81,8 +81,9 @@ func newTenant(admin *clitest.Env, permissions []permission) *tenant {
 		r.Header.Set("Impersonate-User", u.Namespace)
 		next.ServeHTTP(response, r)
 	}))
-	u.QuickstartChart().With("templates/test.yaml", strings.NewReplacer("post-upgrade", "test", "-migrate", "-test", ".Values.migrate", "true").
-		Replace(u.RepoFile("examples/quickstart/charts/app/templates/migrate.yaml"))).
+	testHook := strings.NewReplacer("post-upgrade", "test", "-migrate", "-test", ".Values.migrate", "true").
+		Replace(u.RepoFile("examples/quickstart/charts/app/templates/migrate.yaml"))
+	u.QuickstartChart().With("templates/test.yaml", testHook).
 		With("templates/extra.yaml", "{{ if .Values.extra }}{apiVersion: v1, kind: ConfigMap, metadata: {name: extra}}{{ end }}").
 		Write(u, filepath.Join(u.Dir, "app"))
 	u.grant(permissions)
@@ -99,10 +100,12 @@ func (u *tenant) grant(permissions []permission) {
 	u.ok(rbac.ClusterRoles().Create(ctx, role, metav1.CreateOptions{}))
 	subjects, ref := []rbacv1.Subject{{Kind: "User", Name: u.Namespace}}, rbacv1.RoleRef{Kind: "ClusterRole", Name: u.Namespace}
 	if slices.ContainsFunc(permissions, func(r permission) bool { return r.resources[0] == "namespaces" }) {
-		u.ok(rbac.ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref}, metav1.CreateOptions{}))
+		u.ok(rbac.ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref},
+			metav1.CreateOptions{}))
 	} else {
 		u.ok(u.Cluster.Client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: meta}, metav1.CreateOptions{}))
-		u.ok(rbac.RoleBindings(u.Namespace).Create(ctx, &rbacv1.RoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref}, metav1.CreateOptions{}))
+		u.ok(rbac.RoleBindings(u.Namespace).Create(ctx, &rbacv1.RoleBinding{ObjectMeta: meta, Subjects: subjects, RoleRef: ref},
+			metav1.CreateOptions{}))
 	}
 	u.AwaitPermission(u.Namespace, permissions[0].verb, "secrets")
 }
@@ -144,7 +147,8 @@ func (u *tenant) asUser(code int, args ...string) {
 	u.Helper()
 	text := u.limited.Run(code, args...).NeverSays("forbidden").Text()
 	// A failure may be explained in less detail.
-	if text = strings.Replace(text, "Warning: "+wait.MissingRBACNotice, "", 1); strings.Contains(text, "Warning") {
+	text = strings.Replace(text, "Warning: "+wait.MissingRBACNotice, "", 1)
+	if strings.Contains(text, "Warning") {
 		u.Errorf("a warning in:\n%s", text)
 	}
 }
@@ -262,7 +266,8 @@ func (u *tenant) rollOut() {
 		Spec:       appsv1.ReplicaSetSpec{Selector: deployment.Spec.Selector, Template: deployment.Spec.Template},
 	}, metav1.CreateOptions{})
 	u.ok(nil, err)
-	deployment.Status = appsv1.DeploymentStatus{ObservedGeneration: deployment.Generation, Replicas: 1, UpdatedReplicas: 1, ReadyReplicas: 1, AvailableReplicas: 1}
+	deployment.Status = appsv1.DeploymentStatus{ObservedGeneration: deployment.Generation, Replicas: 1, UpdatedReplicas: 1, ReadyReplicas: 1,
+		AvailableReplicas: 1}
 	u.ok(apps.Deployments(u.Namespace).UpdateStatus(ctx, deployment, metav1.UpdateOptions{}))
 	set.Status = appsv1.ReplicaSetStatus{ObservedGeneration: set.Generation, Replicas: 1, ReadyReplicas: 1}
 	u.ok(apps.ReplicaSets(u.Namespace).UpdateStatus(ctx, set, metav1.UpdateOptions{}))
@@ -279,7 +284,8 @@ func (u *tenant) crashJob() {
 		}, metav1.CreateOptions{})
 		u.ok(nil, err)
 		pod.Status.Phase = corev1.PodFailed
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "migrate", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}}}
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "migrate",
+			State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}}}
 		u.ok(pods.UpdateStatus(u.Context(), pod, metav1.UpdateOptions{}))
 	}
 	u.Jobs.Set(testcluster.Fail)

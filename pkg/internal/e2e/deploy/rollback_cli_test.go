@@ -83,7 +83,8 @@ func TestRollbackOfARunTakesDependentsFirst(t *testing.T) {
 			e.Chart(clitest.ConfigMap)
 			apply := func(app, steady string, more ...string) string {
 				e.Releases(append(more, clitest.Release("db", "values: [{greeting: "+app+"}]"),
-					clitest.Release("app", "needs: [db], values: [{greeting: "+app+"}]"), clitest.Release("steady", "values: [{greeting: "+steady+"}]"))...)
+					clitest.Release("app", "needs: [db], values: [{greeting: "+app+"}]"),
+					clitest.Release("steady", "values: [{greeting: "+steady+"}]"))...)
 				return runID(e, "apply")
 			}
 			before := func(run string) []string {

@@ -35,7 +35,8 @@ func TestDryRunIsRefusedWhenAPlanIsSaved(t *testing.T) {
 func TestSavedHooksSeeTheCommandThatFiresThem(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart(plainConfigMap)
-	e.Web(`hooks: [{events: [prepare, preapply, presync, postsync, cleanup], command: sh, args: [-c, "echo {{ .Event.Name }} {{ .HelmfileCommand }} >>log"]}]`)
+	e.Web(`hooks: [{events: [prepare, preapply, presync, postsync, cleanup],
+      command: sh, args: [-c, "echo {{ .Event.Name }} {{ .HelmfileCommand }} >>log"]}]`)
 	plan := filepath.Join(e.Dir, "saved.plan")
 	e.Run(0, "diff", "--out", plan)
 	e.Run(0, "apply", "--plan", plan)

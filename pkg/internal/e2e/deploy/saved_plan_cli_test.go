@@ -19,7 +19,8 @@ func TestSavedPlanIsAppliedWithoutItsFiles(t *testing.T) {
 	e.Chart(clitest.ConfigMap)
 	e.Releases(clitest.Release("need", ""), clitest.Release("old", ""))
 	e.Run(0, "apply")
-	e.NamedChart("random", clitest.RandomToken, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: numbers}\ndata: {all: '{{ .Values.set }} {{ .Values.file }}'}\n")
+	e.NamedChart("random", clitest.RandomToken,
+		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: numbers}\ndata: {all: '{{ .Values.set }} {{ .Values.file }}'}\n")
 	e.Releases(clitest.Release("need", "values: [{greeting: new}]"), clitest.Release("old", "installed: false"),
 		clitest.Release("web", "chart: ./random, needs: [need], values: [{file: 3000000}], set: [{name: set, value: 3000000}]"))
 	path := filepath.Join(t.TempDir(), "plan")
@@ -43,7 +44,8 @@ func TestSavedPlanFailsAReleaseThatRendersDifferentlyWhenItRuns(t *testing.T) {
 	e.NamedChart("copy", clitest.CopiesGreeting)
 	state := func(greeting string) {
 		values := "values: [{greeting: " + greeting + "}]"
-		e.Releases(clitest.Release("need", values), clitest.Release("web", "chart: ./copy, needs: [need]"), clitest.Release("last", values+", needs: [web]"))
+		e.Releases(clitest.Release("need", values), clitest.Release("web", "chart: ./copy, needs: [need]"),
+			clitest.Release("last", values+", needs: [web]"))
 	}
 	state("one")
 	e.Run(0, "apply")

@@ -11,7 +11,8 @@ import (
 
 func TestStatusReportsHealth(t *testing.T) {
 	e := clitest.NewLive(t)
-	pods := map[string]testnode.Behaviour{"ready": testnode.Ready, "progressing": testnode.Unready, "degraded": testnode.Missing, "missing": testnode.Ready}
+	pods := map[string]testnode.Behaviour{"ready": testnode.Ready, "progressing": testnode.Unready, "degraded": testnode.Missing,
+		"missing": testnode.Ready}
 	var releases []string
 	for name, behaviour := range pods {
 		e.NamedChart(name, clitest.ConfigMap, clitest.Workload("Deployment", name, behaviour, ""))

@@ -14,7 +14,8 @@ func TestSuspendedReleaseIsLeftAloneUntilResumed(t *testing.T) {
 	e.Releases(clitest.Release("web", ""), clitest.Release("dependent", "needs: [web]"))
 	e.RunWithoutWrites(1, "suspend").Says("--all")
 	e.Run(0, "suspend", "-l", "name=web", "--reason", "restoring a backup")
-	e.Equal("apply", e.Results(1, "apply", "--drift", "--owner", e.Namespace), map[string]string{"web": "none suspended", "dependent": "install blocked"})
+	e.Equal("apply", e.Results(1, "apply", "--drift", "--owner", e.Namespace),
+		map[string]string{"web": "none suspended", "dependent": "install blocked"})
 	for _, verb := range []string{"sync", "destroy", "status"} {
 		e.RunWithoutWrites(0, verb, "-l", "name=web").Says("restoring a backup")
 	}
@@ -64,7 +65,8 @@ func TestStoredSuspensionsAreReadOrRefused(t *testing.T) {
 	e.Chart(clitest.ConfigMap)
 	e.Web("")
 	e.CreateNamespace()
-	e.Create("secrets", `{apiVersion: v1, kind: Secret, type: helmright/suspension, metadata: {name: helmright.suspension.web, labels: {helmright/suspends: web}},
+	e.Create("secrets", `{apiVersion: v1, kind: Secret, type: helmright/suspension,
+  metadata: {name: helmright.suspension.web, labels: {helmright/suspends: web}},
   stringData: {suspension: '{"version":1,"by":"ci@runner","since":"2026-01-02T03:04:05Z","reason":"why","until":"2999-01-01T00:00:00Z"}'}}`)
 	e.RunWithoutWrites(0, "apply").Says("suspended by ci@runner since 2026-01-02T03:04:05Z until 2999-01-01T00:00:00Z: why")
 	e.Patch("secrets", "helmright.suspension.web", `stringData: {suspension: '{"version":2}'}`)

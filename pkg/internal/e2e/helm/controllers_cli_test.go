@@ -57,7 +57,8 @@ func TestHookIsWaitedForUntilItsPodEnds(t *testing.T) {
 	for end, code := range map[testnode.Behaviour]int{testnode.Done: 0, testnode.Crash: 1} {
 		t.Run(string(end), func(t *testing.T) {
 			e := clitest.NewLive(t)
-			e.Chart(strings.NewReplacer("migrate:1", testnode.Unready.Image(), "\nspec:\n", "\nspec:\n  backoffLimit: 0\n").Replace(clitest.HookJob("post-install")))
+			e.Chart(strings.NewReplacer("migrate:1", testnode.Unready.Image(), "\nspec:\n", "\nspec:\n  backoffLimit: 0\n").
+				Replace(clitest.HookJob("post-install")))
 			e.Web("")
 			p := e.Start("apply")
 			testcluster.Eventually(t, "the hook to run", func() bool {

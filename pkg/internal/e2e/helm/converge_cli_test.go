@@ -52,13 +52,15 @@ func TestKindIsWrittenSideBySideAndKindsInOrder(t *testing.T) {
 		e.Web(step.keys)
 		e.Through(e.Cluster.Proxy(e, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
 			_, resource, _ := strings.Cut(r.URL.Path, e.Namespace+"/")
-			if resource, _, _ = strings.Cut(resource, "/"); !clitest.IsWrite(r) || eight[resource] == nil {
+			resource, _, _ = strings.Cut(resource, "/")
+			if !clitest.IsWrite(r) || eight[resource] == nil {
 				next.ServeHTTP(response, r)
 				return
 			}
 			mu.Lock()
 			order = append(order, resource)
-			if arrived[resource]++; arrived[resource] == 8 {
+			arrived[resource]++
+			if arrived[resource] == 8 {
 				close(eight[resource])
 			}
 			mu.Unlock()
@@ -89,7 +91,8 @@ func TestRefusedObjectIsTriedAgainAfterTheRest(t *testing.T) {
 		if r.Method == http.MethodPatch && strings.HasSuffix(r.URL.Path, "/services/a") && clitest.IsWrite(r) {
 			<-refused
 		}
-		if next.ServeHTTP(response, r); clitest.IsWrite(r) && strings.HasSuffix(r.URL.Path, "/services/b") {
+		next.ServeHTTP(response, r)
+		if clitest.IsWrite(r) && strings.HasSuffix(r.URL.Path, "/services/b") {
 			answered()
 		}
 	})).Run(0, "apply")
@@ -206,7 +209,8 @@ func TestAnyResourcePolicyOutlivesAnUninstall(t *testing.T) {
 	c := clitest.New(t).CompareWith(clitest.Helm3)
 	c.Both(func(e *clitest.Env) {
 		e.Chart(clitest.ConfigMap, configMap("name: retained, annotations: {helm.sh/resource-policy: retain}", ""),
-			"{apiVersion: v1, kind: List, metadata: {annotations: {helm.sh/resource-policy: keep}}, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: item}}]}")
+			"{apiVersion: v1, kind: List, metadata: {annotations: {helm.sh/resource-policy: keep}}, items: "+
+				"[{apiVersion: v1, kind: ConfigMap, metadata: {name: item}}]}")
 	})
 	c.Upgrade(clitest.Upgrade{})
 	c.Uninstall()

@@ -32,7 +32,8 @@ func TestFailedRollbackReportsBothErrors(t *testing.T) {
 	e.Run(0, "apply")
 	e.Jobs.Set(testcluster.Fail)
 	e.Web("values: [{greeting: bad}], atomic: true")
-	p := e.Run(1, "apply", "--report", "json").Says("web-post-upgrade failed", "the rollback to revision 1 failed too", "web-pre-rollback failed")
+	p := e.Run(1, "apply", "--report", "json").
+		Says("web-post-upgrade failed", "the rollback to revision 1 failed too", "web-pre-rollback failed")
 	e.Equal("status", p.Rows()["web"].StatusAfter, "failed")
 	e.Equal("history", e.History("web"), "deployed failed failed")
 }
@@ -69,7 +70,8 @@ func TestAtomicFirstInstallIsUndoneAndSaysWhatWasNotReady(t *testing.T) {
 
 func TestReinstallRunsTheHooksAndKeepsData(t *testing.T) {
 	e := clitest.New(t)
-	e.Chart(clitest.Deployment, clitest.PVC, clitest.HookJob("pre-delete"), "{{ if .Release.IsInstall }}"+clitest.HookJob("post-install")+"{{ end }}")
+	e.Chart(clitest.Deployment, clitest.PVC, clitest.HookJob("pre-delete"),
+		"{{ if .Release.IsInstall }}"+clitest.HookJob("post-install")+"{{ end }}")
 	e.Web("")
 	e.Run(0, "apply")
 	pvcUID := e.Field("persistentvolumeclaims", "web-data", "metadata.uid")
@@ -94,7 +96,8 @@ func TestFailureBlocksOnlyDependentsUnlessFailFast(t *testing.T) {
 	e.Chart(clitest.ConfigMap)
 	e.NamedChart("db", clitest.HookJob("post-install"))
 	e.Jobs.Set(testcluster.Fail)
-	e.Releases(clitest.Release("db", "chart: ./db"), clitest.Release("api", "needs: [db]"), clitest.Release("front", "needs: [api]"), clitest.Release("cache", ""))
+	e.Releases(clitest.Release("db", "chart: ./db"), clitest.Release("api", "needs: [db]"), clitest.Release("front", "needs: [api]"),
+		clitest.Release("cache", ""))
 	e.Equal("--fail-fast", e.Results(1, "apply", "--fail-fast", "--concurrency", "1"),
 		map[string]string{"db": "install failed", "api": "install blocked", "front": "install blocked", "cache": "install cancelled"})
 	e.Equal("without it", e.Results(1, "apply"),
@@ -113,7 +116,8 @@ func TestPlanningErrorsComeTogetherAndChangeNothing(t *testing.T) {
 	}
 	e.Write("big/dump.sql", noise.String())
 	e.Write("library/Chart.yaml", "{apiVersion: v2, name: library, version: 1.0.0, type: library}")
-	e.Releases(clitest.Release("fine", ""), clitest.Release("broken", "chart: ./broken"), clitest.Release("custom", "chart: ./custom"), clitest.Release("big", "chart: ./big"),
+	e.Releases(clitest.Release("fine", ""), clitest.Release("broken", "chart: ./broken"), clitest.Release("custom", "chart: ./custom"),
+		clitest.Release("big", "chart: ./big"),
 		clitest.Release("library", "chart: ./library"))
 	e.RunWithoutWrites(1, "apply").Says("no good", "helmfile.yaml:3", "does not serve NS.example.test/v1 Widget", "dump.sql (", ".helmignore",
 		"is a library chart")
@@ -134,7 +138,8 @@ func TestStrangersObjectIsNotTakenOver(t *testing.T) {
 
 func TestRefusedPatchDoesNotEchoSecrets(t *testing.T) {
 	e := clitest.New(t)
-	e.Chart("apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nimmutable: {{ .Values.immutable }}\nstringData: {key: {{ .Values.key }}, pin: q7z}\n")
+	e.Chart("apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nimmutable: {{ .Values.immutable }}\n" +
+		"stringData: {key: {{ .Values.key }}, pin: q7z}\n")
 	e.Web("values: [{key: firstsecret, immutable: false}]")
 	e.Run(0, "apply")
 	e.Patch("secrets", "s", "stringData: {added: byanother}")
@@ -184,8 +189,10 @@ func TestReinstallSparesACustomResourceThatOwnsAPVC(t *testing.T) {
 	e.Write("app/crds/widget.yaml", strings.Replace(clitest.WidgetCRD, "x-kubernetes-preserve-unknown-fields: true", fixedSize, 1))
 	e.Web("")
 	e.Run(0, "apply")
-	e.Create("persistentvolumeclaims", `{apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}},
-  metadata: {name: data, ownerReferences: [{apiVersion: NS.example.test/v1, kind: Widget, name: web, uid: `+e.Field("widgets", "web", "metadata.uid")+`}]}}`)
+	e.Create("persistentvolumeclaims", `{apiVersion: v1, kind: PersistentVolumeClaim,
+  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}},
+  metadata: {name: data, ownerReferences: [
+    {apiVersion: NS.example.test/v1, kind: Widget, name: web, uid: `+e.Field("widgets", "web", "metadata.uid")+`}]}}`)
 	before := e.Field("configmaps", "web", "metadata.uid")
 	e.Web("values: [{size: 2}], updateStrategy: reinstallIfForbidden")
 	e.Run(1, "apply").Says("may hold data").NeverSays("reinstalling")

@@ -77,7 +77,8 @@ func TestDyingCRDDoesNotHoldBackItsOperator(t *testing.T) {
 
 func TestDyingObjectIsMadeAgain(t *testing.T) {
 	e := clitest.New(t)
-	e.Chart(clitest.ConfigMap, configMap("name: hook, annotations: {helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/resource-policy: keep}", ""))
+	e.Chart(clitest.ConfigMap,
+		configMap("name: hook, annotations: {helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/resource-policy: keep}", ""))
 	e.Web("")
 	e.Run(0, "apply")
 	for _, name := range []string{"hook", "web"} {

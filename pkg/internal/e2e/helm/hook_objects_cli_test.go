@@ -40,7 +40,8 @@ func TestProtectedHookIsPatchedUnderEveryPolicy(t *testing.T) {
 // widgetCRDWith is a CRD that drops every field of spec but the named ones.
 func widgetCRDWith(metadata string, names ...string) string {
 	schema := "properties: {spec: {type: object, properties: {" + strings.Join(names, ": {type: string}, ") + ": {type: string}}}}"
-	return strings.NewReplacer("x-kubernetes-preserve-unknown-fields: true", schema, "example.test}", "example.test, "+metadata+"}").Replace(clitest.WidgetCRD)
+	return strings.NewReplacer("x-kubernetes-preserve-unknown-fields: true", schema, "example.test}", "example.test, "+metadata+"}").
+		Replace(clitest.WidgetCRD)
 }
 
 func TestNewFieldArrivesWithItsCRD(t *testing.T) {
@@ -53,7 +54,8 @@ func TestNewFieldArrivesWithItsCRD(t *testing.T) {
 			e.Run(0, "apply")
 			uid := e.Field("customresourcedefinitions", widgetCRDName(e), "metadata.uid")
 			for _, name := range []string{"colour", "weight"} {
-				e.Chart(widgetCRDWith(metadata, "size", name), "{apiVersion: NS.example.test/v1, kind: Widget, metadata: {name: web}, spec: {"+name+": set}}")
+				e.Chart(widgetCRDWith(metadata, "size", name),
+					"{apiVersion: NS.example.test/v1, kind: Widget, metadata: {name: web}, spec: {"+name+": set}}")
 				e.Run(0, "apply")
 				e.Equal(name, e.Field("widgets", "web", "spec."+name), `"set"`)
 			}

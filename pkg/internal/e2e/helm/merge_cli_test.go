@@ -76,7 +76,8 @@ func TestLabelWithoutAValueStaysEmpty(t *testing.T) {
 		e.Web("")
 		for range 2 {
 			e.Run(0, "sync")
-			e.Equal("values", e.Field("configmaps", "web", "metadata.labels.scraped")+e.Field("configmaps", "web", "metadata.annotations.note"), `""""`)
+			e.Equal("values",
+				e.Field("configmaps", "web", "metadata.labels.scraped")+e.Field("configmaps", "web", "metadata.annotations.note"), `""""`)
 		}
 	})
 }
@@ -110,7 +111,8 @@ func (d draw) one(choices ...string) string { return choices[d.IntN(len(choices)
 
 // some gives the field with some of the items, or nothing. brackets is "[]" or "{}".
 func (d draw) some(field, brackets string, items ...string) string {
-	if items = slices.DeleteFunc(items, func(string) bool { return d.IntN(2) == 0 }); len(items) == 0 {
+	items = slices.DeleteFunc(items, func(string) bool { return d.IntN(2) == 0 })
+	if len(items) == 0 {
 		return ""
 	}
 	return field + ": " + brackets[:1] + strings.Join(items, ", ") + brackets[1:] + ", "
@@ -133,7 +135,8 @@ func (d draw) values() string {
 	}
 	containers := d.one("", d.container("proxy", 81)+", ") + d.container("main", 80) + d.one("", ", "+d.container("logs", 82))
 	return "pod: {containers: [" + containers + "], " + d.some("volumes", "[]", volume("cache"), volume("conf")) + "}, " +
-		"widget: {size: " + d.one("1", "2") + ", " + d.some("parts", "[]", "a", "b") + d.some("limits", "{}", "cpu: "+d.one("1", "2"), "disk: 1") + "}"
+		"widget: {size: " + d.one("1", "2") + ", " + d.some("parts", "[]", "a", "b") +
+		d.some("limits", "{}", "cpu: "+d.one("1", "2"), "disk: 1") + "}"
 }
 
 // fail leaves a revision that stopped before its first object, at the second, or after the last, and that may have been killed there.

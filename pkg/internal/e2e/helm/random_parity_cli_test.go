@@ -22,7 +22,8 @@ type walk struct {
 	binary clitest.HelmBinary
 	// good lists the revisions that a rollback can go back to.
 	good []int
-	// fails is set for a walk with helmright's own rollbacks, some after an upgrade that fails. They also undo edits to a custom resource, where Helm's do not.
+	// fails is set for a walk with helmright's own rollbacks, some after an upgrade that fails.
+	// They also undo edits to a custom resource, where Helm's do not.
 	fails bool
 }
 
@@ -89,7 +90,8 @@ func (w *walk) chart() []fields {
 		w.object("v1", "Secret", "plain", fields{"stringData": w.entries("x", "y")}),
 		w.object("v1", "Secret", "encoded", fields{"data": w.entries("eA==", "eQ==")}),
 		w.object("v1", "Service", "web", fields{"spec": fields{"ports": ports, "selector": w.entries("1", "2")}}),
-		w.object("NS.example.test/v1", "Widget", "web", fields{"spec": fields{"limits": w.entries(1, 2), "parts": append(someOf(w, "a", "b"), "z")}}),
+		w.object("NS.example.test/v1", "Widget", "web",
+			fields{"spec": fields{"limits": w.entries(1, 2), "parts": append(someOf(w, "a", "b"), "z")}}),
 		// A CronJob has a pod's fields, and is ready without controllers.
 		w.object("batch/v1", "CronJob", "web", fields{"spec": fields{
 			"schedule": "@daily", "jobTemplate": fields{"spec": fields{"template": fields{"spec": w.pod()}}},
@@ -157,7 +159,8 @@ func (w *walk) rollBack() {
 		flags += " --force-conflicts"
 	}
 	// In the other walks Helm rolls back on both sides, which shows that it can use our records.
-	if line := "rollback web " + to + " " + flags; w.fails {
+	line := "rollback web " + to + " " + flags
+	if w.fails {
 		w.Step(0, line, "rollback --all --to-revision "+to)
 	} else {
 		w.HelmOnBoth(line)

@@ -145,7 +145,9 @@ func TestStuckUninstallAlwaysRecoversByUpgrade(t *testing.T) {
 
 func TestEveryBrokenStatusIsRecovered(t *testing.T) {
 	t.Parallel()
-	for _, status := range []string{"failed", "superseded", "unknown", "pending-install", "pending-upgrade", "pending-rollback", "uninstalling"} {
+	for _, status := range []string{
+		"failed", "superseded", "unknown", "pending-install", "pending-upgrade", "pending-rollback", "uninstalling",
+	} {
 		t.Run(status, func(t *testing.T) {
 			underBothHelms(t, func(e *clitest.Env) {
 				e.Chart(clitest.ConfigMap)
@@ -175,7 +177,8 @@ func TestMarkingFailedKeepsWhatOthersWrote(t *testing.T) {
 	e.Run(0, "apply", "--pending-grace", "0s")
 	fields := e.Payload(1)
 	e.Equal("payload", fmt.Sprint(fields["apply_method"], fields["info"].(map[string]any)["rollback_revision"]), "ssa7")
-	e.Equal("metadata", e.Field("secrets", clitest.RecordName(1), "metadata.annotations")+e.Field("secrets", clitest.RecordName(1), "metadata.finalizers"),
+	e.Equal("metadata",
+		e.Field("secrets", clitest.RecordName(1), "metadata.annotations")+e.Field("secrets", clitest.RecordName(1), "metadata.finalizers"),
 		`{"note":"x"}["example.test/backup"]`)
 	e.Equal("inherited label", e.Field("secrets", clitest.RecordName(2), "metadata.labels.team"), `"a"`)
 }
@@ -228,7 +231,8 @@ func TestRecoveryRevertsAnIgnoredFieldThatTheChartChanged(t *testing.T) {
 
 func TestRecoveryGetsPastNamesThatCannotExist(t *testing.T) {
 	underBothHelms(t, func(e *clitest.Env) {
-		e.Chart(strings.Replace(clitest.HookJob("pre-install"), "name: {{", "name: feature/{{", 1), strings.Replace(clitest.ConfigMap, "{name: ", "{name: feature/", 1))
+		e.Chart(strings.Replace(clitest.HookJob("pre-install"), "name: {{", "name: feature/{{", 1),
+			strings.Replace(clitest.ConfigMap, "{name: ", "{name: feature/", 1))
 		e.Web("")
 		e.Run(1, "apply")
 		e.Chart(clitest.ConfigMap)
@@ -240,7 +244,8 @@ func TestRecoveryGetsPastNamesThatCannotExist(t *testing.T) {
 func TestKeptHookIsBroughtUpToDateUnlessItIsRandom(t *testing.T) {
 	underBothHelms(t, func(e *clitest.Env) {
 		const kept = ", annotations: {helm.sh/hook: pre-upgrade, helm.sh/resource-policy: keep}}"
-		e.FailUpgrade("{greeting: bad}", strings.Replace(clitest.ConfigMap, "}}}", "}}"+kept, 1), strings.Replace(clitest.RandomToken, "token}", "token"+kept, 1))
+		e.FailUpgrade("{greeting: bad}", strings.Replace(clitest.ConfigMap, "}}}", "}}"+kept, 1),
+			strings.Replace(clitest.RandomToken, "token}", "token"+kept, 1))
 		before := e.Field("configmaps", "web", "metadata.uid") + e.Field("configmaps", "token", "data")
 		e.Web("")
 		e.Run(0, "apply").Says("kept ConfigMap NS/token")

@@ -23,10 +23,11 @@ func TestAutoscaledReplicasAreKept(t *testing.T) {
 		before, after []string
 		keys, want    string
 	}{
-		"dropped":               {before: []string{withReplicas("2"), autoscaler}, after: []string{withReplicas(""), autoscaler}, want: "5"},
-		"unchanged":             {before: []string{withReplicas("2"), autoscaler}, after: []string{withReplicas("2"), autoscaler}, want: "5"},
-		"changed":               {before: []string{withReplicas("2"), autoscaler}, after: []string{withReplicas("3"), autoscaler}, want: "3"},
-		"replaced":              {before: []string{withReplicas(""), autoscaler}, after: []string{withReplicas(""), autoscaler}, keys: "force: true", want: "5"},
+		"dropped":   {before: []string{withReplicas("2"), autoscaler}, after: []string{withReplicas(""), autoscaler}, want: "5"},
+		"unchanged": {before: []string{withReplicas("2"), autoscaler}, after: []string{withReplicas("2"), autoscaler}, want: "5"},
+		"changed":   {before: []string{withReplicas("2"), autoscaler}, after: []string{withReplicas("3"), autoscaler}, want: "3"},
+		"replaced": {before: []string{withReplicas(""), autoscaler}, after: []string{withReplicas(""), autoscaler},
+			keys: "force: true", want: "5"},
 		"the autoscaler comes":  {before: []string{withReplicas("2")}, after: []string{withReplicas(""), autoscaler}, want: "5"},
 		"the autoscaler leaves": {before: []string{withReplicas("2"), autoscaler}, after: []string{withReplicas("2")}, want: "2"},
 		"no autoscaler":         {before: []string{withReplicas("2")}, after: []string{withReplicas("")}, want: "1"},

@@ -19,7 +19,10 @@ import (
 
 func TestOnlyLegacyRulesPassARolloutWithNoPodRunning(t *testing.T) {
 	t.Parallel()
-	for kind, strategy := range map[string]string{"Deployment": "strategy: {rollingUpdate: {maxUnavailable: 1, maxSurge: 0}}", "DaemonSet": ""} {
+	for kind, strategy := range map[string]string{
+		"Deployment": "strategy: {rollingUpdate: {maxUnavailable: 1, maxSurge: 0}}",
+		"DaemonSet":  "",
+	} {
 		t.Run(kind, func(t *testing.T) {
 			e := clitest.NewLive(t)
 			e.Chart(clitest.Workload(kind, "web", testnode.Missing, strategy))
@@ -66,7 +69,8 @@ func TestFailAfterCountsOnlyPodsOfTheNewRevision(t *testing.T) {
 func TestCausesAreShownWhileWaitingAndAllAreNamed(t *testing.T) {
 	e := clitest.NewLive(t)
 	e.CreateNamespace()
-	e.Create("resourcequotas", "{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {pods: '0'}, scopes: [NotBestEffort]}}")
+	e.Create("resourcequotas",
+		"{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {pods: '0'}, scopes: [NotBestEffort]}}")
 	pod := func(name, keys string) string {
 		return strings.Replace(clitest.Workload("Deployment", name, testnode.Ready, ""), "containers: [{", keys, 1)
 	}
@@ -74,11 +78,15 @@ func TestCausesAreShownWhileWaitingAndAllAreNamed(t *testing.T) {
 	e.NamedChart("nowhere", pod("nowhere", "nodeSelector: {pool: none}, containers: [{"))
 	e.Chart(clitest.Workload("Deployment", "a", testnode.Missing, ""), clitest.Workload("Deployment", "b", testnode.NoConfig, ""),
 		clitest.Workload("Deployment", "c", testnode.Missing, ""), clitest.Workload("Deployment", "d", testnode.NoConfig, ""))
-	e.Releases(clitest.Release("web", "wait: true"), clitest.Release("greedy", "chart: ./greedy, wait: true"), clitest.Release("nowhere", "chart: ./nowhere, wait: true"))
+	e.Releases(clitest.Release("web", "wait: true"), clitest.Release("greedy", "chart: ./greedy, wait: true"),
+		clitest.Release("nowhere", "chart: ./nowhere, wait: true"))
 	e.Start("apply").Awaits("ImagePullBackOff").Awaits("quota").Awaits("Unschedulable").Signal().Wait()
 
 	row := e.Run(1, "sync", "-l", "name=web", "--timeout", "4", "--report", "json").Rows()["web"]
-	for _, want := range []string{"Deployment a has 0 of 1 pods available (ImagePullBackOff", "Deployment c (ImagePullBackOff); Deployment b, Deployment d (CreateContainerConfigError)"} {
+	for _, want := range []string{
+		"Deployment a has 0 of 1 pods available (ImagePullBackOff",
+		"Deployment c (ImagePullBackOff); Deployment b, Deployment d (CreateContainerConfigError)",
+	} {
 		if !strings.Contains(row.Error, want) {
 			t.Errorf("no %q in %q", want, row.Error)
 		}
@@ -108,7 +116,8 @@ func TestFailureThatNoRetryMendsSaysWhatWill(t *testing.T) {
 
 func crashingJob(annotations, restartPolicy string, retries int) string {
 	return fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {%s}},
-  spec: {backoffLimit: %d, template: {spec: {restartPolicy: %s, containers: [{name: main, image: %q}]}}}}`, annotations, retries, restartPolicy, testnode.Crash.Image())
+  spec: {backoffLimit: %d, template: {spec: {restartPolicy: %s, containers: [{name: main, image: %q}]}}}}`,
+		annotations, retries, restartPolicy, testnode.Crash.Image())
 }
 
 func TestLogOfAHookWhosePodIsDeletedIsShownMaskedAndAsText(t *testing.T) {
@@ -144,8 +153,10 @@ func TestUserWhoMayNotReadPodsGetsTheSameVerdictAndOneNotice(t *testing.T) {
 	e := clitest.NewLive(t)
 	e.CreateNamespace()
 	e.Chart(clitest.Workload("Deployment", "good", testnode.Ready, ""))
-	e.NamedChart("bad", strings.ReplaceAll(clitest.Workload("Deployment", "NAME", testnode.Missing, "progressDeadlineSeconds: 1"), "NAME", "r{{ .Release.Name }}x"))
-	e.Releases(clitest.Release("web", "wait: true"), clitest.Release("a", "chart: ./bad, wait: true"), clitest.Release("b", "chart: ./bad, wait: true"))
+	e.NamedChart("bad", strings.ReplaceAll(clitest.Workload("Deployment", "NAME", testnode.Missing, "progressDeadlineSeconds: 1"), "NAME",
+		"r{{ .Release.Name }}x"))
+	e.Releases(clitest.Release("web", "wait: true"), clitest.Release("a", "chart: ./bad, wait: true"),
+		clitest.Release("b", "chart: ./bad, wait: true"))
 	p := e.AsTenant(`{apiGroups: ["", coordination.k8s.io], resources: [secrets, leases], verbs: ["*"]},
   {apiGroups: [apps], resources: [deployments], verbs: [get, create, patch]}`).Run(1, "apply", "--report", "json")
 	e.Equal("results", p.Results(), map[string]string{"web": "install succeeded", "a": "install failed", "b": "install failed"})
@@ -170,7 +181,8 @@ func TestWaitForHoldsBackDependents(t *testing.T) {
 	setCondition(e, "type: Ready, status: 'True', observedGeneration: 1")
 	e.NamedChart("plain", clitest.ConfigMap)
 	e.Releases(clitest.Release("later", "chart: ./plain, needs: [web]"), clitest.Release("web", `values: [{size: 2}], waitFor: [
-      {kind: Widget, name: 'w*', for: condition=Ready}, {kind: widget, for: 'jsonpath={.status.phase}=Up'}, {kind: Secret, name: db, for: create}]`))
+      {kind: Widget, name: 'w*', for: condition=Ready}, {kind: widget, for: 'jsonpath={.status.phase}=Up'},
+      {kind: Secret, name: db, for: create}]`))
 	p := e.Start("apply").Awaits("only for an earlier generation")
 	setCondition(e, "type: Ready, status: 'True'")
 	p.Awaits("has nothing at {.status.phase} yet")
@@ -211,14 +223,16 @@ func TestOperatorExample(t *testing.T) {
 	example := os.DirFS(clitest.RepoPath("examples/operator"))
 	e.Must(fs.WalkDir(example, ".", func(path string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(path, ".yaml") {
-			e.Write(path, strings.NewReplacer("operator-example", "NS", "operator.example.com", "NS.example.test").Replace(e.RepoFile("examples/operator/"+path)))
+			e.Write(path, strings.NewReplacer("operator-example", "NS", "operator.example.com", "NS.example.test").
+				Replace(e.RepoFile("examples/operator/"+path)))
 		}
 		return err
 	}))
 	p := e.Start("apply").Awaits("waiting: Database orders has no condition Ready yet")
 	e.Create("secrets", "{apiVersion: v1, kind: Secret, metadata: {name: orders-credentials}}")
 	e.Exists("deployments", "app", false)
-	_, err := e.Cluster.Dynamic.Resource(schema.GroupVersionResource{Group: e.Namespace + ".example.test", Version: "v1", Resource: "databases"}).
+	databases := schema.GroupVersionResource{Group: e.Namespace + ".example.test", Version: "v1", Resource: "databases"}
+	_, err := e.Cluster.Dynamic.Resource(databases).
 		Namespace(e.Namespace).Patch(e.Context(), "orders", types.MergePatchType,
 		[]byte(`{"status": {"conditions": [{"type": "Ready", "status": "True"}]}}`), metav1.PatchOptions{}, "status")
 	e.Must(err)

@@ -43,7 +43,8 @@ func TestUnittestGivesThePluginTheChartAndValues(t *testing.T) {
 	e.Write("plugins/u/plugin.yaml", "{name: unittest, command: sh $HELM_PLUGIN_DIR/run.sh}")
 	e.NamedChart("sub")
 	e.Chart()
-	e.Write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: sub, version: 1.0.0, repository: 'file://../sub'}]}")
+	e.Write("app/Chart.yaml",
+		"{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: sub, version: 1.0.0, repository: 'file://../sub'}]}")
 	e.Write("app/.helmignore", "tests/")
 	e.Write("app/tests/a_test.yaml", "passing\n")
 	e.Releases(clitest.Release("web", "unitTests: [tests], values: [{a: 1}], set: [{name: b, value: two}]"), clitest.Release("untested", ""))

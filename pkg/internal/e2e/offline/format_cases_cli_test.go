@@ -46,7 +46,8 @@ func TestFormatCases(t *testing.T) {
 				dir := t.TempDir()
 				errs := []error{os.CopyFS(filepath.Join(dir, "echo"), os.DirFS(filepath.Join(root, "echo")))}
 				for name, content := range c.Files {
-					errs = append(errs, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755), os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
+					errs = append(errs, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755),
+						os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 				}
 				if err := errors.Join(errs...); err != nil {
 					t.Fatal(err)

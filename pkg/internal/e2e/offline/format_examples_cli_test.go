@@ -82,7 +82,8 @@ releases: [{name: a, chart: ./absent, secrets: [{pin: 7}], valuesTemplate: [{url
 		if code != 0 || strings.Contains(stdout+stderr, "-secret-") || args == "explain" && !strings.Contains(stdout, "pin: (secret)") {
 			t.Errorf("%s: exit %d\n%s%s", args, code, stdout, stderr)
 		}
-		if stdout, _, _ = clitest.RunOffline(t, dir, "", strings.Fields(args+" --show-secrets")...); !strings.Contains(stdout, "state-secret-1") {
+		stdout, _, _ = clitest.RunOffline(t, dir, "", strings.Fields(args+" --show-secrets")...)
+		if !strings.Contains(stdout, "state-secret-1") {
 			t.Errorf("%s --show-secrets:\n%s", args, stdout)
 		}
 	}
@@ -96,7 +97,8 @@ func TestLintKeepsAChartsTokenToItself(t *testing.T) {
 	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Dir(archive))))
 	defer server.Close()
 	file := "releases: [{name: a, chart: '" + server.URL + "/app-1.0.0.tgz?private_token=hunter2'}]"
-	if stdout, stderr, _ := clitest.RunOffline(t, t.TempDir(), file, "-f", "-", "lint"); !strings.Contains(stdout, "==> Linting a") || strings.Contains(stdout+stderr, "hunter2") {
+	stdout, stderr, _ := clitest.RunOffline(t, t.TempDir(), file, "-f", "-", "lint")
+	if !strings.Contains(stdout, "==> Linting a") || strings.Contains(stdout+stderr, "hunter2") {
 		t.Errorf("got\n%s%s", stdout, stderr)
 	}
 }
