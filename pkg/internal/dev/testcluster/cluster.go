@@ -103,6 +103,7 @@ func environment(dir string) (*envtest.Environment, error) {
 		// Left unset, USE_EXISTING_CLUSTER would turn the tests on the user's own cluster.
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: startTimeout,
+		ControlPlaneStopTimeout:  startTimeout, // The default of 20 seconds is too short on a loaded machine.
 	}, nil
 }
 
