@@ -18,6 +18,7 @@ linters:
     - forbidigo
     - funlen
     - gocognit
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -31,6 +32,8 @@ linters:
     funlen:
       lines: 70
       statements: -1
+    lll:
+      line-length: 140
     gocognit:
       min-complexity: 20
     nolintlint:
@@ -64,7 +67,7 @@ linters:
           files: ["**/pkg/report/*.go", "!$test"]
           allow: [$gostd]
         spec:
-          files: ["**/pkg/internal/{spec,once}/**", "!$test"]
+          files: ["**/pkg/internal/{spec,once,phrase,atomicfile}/**", "!$test"]
           deny:
             - {pkg: github.com/helmright/helmright/pkg/internal/helmfile, desc: the vocabulary builds on no layer}
             - {pkg: github.com/helmright/helmright/pkg/internal/source, desc: the vocabulary builds on no layer}
@@ -74,13 +77,33 @@ linters:
             - {pkg: github.com/helmright/helmright/pkg/internal/ui, desc: the vocabulary builds on no layer}
             - {pkg: k8s.io, desc: the vocabulary builds on no layer}
         pure:
-          files: ["**/pkg/internal/{deploy/decide,deploy/objects,kube/manifest,kube/drift,ui,ui/diff,redact}/*.go", "!$test"]
+          files: ["**/pkg/internal/{deploy/decide,deploy/objects,helm/change,kube/manifest,kube/drift,ui,ui/diff,redact}/*.go", "!$test"]
           deny:
             - {pkg: github.com/helmright/helmright/pkg/internal/kube$, desc: this package talks to no cluster}
-            - {pkg: github.com/helmright/helmright/pkg/internal/helm/, desc: this package talks to no cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm$, desc: this package talks to no cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm/action, desc: this package talks to no cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm/render, desc: this package talks to no cluster}
+            - {pkg: github.com/helmright/helmright/pkg/internal/helm/storage, desc: this package talks to no cluster}
             - {pkg: k8s.io/client-go/rest, desc: this package talks to no cluster}
             - {pkg: k8s.io/client-go/dynamic, desc: this package talks to no cluster}
             - {pkg: k8s.io/client-go/kubernetes$, desc: this package talks to no cluster}
+        plain-plan:
+          files: ["**/pkg/internal/{deploy/plan,deploy/check,deploy/objects,helm/change}/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - k8s.io/apimachinery/pkg/apis/meta/v1/unstructured
+            - github.com/helmright/helmright/pkg/report
+            - github.com/helmright/helmright/pkg/internal/deploy/decide
+            - github.com/helmright/helmright/pkg/internal/deploy/objects
+            - github.com/helmright/helmright/pkg/internal/deploy/plan$
+            - github.com/helmright/helmright/pkg/internal/helm/change
+            - github.com/helmright/helmright/pkg/internal/helm/render
+            - github.com/helmright/helmright/pkg/internal/helm/storage
+            - github.com/helmright/helmright/pkg/internal/kube/manifest
+            - github.com/helmright/helmright/pkg/internal/phrase
+            - github.com/helmright/helmright/pkg/internal/source/charts
+            - github.com/helmright/helmright/pkg/internal/spec
         inputs:
           files: ["**/pkg/internal/{helmfile,source}/**", "!$test"]
           deny:
@@ -103,14 +126,19 @@ linters:
           deny:
             - {pkg: github.com/helmright/helmright/pkg/internal/helmfile, desc: ui sees only the report}
             - {pkg: github.com/helmright/helmright/pkg/internal/source, desc: ui sees only the report}
-        plan:
-          files: ["**/pkg/internal/deploy/{plan,planfile}/*.go", "!$test"]
+        below-ui:
+          files: ["**/pkg/internal/{helm,kube,redact}/**", "!$test"]
           deny:
+            - {pkg: github.com/helmright/helmright/pkg/internal/ui, desc: nothing that reaches a cluster prints}
+        planner:
+          files: ["**/pkg/internal/deploy/{planner,planfile,query}/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/helmright/helmright/pkg/internal/kube/apply, desc: planning cannot write}
             - {pkg: github.com/helmright/helmright/pkg/internal/helm/action, desc: planning cannot write}
             - {pkg: github.com/helmright/helmright/pkg/internal/kube/lease, desc: planning cannot write}
             - {pkg: github.com/helmright/helmright/pkg/internal/deploy/execute, desc: planning cannot write}
         layers:
-          files: ["**/pkg/internal/{spec,helmfile,source,kube,helm,ui}/**", "!$test"]
+          files: ["**/pkg/internal/{spec,helmfile,source,kube,helm,redact,ui}/**", "!$test"]
           deny:
             - {pkg: github.com/helmright/helmright/pkg/internal/deploy, desc: only the layers above build on it}
             - {pkg: github.com/helmright/helmright/pkg/internal/inspect, desc: only the layers above build on it}

@@ -47,10 +47,23 @@ type Release struct {
 	// Diff is the masked text of the changes and the drift.
 	Diff     string   `json:"diff,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Findings lists what the checks of the plan have found.
+	Findings []Finding `json:"findings"`
 	// Diagnosis describes the objects that made the release fail.
 	Diagnosis []Trouble `json:"diagnosis,omitempty"`
 	// RolledBackTo is the revision whose content was restored after the release had failed, as `atomic` asks.
 	RolledBackTo int `json:"rolledBackTo,omitempty"`
+}
+
+// Finding is what one check has to say about a release.
+type Finding struct {
+	// Rule is the check's stable name, such as "data-loss".
+	Rule string `json:"rule"`
+	// Level is "invalid", "stop-run", "fail-release" or "warn".
+	Level string `json:"level"`
+	// Object names the object that the finding is about, or is empty.
+	Object  string `json:"object"`
+	Message string `json:"message"`
 }
 
 // Action is what helmright decided to do with a release.

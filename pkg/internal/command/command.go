@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helmfile"
 )
 
@@ -19,7 +20,8 @@ type command struct {
 	group       helpGroup
 	options     options
 	mode        mode
-	// hookName is the command's name for prepare and cleanup hooks, where helmfile gives them another. stepName is that for the hooks around a write.
+	// hookName is the command's name for prepare and cleanup hooks, where helmfile gives them another.
+	// stepName is that for the hooks around a write.
 	hookName, stepName string
 	// plansFor names the command that carries out a plan which this one saves.
 	plansFor string
@@ -50,7 +52,9 @@ type mode struct {
 	asks bool
 	// prepares is set if the prepare and cleanup hooks fire around the work.
 	prepares bool
-	diffs    deploy.Diffs
+	// plans is set for a command that makes a plan.
+	plans plan.Mode
+	diffs deploy.Diffs
 
 	// The rest say how the files are loaded. helmfile.Mode explains them.
 	describes, allowsDuplicates, compares, uninstalls, syncArgs, templateArgs bool

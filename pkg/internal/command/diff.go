@@ -37,7 +37,7 @@ revision. A failed or pending release counts as a change, whatever its diff.`,
 	flags := cmd.Flags()
 	o.addTo(cmd)
 	o.addComparing(cmd)
-	flags.BoolVar(&o.options.Policy.IncludeSuspended, "include-suspended", false, "also show what would change in suspended releases once they are resumed")
+	flags.BoolVar(&o.options.Settings.IncludeSuspended, "include-suspended", false, "also show what would change in suspended releases once they are resumed")
 	flags.StringVar(&o.planFile, "out", "", "save the plan in this `file`, for apply --plan")
 	flags.StringArrayVar(&o.recipients, "encrypt-to", nil, "encrypt the saved plan to this age public `key` (repeatable)")
 	return cmd
@@ -63,7 +63,7 @@ func (o *diffOptions) planOutput() (*deploy.PlanOutput, error) {
 		return nil, errors.New("--encrypt-to encrypts a saved plan; name its file with --out")
 	case o.planFile == "":
 		return nil, nil
-	case o.options.Policy.IncludeSuspended:
+	case o.options.Settings.IncludeSuspended:
 		return nil, errors.New("--include-suspended shows what no apply would do, so it cannot be saved; resume the releases first")
 	}
 	var recipients []age.Recipient

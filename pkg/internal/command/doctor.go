@@ -41,7 +41,6 @@ helmright asks no model. If one is configured, doctor fails, so that no pipeline
 }
 
 func (o *doctorOptions) run(ctx context.Context, s *session, _ []string) error {
-	o.options.Policy.CheckOwners = true
 	o.releases.overrides.Model = &helmfile.Model{
 		Name: cmp.Or(o.model.Name, os.Getenv("HELMFILE_LLM_MODEL")), APIKey: cmp.Or(o.model.APIKey, os.Getenv("HELMFILE_LLM_API_KEY")),
 	}

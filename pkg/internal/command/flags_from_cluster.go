@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/deploy/query"
 	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -39,6 +39,9 @@ func (f *sourceFlags) withReleases(ctx context.Context, s *session, own releaseF
 	if err != nil {
 		return err
 	}
+	for _, release := range state.Releases {
+		own.overrides.Apply(&release.Options)
+	}
 	return work(state)
 }
 
@@ -58,24 +61,26 @@ func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	query := deploy.ClusterQuery{Context: s.global.kubeContext(), Namespace: s.namespace(), Matches: groups.Matches}
+	wanted := query.ClusterQuery{Context: s.global.kubeContext(), Namespace: s.namespace(), Matches: groups.Matches}
 	for _, term := range slices.Concat(groups...) {
 		if !slices.Contains([]string{"name", "namespace", "chart"}, term.Key) {
 			return nil, fmt.Errorf("only a release file knows the label %q; without one, select by name, namespace or chart", term.Key)
 		}
-		query.ByChart = query.ByChart || term.Key == "chart"
+		wanted.ByChart = wanted.ByChart || term.Key == "chart"
 	}
-	state, err := s.deployer().FromCluster(ctx, query)
+	state, err := s.deployer().Query().FromCluster(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}
-	if state.Narrowed = len(selectors) > 0; len(state.Selected) > 0 {
+	state.Narrowed = len(selectors) > 0
+	if len(state.Selected) > 0 {
 		for _, group := range groups.Unmatched(state.Releases) {
 			s.log.Warn(fmt.Sprintf("the selector %s matches no release in the cluster", group))
 		}
 		return state, nil
 	}
-	if err = noClusterMatch(state, selectors); s.global.allowNoMatch {
+	err = noClusterMatch(state, selectors)
+	if s.global.allowNoMatch {
 		s.log.Warn(err.Error())
 		return state, nil
 	}

@@ -40,7 +40,7 @@ func (o *historyOptions) run(ctx context.Context, s *session, _ []string) error 
 		return errors.New("--max takes a number of revisions, or 0 for all")
 	}
 	return o.source.withReleases(ctx, s, releaseFlags{}, func(state *spec.State) error {
-		rows, err := s.deployer().History(ctx, state, o.max)
-		return errors.Join(err, printListing(s, o.listing, rows, s.deployer().PrintHistory))
+		rows, err := s.deployer().Query().History(ctx, state, o.max)
+		return errors.Join(err, printListing(s, o.listing, rows, s.deployer().Query().PrintHistory))
 	})
 }

@@ -52,11 +52,11 @@ func (o *importOptions) run(ctx context.Context, s *session, _ []string) error {
 	if err != nil || len(state.Selected) == 0 {
 		return err
 	}
-	rows, err := s.deployer().Import(ctx, state, o.dir, repositories)
+	rows, err := s.deployer().Query().Import(ctx, state, o.dir, repositories)
 	if err == nil {
 		s.log.Info(fmt.Sprintf("Check the result with `helmright -f %s diff`.", filepath.Join(o.dir, generate.FileName)))
 	}
-	return errors.Join(err, printListing(s, o.listing, rows, s.deployer().PrintImported))
+	return errors.Join(err, printListing(s, o.listing, rows, s.deployer().Query().PrintImported))
 }
 
 func (o *importOptions) checkFolder() error {
@@ -81,7 +81,8 @@ func parseRepositories(given []string, plainHTTP bool) ([]spec.Repository, error
 		}
 		repository := spec.Repository{Name: match[1], Source: spec.Position{File: "--repository"}}
 		repository.URL, repository.OCI = strings.CutPrefix(match[2], "oci://")
-		if repository.PlainHTTP = repository.OCI && plainHTTP; repository.OCI && strings.Contains(repository.URL, "@") {
+		repository.PlainHTTP = repository.OCI && plainHTTP
+		if repository.OCI && strings.Contains(repository.URL, "@") {
 			return nil, fmt.Errorf("--repository %s has a login in its URL; use `helm registry login` instead", repository.Name)
 		}
 		if slices.ContainsFunc(repositories, func(other spec.Repository) bool { return other.Name == repository.Name }) {

@@ -46,8 +46,12 @@ func isChange(row report.Release) bool {
 // deployOptions joins the flags and the command's mode.
 func (p *pipelineFlags) deployOptions(s *session) (options deploy.Options, err error) {
 	options = p.options
-	options.Execute, options.Diffs = s.command.mode.cluster == writes, s.command.mode.diffs
+	options.Settings.Mode = s.command.mode.plans
+	options.Execute = s.command.mode.cluster == writes
+	options.Diffs = s.command.mode.diffs
+	options.Override = p.releases.overrides.Apply
 	options.SuppressDiff = p.releases.overrides.SuppressDiff
+	options.SkipDiffOnInstall = p.releases.overrides.SkipDiffOnInstall
 	options.Printer, err = p.diff.printer(s.masker)
 	return options, err
 }
@@ -67,7 +71,7 @@ func (p *pipelineFlags) deployFiles(ctx context.Context, s *session, mode helmfi
 	document.Environment = files.Environment
 	// With no release left in the files, there may still be some to prune.
 	noMatch := s.checkMatch(files, files.Selected)
-	if noMatch != nil && (p.options.Policy.Owner == "" || files.Narrowed) {
+	if noMatch != nil && (p.options.Settings.Owner == "" || files.Narrowed) {
 		return noMatch
 	}
 	options, err := p.deployOptions(s)

@@ -1,12 +1,8 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,10 +17,6 @@ type rollbackOptions struct {
 	source sourceFlags
 	target deploy.RollbackOptions
 	dryRun bool
-
-	// These apply to releases from the cluster too, so they do not go through the loader.
-	wait, waitForJobs, noHooks bool
-	timeout                    string
 }
 
 func (o *rollbackOptions) define() *cobra.Command {
@@ -53,10 +45,10 @@ the last good revision before the present one. The next apply undoes a rollback,
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show what would change, and change nothing")
 	flags.BoolVar(&o.detailedExitCode, "detailed-exitcode", false, "exit 2 if there are changes and nothing failed")
 	flags.BoolVar(&o.releases.overrides.SuppressDiff, "suppress-diff", false, "print no diff; the changes are made all the same")
-	flags.BoolVar(&o.wait, "wait", false, "wait until the objects of each release are ready")
-	flags.BoolVar(&o.waitForJobs, "wait-for-jobs", false, "when waiting, also wait for Jobs to complete")
-	flags.BoolVar(&o.noHooks, "no-hooks", false, "run none of the charts' rollback hooks")
-	flags.StringVar(&o.timeout, "timeout", "", "`seconds`, or a duration such as 10m, for each hook and wait (default: the release's timeout, or 300)")
+	o.releases.addWait(flags)
+	o.releases.addTimeout(flags)
+	flags.BoolVar(&o.releases.overrides.NoHooks, "no-hooks", false, "run none of the charts' rollback hooks")
+	o.releases.overrides.AboveArgs = true
 	completeWith(cmd, "before", []string{rollback.LastRun})
 	completeWith(cmd, "to-revision", nil)
 	return cmd
@@ -64,22 +56,18 @@ the last good revision before the present one. The next apply undoes a rollback,
 
 func (o *rollbackOptions) run(ctx context.Context, s *session, _ []string) error {
 	return o.runAndReport(ctx, s, func(ctx context.Context, document *report.Report) error {
-		timeout, err := o.parseTimeout()
-		if err = cmp.Or(o.checkTarget(s), err); err != nil {
+		if err := o.checkTarget(s); err != nil {
 			return err
 		}
 		return o.source.withReleases(ctx, s, o.releases, func(state *spec.State) (err error) {
 			document.Environment = state.Environment
-			for _, release := range state.Selected {
-				own := &release.Options
-				own.Wait, own.WaitForJobs, own.NoHooks = own.Wait || o.wait, own.WaitForJobs || o.waitForJobs, own.NoHooks || o.noHooks
-				own.Timeout = cmp.Or(timeout, own.Timeout)
-			}
 			options := o.target
 			if options.Options, err = o.deployOptions(s); err != nil {
 				return err
 			}
-			options.Execute, options.All, options.Unordered = !o.dryRun, options.All && options.Before == "", o.source.fromCluster
+			options.Execute = !o.dryRun
+			options.All = options.All && options.Before == ""
+			options.Unordered = o.source.fromCluster
 			rows, err := s.deployer().Rollback(ctx, state, options)
 			document.Releases = append(document.Releases, rows...)
 			return err
@@ -104,16 +92,4 @@ func (o *rollbackOptions) checkTarget(s *session) error {
 		return errors.New("with --from-cluster, --all and --before last could reach any team's releases; name a namespace with -n")
 	}
 	return nil
-}
-
-func (o *rollbackOptions) parseTimeout() (time.Duration, error) {
-	text := o.timeout
-	if _, err := strconv.Atoi(text); err == nil || text == "" {
-		text = cmp.Or(text, "0") + "s"
-	}
-	timeout, err := time.ParseDuration(text)
-	if err != nil || timeout < 0 {
-		return 0, fmt.Errorf("--timeout %q is neither a number of seconds nor a duration such as 10m", o.timeout)
-	}
-	return timeout, nil
 }

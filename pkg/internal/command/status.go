@@ -7,13 +7,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/deploy/query"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui"
 	"github.com/helmright/helmright/pkg/report"
 )
 
 type statusOptions struct {
-	deploy.StatusOptions
+	query.StatusOptions
+	limits   deploy.Limits
 	releases releaseFlags
 	source   sourceFlags
 	report   reportFlags
@@ -37,25 +39,26 @@ func (o *statusOptions) define() *cobra.Command {
 	o.releases.addArgs(flags)
 	o.source.addTo(flags)
 	o.report.addTo(cmd)
-	addConcurrencyFlag(flags, &o.Limits)
+	addConcurrencyFlag(flags, &o.limits)
 	flags.BoolVar(&o.Check, "check", false, "exit 1 unless every release that the file wants is deployed, and with --health ready too")
 	flags.BoolVar(&o.Health, "health", false, "read each release's objects, and say whether it is ready, progressing, degraded or missing")
 	return cmd
 }
 
 func (o *statusOptions) run(ctx context.Context, s *session, _ []string) error {
-	if err := errors.Join(o.report.check(), checkLimits(o.Limits)); err != nil {
+	if err := errors.Join(o.report.check(), checkLimits(o.limits)); err != nil {
 		return err
 	}
 	return o.source.withReleases(ctx, s, o.releases, func(state *spec.State) error {
-		statuses, err := s.deployer().Status(ctx, state, o.StatusOptions)
+		o.Concurrency = o.limits.Concurrency
+		statuses, err := s.deployer().Query().Status(ctx, state, o.StatusOptions)
 		if err != nil {
 			return err
 		}
 		document := report.Report{Command: s.command.name, Environment: state.Environment, Releases: statuses.Releases}
 		if o.report.form == ui.Table {
 			s.console.Failures(document)
-			s.deployer().PrintStatuses(statuses)
+			s.deployer().Query().PrintStatuses(statuses)
 			err = o.report.writeFiles(s.console, document)
 		} else {
 			err = o.report.write(s.console, document)

@@ -22,7 +22,6 @@ func (o *syncOptions) define() *cobra.Command {
 }
 
 func (o *syncOptions) run(ctx context.Context, s *session, _ []string) error {
-	o.options.Policy.Sync = true
 	for _, name := range []string{"context", "output", "suppress", "suppress-secrets", "strip-trailing-cr", "skip-diff-on-install"} {
 		if s.cmd.Flags().Changed(name) && !s.global.interactive {
 			s.log.Warn("--" + name + " has no effect on sync, which prints diffs only with --interactive.")

@@ -1,17 +1,29 @@
 package command
 
-import "github.com/helmright/helmright/pkg/internal/deploy"
+import (
+	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+)
 
 // commandTable is the only code that names commands. Help lists each group's in this order.
 func commandTable() []command {
+	showing := mode{cluster: reads, plans: plan.Apply, prepares: true, compares: true, syncArgs: true, diffs: deploy.AllDiffs}
 	return []command{
-		{name: "apply", stepName: "sync", group: deploying, options: &applyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsButRecoveries}},
-		{name: "diff", group: deploying, options: &diffOptions{}, mode: mode{cluster: reads, prepares: true, compares: true, syncArgs: true, diffs: deploy.AllDiffs}, plansFor: "apply"},
-		{name: "sync", stepName: "sync", group: deploying, options: &syncOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsToConfirm}},
-		{name: "destroy", alias: "delete", stepName: "delete", group: deploying, options: &destroyOptions{}, mode: mode{cluster: writes, asks: true, prepares: true, uninstalls: true}},
+		{name: "apply", stepName: "sync", group: deploying, options: &applyOptions{}, mode: mode{
+			cluster: writes, plans: plan.Apply, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsButRecoveries,
+		}},
+		{name: "diff", plansFor: "apply", group: deploying, options: &diffOptions{}, mode: showing},
+		{name: "sync", stepName: "sync", group: deploying, options: &syncOptions{}, mode: mode{
+			cluster: writes, plans: plan.Sync, asks: true, prepares: true, compares: true, syncArgs: true, diffs: deploy.DiffsToConfirm,
+		}},
+		{name: "destroy", alias: "delete", stepName: "delete", group: deploying, options: &destroyOptions{}, mode: mode{
+			cluster: writes, plans: plan.Destroy, asks: true, prepares: true, uninstalls: true,
+		}},
 		{name: "status", group: deploying, options: &statusOptions{}, mode: mode{cluster: reads}},
 		{name: "history", group: deploying, options: &historyOptions{}, mode: mode{cluster: reads}},
-		{name: "rollback", group: deploying, options: &rollbackOptions{}, mode: mode{cluster: writes, asks: true, syncArgs: true, diffs: deploy.AllDiffs}},
+		{name: "rollback", group: deploying, options: &rollbackOptions{}, mode: mode{
+			cluster: writes, plans: plan.Rollback, asks: true, syncArgs: true, diffs: deploy.AllDiffs,
+		}},
 		{name: "test", group: deploying, options: &testOptions{}, mode: mode{cluster: writes, prepares: true}},
 		{name: "suspend", group: deploying, options: &suspendOptions{}, mode: mode{cluster: writes, asks: true}},
 		{name: "resume", group: deploying, options: &resumeOptions{}, mode: mode{cluster: writes, asks: true}},
@@ -35,7 +47,7 @@ func commandTable() []command {
 		{name: "cache info", options: &cacheInfoOptions{}},
 		{name: "cache cleanup", options: &cacheCleanupOptions{}},
 
-		{name: "doctor", hookName: "diff", group: others, options: &doctorOptions{}, mode: mode{cluster: reads, prepares: true, compares: true, syncArgs: true, diffs: deploy.AllDiffs}},
+		{name: "doctor", hookName: "diff", group: others, options: &doctorOptions{}, mode: showing},
 		{name: "create", group: others, options: &createOptions{}},
 		{name: "import", group: others, options: &importOptions{}, mode: mode{cluster: reads}},
 		{name: "completion", group: others, options: &completionOptions{}},

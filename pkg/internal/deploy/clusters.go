@@ -4,16 +4,17 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/planner"
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/redact"
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// Clusters holds a run's one client for each cluster. It is safe for concurrent use.
+// Clusters holds a run's one client for each context. It is safe for concurrent use.
 type Clusters struct {
 	pool   func() *kube.Pool
 	masker *redact.Masker
@@ -21,19 +22,25 @@ type Clusters struct {
 	// aliases maps a saved plan's contexts to this kubeconfig's. It is set before any release is worked on.
 	aliases map[string]string
 
-	mu      sync.Mutex
-	clients map[*kube.Cluster]*helm.Client
+	mu          sync.Mutex
+	connections map[*kube.Cluster]*connection
+}
+
+// connection is one context of the kubeconfig, for writing and for planning.
+type connection struct {
+	client  *helm.Client
+	planner *planner.Cluster
 }
 
 // NewClusters reads the kubeconfig only once a cluster is needed.
 func NewClusters(kubeconfig, userAgent string, log *slog.Logger, masker *redact.Masker) *Clusters {
 	return &Clusters{
 		pool:   sync.OnceValue(func() *kube.Pool { return kube.NewPool(kubeconfig, userAgent, log) }),
-		masker: masker, log: log, aliases: map[string]string{}, clients: map[*kube.Cluster]*helm.Client{},
+		masker: masker, log: log, aliases: map[string]string{}, connections: map[*kube.Cluster]*connection{},
 	}
 }
 
-func (c *Clusters) client(context string) (*helm.Client, error) {
+func (c *Clusters) connect(context string) (*connection, error) {
 	if alias, ok := c.aliases[context]; ok {
 		context = alias
 	}
@@ -43,37 +50,57 @@ func (c *Clusters) client(context string) (*helm.Client, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.clients[cluster] == nil {
-		if c.clients[cluster], err = helm.NewClient(cluster, c.masker, c.log); err != nil {
+	if c.connections[cluster] == nil {
+		client, err := helm.NewClient(cluster, c.masker, c.log)
+		if err != nil {
 			return nil, err
 		}
+		c.connections[cluster] = &connection{client: client, planner: planner.ClusterOf(client)}
 	}
-	return c.clients[cluster], nil
+	return c.connections[cluster], nil
 }
 
-func (c *Clusters) identify(ctx context.Context, context string) (kube.Identity, error) {
-	client, err := c.client(context)
+func (c *Clusters) client(context string) (*helm.Client, error) {
+	connected, err := c.connect(context)
 	if err != nil {
-		return kube.Identity{}, err
+		return nil, err
 	}
-	return client.Cluster.Identity(ctx)
+	return connected.client, nil
 }
 
-// match finds each of the plan's clusters in this kubeconfig, where its context may have another name.
+func (c *Clusters) forPlanner(context string) (*planner.Cluster, error) {
+	connected, err := c.connect(context)
+	if err != nil {
+		return nil, err
+	}
+	return connected.planner, nil
+}
+
+// match finds each of a saved plan's clusters in this kubeconfig, where its context may have another name.
 // override, if set, is the context to use for all of them.
-func (c *Clusters) match(ctx context.Context, clusters map[string]kube.Identity, override string) error {
-	for _, name := range slices.Sorted(maps.Keys(clusters)) {
+func (c *Clusters) match(ctx context.Context, saved *plan.Plan, override string) error {
+	// behind holds the plan's cluster for each of this run's, so that two are never taken for one.
+	behind := map[spec.ClusterID]spec.ClusterID{}
+	for _, step := range saved.Steps {
+		name := step.Declared.Context
 		if override != "" || !c.pool().Has(name) {
 			c.aliases[name] = override
 		}
-		found, err := c.identify(ctx, name)
+		cluster, err := c.forPlanner(name)
 		if err != nil {
 			return err
 		}
-		if !found.Same(clusters[name]) {
-			return fmt.Errorf("the plan was made for another cluster (at %s) than this one (at %s); choose the right one with --kube-context or --kubeconfig",
-				clusters[name].Server, found.Server)
+		found, err := cluster.Identify(ctx)
+		if err != nil {
+			return err
 		}
+		wanted := saved.Clusters[step.Cluster].Identity
+		other, taken := behind[found.ID()]
+		if !found.Same(wanted) || taken && other != step.Cluster && found.UID == "" {
+			return fmt.Errorf("the plan was made for another cluster (at %s) than this one (at %s); "+
+				"choose the right one with --kube-context or --kubeconfig", wanted.Server, found.Server)
+		}
+		behind[found.ID()] = step.Cluster
 	}
 	return nil
 }

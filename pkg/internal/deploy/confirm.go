@@ -32,7 +32,7 @@ func (d *Deployer) ask(ctx context.Context, steps []plan.Step, verb func(plan.St
 	var question strings.Builder
 	for i, step := range steps {
 		if i == 0 || step.ID.Context != steps[i-1].ID.Context {
-			client, err := d.Clusters.client(step.Release.Context)
+			client, err := d.Clusters.client(step.Declared.Context)
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/deploy/execute"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/planner"
+	"github.com/helmright/helmright/pkg/internal/deploy/query"
 	"github.com/helmright/helmright/pkg/internal/helm/action"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helmfile/hooks"
@@ -53,14 +55,18 @@ type Limits struct {
 	FailFast bool
 }
 
-func (d *Deployer) planner(policy plan.Policy, limits Limits) *plan.Planner {
-	return &plan.Planner{
-		Policy: policy, Concurrency: limits.Concurrency, Log: d.Log, Charts: d.Charts.ForRelease,
-		Clusters: func(context string) (plan.Cluster, error) { return d.Clusters.client(context) },
+func (d *Deployer) planner(settings plan.Settings, limits Limits) *planner.Planner {
+	return &planner.Planner{Settings: settings, Concurrency: limits.Concurrency, Charts: d.Charts.ForRelease, Clusters: d.Clusters.forPlanner}
+}
+
+// Query returns what answers questions about the releases in the clusters.
+func (d *Deployer) Query() *query.Querier {
+	return &query.Querier{
+		Clients: d.Clusters.client, Clusters: d.Clusters.forPlanner, Charts: d.Charts, Console: d.Console, Log: d.Log, Masker: d.Masker,
 	}
 }
 
-func (d *Deployer) runner(planner *plan.Planner, limits Limits) *execute.Runner {
+func (d *Deployer) runner(planner *planner.Planner, limits Limits) *execute.Runner {
 	return &execute.Runner{
 		Planner: planner, Clients: d.Clusters.client, Hooks: d.Hooks(),
 		Progress: d.Console, Log: d.Log, Holder: d.Run(),
@@ -70,14 +76,14 @@ func (d *Deployer) runner(planner *plan.Planner, limits Limits) *execute.Runner 
 
 // locate finds the cluster and namespace of each selected release, for work that renders nothing.
 func (d *Deployer) locate(state *spec.State, limits Limits) (*plan.Plan, *execute.Runner, error) {
-	planner := d.planner(plan.Policy{}, limits)
+	planner := d.planner(plan.Settings{Mode: plan.Apply}, limits)
 	located, err := planner.Locate(state)
 	return located, d.runner(planner, limits), err
 }
 
 // Render renders a release with its cluster's capabilities, and fails if the cluster lacks one of its kinds.
 func (d *Deployer) Render(ctx context.Context, release *spec.Release) (*render.Rendered, error) {
-	return d.planner(plan.Policy{}, Limits{}).Render(ctx, release)
+	return d.planner(plan.Settings{Mode: plan.Apply}, Limits{}).Render(ctx, release)
 }
 
 // Hooks returns the runner of the release files' hooks.

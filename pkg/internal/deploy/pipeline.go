@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/check"
 	"github.com/helmright/helmright/pkg/internal/deploy/execute"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/planner"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
@@ -16,14 +18,12 @@ import (
 // Options says how a plan is made, shown and run.
 type Options struct {
 	Limits
-	// Policy is not used with a saved plan, which holds its own.
-	Policy plan.Policy
+	// Settings gives way to a saved plan's own, but for those that cannot change a plan.
+	Settings plan.Settings
+	// Override applies the command line's flags to a release that comes from no file.
+	Override func(*spec.Options)
 	// Execute runs the plan. Without it, the plan is only shown.
 	Execute bool
-	// Preflight tries every change as a server-side dry run first.
-	Preflight bool
-	// Drift compares the live objects of every release too.
-	Drift bool
 
 	Diffs   Diffs
 	Printer *diff.Printer
@@ -32,8 +32,8 @@ type Options struct {
 
 	// Save, if set, is where a plan without failures is saved.
 	Save *PlanOutput
-	// RollbackTarget serves Policy.Rollback.
-	RollbackTarget plan.RollbackTarget
+	// RollbackTarget serves the mode Rollback.
+	RollbackTarget planner.RollbackTarget
 	// BeforeWrite, if set, is called with the confirmed plan before it is run. An error stops the run.
 	BeforeWrite func(context.Context, *plan.Plan) error
 	// NoMatch, if set, says that no release is selected. It is returned unless there is one to prune.
@@ -44,31 +44,25 @@ type Options struct {
 type pipeline struct {
 	*Deployer
 	Options
-	planner *plan.Planner
+	planner *planner.Planner
 	// saved is set if the plan was reviewed earlier, and so must not change.
 	saved bool
-	// provenance is set for a saved plan, whose files are not at hand.
-	provenance func() spec.Provenance
-	// texts holds each release's diff as it was last printed.
-	texts    map[*spec.Release]stepText
+	// texts holds each step's diff as it was last printed, by its number.
+	texts    map[int]stepText
 	outcomes []execute.Outcome
 }
 
 func (d *Deployer) pipeline(options Options) *pipeline {
-	planner := d.planner(options.Policy, options.Limits)
+	options.Settings.Reviewed = !options.Execute || d.Confirm != nil
+	planner := d.planner(options.Settings, options.Limits)
 	planner.RollbackTarget = options.RollbackTarget
-	// Whoever reviews the plan is told all that can be foreseen.
-	planner.Policy.CheckOwners = !options.Execute || d.Confirm != nil
-	return &pipeline{Deployer: d, Options: options, planner: planner, texts: map[*spec.Release]stepText{}}
+	planner.Override = options.Override
+	planner.Portable = options.Save != nil
+	return &pipeline{Deployer: d, Options: options, planner: planner, texts: map[int]stepText{}}
 }
 
 // Deploy plans the selected releases and carries the plan out. It returns the report's rows even with an error.
 func (d *Deployer) Deploy(ctx context.Context, state *spec.State, options Options) ([]report.Release, error) {
-	for _, release := range state.Selected {
-		release.Options.DetectDrift = release.Options.DetectDrift || options.Drift
-		// In helmfile it is the diff that refuses a kind which the cluster lacks.
-		release.Options.DisableValidationOnInstall = release.Options.DisableValidationOnInstall || options.SkipDiffOnInstall
-	}
 	p := d.pipeline(options)
 	planned, err := p.planner.Plan(ctx, state)
 	if planned == nil {
@@ -77,53 +71,49 @@ func (d *Deployer) Deploy(ctx context.Context, state *spec.State, options Option
 	if err == nil && !planned.Writes() {
 		err = options.NoMatch
 	}
-	if err = p.carryOut(ctx, planned, err); err == nil && options.Save != nil {
-		if err = p.save(ctx, planned); err != nil {
-			err = fmt.Errorf("save the plan to %s: %w", options.Save.Path, err)
+	provenance := provenanceOf(ctx, d.Run(), state)
+	err = p.carryOut(ctx, planned, provenance, err)
+	if err == nil && options.Save != nil {
+		if err := p.save(ctx, planned, provenance()); err != nil {
+			return p.rows(), fmt.Errorf("save the plan to %s: %w", options.Save.Path, err)
 		}
 	}
 	return p.rows(), err
 }
 
+// moment is the first at which the pipeline enforces findings.
+func (p *pipeline) moment() check.Moment {
+	if p.Execute || p.Settings.Preflight {
+		return check.BeforeRun
+	}
+	return check.InReview
+}
+
 // carryOut takes a plan from showing to running. planErr is what went wrong in making it.
-func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr error) error {
+func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, provenance func() spec.Provenance, planErr error) error {
 	runner := p.runner(p.planner, p.Limits)
-	runner.Review, runner.Provenance = p.review, p.provenance
-	if p.provenance == nil {
-		runner.Provenance = provenanceOf(ctx, p.Run(), planned.State)
-	}
-	enforces := p.Execute || p.Preflight
-	if enforces {
-		planned = p.planner.Protected(planned)
-	}
-	if p.Preflight && planErr == nil && !planned.Failed() {
+	runner.Review = p.review
+	runner.Provenance = provenance
+	if planned.Preflight && planErr == nil && !check.Stops(planned, check.BeforeRun) {
 		planned = runner.Preflight(ctx, planned)
 	}
 	if stopped := context.Cause(ctx); stopped != nil {
 		p.outcomes = execute.Interrupted(planned, stopped)
 		return stopped
 	}
-	planErr = errors.Join(planErr, p.show(planned.Steps))
-	if !enforces {
-		p.warnOfProtection(planned) // below the diff, where it does not scroll away
-	}
+	// What would stop the run comes below the diff, where it does not scroll away. The console prints no warning twice.
+	p.warn(planned, check.BeforeRun)
+	planErr = errors.Join(planErr, check.Enforce(planned.Findings, p.moment()), p.show(planned.Steps))
+	p.warn(planned, p.moment())
 	switch {
 	case !p.Execute:
-		p.outcomes = execute.Planned(planned)
-	case planErr != nil || planned.Failed():
+		p.outcomes = execute.Planned(planned, p.moment())
+	case planErr != nil || check.Stops(planned, check.BeforeRun):
 		p.outcomes = execute.Abandoned(planned, "nothing was changed, because of errors in planning")
 	default:
-		if err := p.confirm(ctx, planned.Steps); err != nil {
-			p.outcomes = execute.Abandoned(planned, "not confirmed")
+		if err := p.confirmAndRun(ctx, runner, planned); err != nil {
 			return err
 		}
-		if p.BeforeWrite != nil {
-			if err := p.BeforeWrite(ctx, planned); err != nil {
-				p.outcomes = execute.Abandoned(planned, "nothing was changed")
-				return err
-			}
-		}
-		p.outcomes = runner.Run(ctx, planned)
 	}
 	if planErr == nil && p.anyResult(report.Failed, report.Blocked, report.Cancelled) {
 		return ErrReported
@@ -131,10 +121,29 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, planErr err
 	return planErr
 }
 
-func (p *pipeline) warnOfProtection(planned *plan.Plan) {
+func (p *pipeline) confirmAndRun(ctx context.Context, runner *execute.Runner, planned *plan.Plan) error {
+	if err := p.confirm(ctx, planned.Steps); err != nil {
+		p.outcomes = execute.Abandoned(planned, "not confirmed")
+		return err
+	}
+	if p.BeforeWrite != nil {
+		if err := p.BeforeWrite(ctx, planned); err != nil {
+			p.outcomes = execute.Abandoned(planned, "nothing was changed")
+			return err
+		}
+	}
+	p.outcomes = runner.Run(ctx, planned)
+	return nil
+}
+
+// warn prints the findings that do not count at the moment.
+func (p *pipeline) warn(planned *plan.Plan, at check.Moment) {
+	for _, warning := range check.Warnings(planned.Findings, at) {
+		p.Log.Warn(warning)
+	}
 	for _, step := range planned.Steps {
-		if err := p.planner.Policy.CheckProtection(step); err != nil {
-			p.Log.Warn("as things are, apply would stop: "+err.Error(), "release", step.Name)
+		for _, warning := range check.Warnings(step.Findings, at) {
+			p.Log.Warn(warning, "release", step.Name)
 		}
 	}
 }

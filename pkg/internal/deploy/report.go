@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/check"
 	"github.com/helmright/helmright/pkg/internal/deploy/execute"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
@@ -33,43 +35,32 @@ func (p *pipeline) rows() []report.Release {
 	rows := make([]report.Release, len(p.outcomes))
 	for i, outcome := range p.outcomes {
 		rows[i] = p.row(outcome)
-		if !outcome.Step.ChangesCluster() {
-			continue
-		}
-		text := p.texts[outcome.Step.Release]
-		rows[i].Diff = diff.Join(text.drift, text.changes)
 	}
 	return rows
 }
 
-func (d *Deployer) row(outcome execute.Outcome) report.Release {
+func (p *pipeline) row(outcome execute.Outcome) report.Release {
 	step := outcome.Step
-	row := report.Release{
-		Name: step.ID.Name, Namespace: step.ID.Namespace, Context: step.ID.Context,
-		Chart: step.Found.Chart, Version: step.Found.ChartVersion, VersionBefore: step.Found.ChartVersion,
-		StatusBefore: string(step.Found.Status), StatusAfter: string(outcome.After.Status), Revision: outcome.After.Revision,
-		Action: cmp.Or(step.Decision.Action, report.None), Result: outcome.Result, Reason: outcome.Reason,
-		Seconds: math.Round(outcome.Took.Seconds()*1000) / 1000,
-		Changes: changesOf(step.AllChanges()), Drift: changesOf(step.Drift),
-		Warnings: d.Console.Warnings(step.Name), Diagnosis: outcome.Diagnosis, RolledBackTo: outcome.RolledBackTo, Images: step.Images,
-	}
-	if step.Chart != nil {
-		row.Chart, row.Version = step.Chart.Name, step.Chart.Version
-	} else if step.Target.Revision > 0 {
-		row.Chart, row.Version = step.Target.Chart, step.Target.ChartVersion
+	row := step.Row()
+	row.StatusAfter = string(outcome.After.Status)
+	row.Revision = outcome.After.Revision
+	row.Result, row.Reason = outcome.Result, outcome.Reason
+	row.Seconds = math.Round(outcome.Took.Seconds()*1000) / 1000
+	row.Diagnosis = outcome.Diagnosis
+	row.RolledBackTo = outcome.RolledBackTo
+	for _, warning := range slices.Concat(check.Warnings(step.Findings, p.moment()), outcome.Warnings) {
+		if !slices.Contains(row.Warnings, warning) {
+			row.Warnings = append(row.Warnings, warning)
+		}
 	}
 	if outcome.Err != nil {
 		row.Error = strings.TrimSpace(outcome.Err.Error())
 	}
-	return row
-}
-
-func changesOf(changes []diff.Change) []report.Change {
-	plain := make([]report.Change, len(changes))
-	for i, change := range changes {
-		plain[i] = change.Change
+	if step.ChangesCluster() {
+		text := p.texts[step.Number]
+		row.Diff = diff.Join(text.drift, text.changes)
 	}
-	return plain
+	return row
 }
 
 // printResults prints the errors, and then what became of each release.

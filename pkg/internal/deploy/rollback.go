@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/deploy/rollback"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/phrase"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -54,15 +54,17 @@ func (d *Deployer) Rollback(ctx context.Context, state *spec.State, options Roll
 			len(located.Steps), namesOf(located.Steps), located.Steps[0].ID.Name)
 	}
 	r := &rollbackRun{Deployer: d, RollbackOptions: options, held: map[spec.ID]bool{}}
-	if r.histories, err = d.revisions(ctx, located.Steps, 0); err != nil {
+	if r.histories, err = d.Query().Revisions(ctx, located.Steps, 0); err != nil {
 		return nil, err
 	}
 	if r.Before != "" {
-		if state, err = r.narrow(located); err != nil {
+		if state, err = r.narrow(state, located); err != nil {
 			return nil, err
 		}
 	}
-	r.Policy.Rollback, r.Policy.IncludeSuspended, r.RollbackTarget = true, !r.All || r.Hold, r.plan
+	r.Settings.Mode = plan.Rollback
+	r.Settings.IncludeSuspended = !r.All || r.Hold
+	r.RollbackTarget = r.target
 	if r.Hold {
 		r.BeforeWrite = r.hold
 	}
@@ -72,19 +74,15 @@ func (d *Deployer) Rollback(ctx context.Context, state *spec.State, options Roll
 }
 
 func namesOf(steps []plan.Step) string {
-	const shown = 5
-	var names []string
-	for _, step := range steps[:min(len(steps), shown)] {
-		names = append(names, step.Name)
+	names := make([]string, len(steps))
+	for i, step := range steps {
+		names[i] = step.Name
 	}
-	if len(steps) > shown {
-		names = append(names, "...")
-	}
-	return strings.Join(names, ", ")
+	return phrase.List(names, 5)
 }
 
 // narrow finds the run to undo, and selects the releases that it wrote.
-func (r *rollbackRun) narrow(located *plan.Plan) (*spec.State, error) {
+func (r *rollbackRun) narrow(whole *spec.State, located *plan.Plan) (*spec.State, error) {
 	histories := make([]rollback.History, len(located.Steps))
 	for i, step := range located.Steps {
 		histories[i] = r.histories[step.ID]
@@ -95,11 +93,17 @@ func (r *rollbackRun) narrow(located *plan.Plan) (*spec.State, error) {
 	}
 	r.Before = found.Run
 	r.Log.Info(fmt.Sprintf("Going back to before run %s, which %s made at %s.", found.Run, found.User, found.Time.UTC().Format(time.RFC3339)))
-	state, firsts := *located.State, map[*spec.Release]storage.Revision{}
+	releases := map[spec.ID]*spec.Release{}
+	for _, release := range whole.Selected {
+		releases[release.ID] = release
+	}
+	state := *whole
 	state.Selected = nil
+	firsts := map[*spec.Release]storage.Revision{}
 	for i, step := range located.Steps {
 		if first, wrote := histories[i].FirstOf(r.Before); wrote {
-			state.Selected, firsts[step.Release] = append(state.Selected, step.Release), first
+			state.Selected = append(state.Selected, releases[step.Declared])
+			firsts[releases[step.Declared]] = first
 		}
 	}
 	if r.Unordered {
@@ -112,40 +116,28 @@ func (r *rollbackRun) narrow(located *plan.Plan) (*spec.State, error) {
 	return &state, nil
 }
 
-// plan is the pipeline's RollbackTarget.
-func (r *rollbackRun) plan(ctx context.Context, step plan.Step, now *storage.History) (int, string, error) {
+// target is the planner's RollbackTarget.
+func (r *rollbackRun) target(ctx context.Context, step plan.Step) (rollback.Target, error) {
+	now := step.Found
 	if now.Suspension.Holds(time.Now()) && !r.held[step.ID] {
-		if r.suspended.Store(step.ID, true); r.All {
-			return 0, "", nil
+		r.suspended.Store(step.ID, true)
+		if r.All {
+			return rollback.Target{}, nil
 		}
 	}
 	history := r.histories[step.ID]
 	if len(history) == 0 || history[0].Number != now.Revision || history[0].Status != now.Status {
-		again, err := r.revisions(ctx, []plan.Step{step}, 0)
+		again, err := r.Query().Revisions(ctx, []plan.Step{step}, 0)
 		if err != nil {
-			return 0, "", err
+			return rollback.Target{}, err
 		}
 		history = again[step.ID]
 	}
 	target, err := r.choose(history)
 	if r.All && errors.Is(err, rollback.ErrNotInstalled) {
-		return 0, "not installed", nil
+		return rollback.Target{Reason: "not installed"}, nil
 	}
-	if target.Warning && !slices.Contains(r.Console.Warnings(step.Name), target.Reason) {
-		r.Log.Warn(target.Reason, "release", step.Name)
-	}
-	if err == nil && target.Revision > 0 {
-		err = r.learnSecrets(ctx, step, now, target.Revision)
-	}
-	return target.Revision, target.Reason, err
-}
-
-func (r *rollbackRun) learnSecrets(ctx context.Context, step plan.Step, now *storage.History, target int) error {
-	client, err := r.Clusters.client(step.Release.Context)
-	if err != nil {
-		return err
-	}
-	return client.LearnRollbackSecrets(ctx, now, storage.RecordID{Namespace: step.ID.Namespace, Release: step.ID.Name, Revision: target})
+	return target, err
 }
 
 func (r *rollbackRun) choose(history rollback.History) (rollback.Target, error) {
@@ -171,11 +163,12 @@ func (r *rollbackRun) hold(ctx context.Context, planned *plan.Plan) error {
 	if err := r.ask(ctx, slices.DeleteFunc(slices.Clone(steps), plan.Step.Writes), func(plan.Step) string { return "suspend" }); err != nil {
 		return err
 	}
-	runner := r.runner(r.planner(r.Policy, r.Limits), r.Limits)
+	runner := r.runner(r.planner(r.Settings, r.Limits), r.Limits)
 	wish := spec.Suspension{By: runner.Holder.String(), Since: time.Now().UTC(), Reason: "held by the rollback of run " + runner.Holder.ID}
 	var errs []error
 	for _, outcome := range runner.Suspend(ctx, planned.With(steps), wish) {
-		if r.held[outcome.Step.ID] = true; outcome.Err != nil {
+		r.held[outcome.Step.ID] = true
+		if outcome.Err != nil {
 			errs = append(errs, fmt.Errorf("--hold: %s: %w", outcome.Step.Name, outcome.Err))
 		}
 	}

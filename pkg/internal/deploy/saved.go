@@ -10,7 +10,6 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/deploy/planfile"
-	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -45,37 +44,29 @@ func (s *SavedPlan) Environment() string { return s.file.Plan.Environment }
 // DeploySaved is Deploy for a plan that was made earlier. kubeContext, if set, replaces the plan's contexts.
 func (d *Deployer) DeploySaved(ctx context.Context, saved *SavedPlan, kubeContext string, options Options) ([]report.Release, error) {
 	d.Masker.Import(saved.file.Secrets)
-	if err := d.Clusters.match(ctx, saved.file.Clusters, kubeContext); err != nil {
+	if err := d.Clusters.match(ctx, saved.file.Plan, kubeContext); err != nil {
 		return nil, err
 	}
 	p := d.pipeline(options)
 	p.saved = true
-	planned, err := p.planner.Restore(saved.file.Plan)
+	planned, err := p.planner.Resume(ctx, saved.file.Plan, saved.file.Sources)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", saved.path, err)
 	}
-	origin := provenanceOf(ctx, d.Run(), planned.State)()
+	origin := provenanceOf(ctx, d.Run(), &spec.State{})()
 	origin.Commit, origin.Dirty = saved.file.Commit, saved.file.Dirty
-	p.provenance = func() spec.Provenance { return origin }
-	err = p.carryOut(ctx, planned.CheckFresh(ctx), nil)
+	err = p.carryOut(ctx, planned, func() spec.Provenance { return origin }, nil)
 	return p.rows(), err
 }
 
-func (p *pipeline) save(ctx context.Context, planned *plan.Plan) (err error) {
-	file := planfile.File{Created: time.Now().UTC(), Clusters: map[string]kube.Identity{}}
-	for _, step := range planned.Steps {
-		if _, known := file.Clusters[step.Release.Context]; !known {
-			if file.Clusters[step.Release.Context], err = p.Clusters.identify(ctx, step.Release.Context); err != nil {
-				return err
-			}
-		}
-	}
-	if file.Plan, err = p.planner.Save(ctx, planned); err != nil {
+func (p *pipeline) save(ctx context.Context, planned *plan.Plan, origin spec.Provenance) error {
+	sources, err := p.planner.Export(ctx, planned)
+	if err != nil {
 		return err
 	}
-	origin := provenanceOf(ctx, p.Run(), planned.State)()
-	file.Commit, file.Dirty = origin.Commit, origin.Dirty
-	file.Secrets = p.Masker.Export()
+	file := planfile.File{
+		Created: time.Now().UTC(), Plan: planned, Sources: sources, Secrets: p.Masker.Export(), Commit: origin.Commit, Dirty: origin.Dirty,
+	}
 	if err := planfile.Write(p.Save.Path, file, p.Save.Recipients); err != nil {
 		return err
 	}

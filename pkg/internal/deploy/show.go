@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/execute"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -34,7 +34,7 @@ type stepText struct{ changes, drift string }
 // shows reports whether a step's diff is printed.
 func (p *pipeline) shows(step plan.Step) bool {
 	switch {
-	case step.Err != nil && step.Rendered == nil, p.Diffs == NoDiffs, p.SuppressDiff, step.Release.Options.SuppressDiff,
+	case step.Error != "" && step.Rendered == nil, p.Diffs == NoDiffs, p.SuppressDiff, step.Options.SuppressDiff,
 		p.SkipDiffOnInstall && step.Decision.Action == report.Install:
 		return false
 	case p.Diffs == AllDiffs || p.Confirm != nil:
@@ -49,8 +49,8 @@ func (p *pipeline) show(steps []plan.Step) error {
 	var rows []report.Release
 	for _, step := range steps {
 		// An error may quote a former secret, even if no diff is printed.
-		diff.LearnFormerSecrets(p.Masker, slices.Concat(step.Changes, step.Drift))
-		rows = append(rows, p.row(execute.Outcome{Step: step}))
+		diff.LearnFormerSecrets(p.Masker, printable(step, slices.Concat(step.Changes, step.Drift)))
+		rows = append(rows, step.Row())
 	}
 	err := p.showDiffs(steps)
 	p.Console.Consequences(rows)
@@ -66,9 +66,9 @@ func (p *pipeline) showDiffs(steps []plan.Step) error {
 			continue
 		}
 		printing.Go(func() (err error) {
-			printer, hidden := p.Printer.For(step.Name), step.Release.Options.SuppressLines
-			if texts[i].changes, err = printer.Text(step.AllChanges(), hidden); err == nil {
-				texts[i].drift, err = printer.Text(step.Drift, hidden)
+			printer, hidden := p.Printer.For(step.Name), step.Options.SuppressLines
+			if texts[i].changes, err = printer.Text(printable(step, step.AllChanges()), hidden); err == nil {
+				texts[i].drift, err = printer.Text(printable(step, step.Drift), hidden)
 			}
 			if err != nil {
 				return fmt.Errorf("print the diff of %s: %w", step.Name, err)
@@ -80,7 +80,7 @@ func (p *pipeline) showDiffs(steps []plan.Step) error {
 		return err
 	}
 	for i, step := range steps {
-		p.texts[step.Release] = texts[i]
+		p.texts[step.Number] = texts[i]
 		if texts[i].drift != "" {
 			p.Console.Diff(step.Name+": drift, from the live objects to the release", texts[i].drift)
 		}
@@ -91,6 +91,16 @@ func (p *pipeline) showDiffs(steps []plan.Step) error {
 	return nil
 }
 
+// printable gives changes of the step as the printer takes them.
+func printable(step plan.Step, changes []change.Change) []diff.Change {
+	described := step.Describe(changes)
+	pairs := make([]diff.Change, len(changes))
+	for i, c := range changes {
+		pairs[i] = diff.Change{Change: described[i], Before: c.Before, After: c.After}
+	}
+	return pairs
+}
+
 func heading(step plan.Step) string {
 	if !step.Writes() {
 		return step.Name + ": namespace metadata"
@@ -99,7 +109,7 @@ func heading(step plan.Step) string {
 	if step.Decision.Action == report.Recover && !step.Decision.AsInstall {
 		text += ", compared with the last good revision"
 	}
-	if step.Provisional {
+	if step.Provisional() {
 		text += " (not yet validated)"
 	}
 	return text

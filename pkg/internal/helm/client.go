@@ -64,9 +64,6 @@ func (c *Client) Render(ctx context.Context, apis *kube.APIs, request render.Req
 // LearnSecrets has the Secrets of a manifest masked.
 func (c *Client) LearnSecrets(stream string) { c.MaskSecretsIn(stream) }
 
-// Server identifies the cluster, whichever context leads to it.
-func (c *Client) Server() string { return c.Cluster.Config.Host }
-
 // Get returns nil for an object that does not exist.
 func (c *Client) Get(ctx context.Context, object kube.Object) (*unstructured.Unstructured, error) {
 	return c.Reader.Get(ctx, object)

@@ -19,6 +19,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/helmright/helmright/pkg/internal/once"
 )
 
 // FieldManager is Helm's own name, since Helm 4 migrates only the fields held under it.
@@ -29,6 +31,8 @@ type Cluster struct {
 	// Context and Name are the kubeconfig's names; both are "in-cluster" on a pod's own credentials.
 	Context string
 	Name    string
+	// User is the kubeconfig's name for the credentials.
+	User string
 	// Namespace is where a release goes that names none.
 	Namespace string
 	Config    *rest.Config
@@ -36,7 +40,8 @@ type Cluster struct {
 	Dynamic   dynamic.Interface
 	Metadata  metadata.Interface
 
-	catalog catalog
+	catalog   catalog
+	systemUID once.Map[struct{}, string]
 }
 
 func (c *Cluster) String() string {
@@ -105,7 +110,7 @@ func (p *Pool) configure(file *clientcmdapi.Config, context string) (*Cluster, e
 		if entry == nil {
 			return nil, fmt.Errorf("the kubeconfig has no context %q; `kubectl config get-contexts` lists those it has", context)
 		}
-		c.Context, c.Name = context, entry.Cluster
+		c.Context, c.Name, c.User = context, entry.Cluster, entry.AuthInfo
 		source = clientcmd.NewNonInteractiveClientConfig(*file, context, overridesFromEnvironment(), p.rules)
 	}
 	var err error

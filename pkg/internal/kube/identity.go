@@ -4,42 +4,36 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// Identity tells one cluster from another, whatever a kubeconfig calls it. Saved plans store it.
-type Identity struct {
-	// UID is that of the kube-system namespace, or empty for a user who may not read it.
-	UID    string `json:"uid,omitempty"`
-	Server string `json:"server"`
-	// Authority is a digest of the certificates that vouch for the server.
-	Authority string `json:"authority"`
+// LocalIdentity is what the kubeconfig says of the cluster. It sends no request, and has no UID.
+func (c *Cluster) LocalIdentity() spec.ClusterIdentity {
+	authority := c.Config.CAData
+	if len(authority) == 0 && c.Config.CAFile != "" {
+		authority, _ = os.ReadFile(c.Config.CAFile) // connecting has read it already
+	}
+	return spec.ClusterIdentity{Server: c.Config.Host, Authority: fmt.Sprintf("%x", sha256.Sum256(authority)), User: c.User}
 }
 
-// Same reports whether both are certainly one cluster.
-func (i Identity) Same(other Identity) bool {
-	if i.UID != "" && other.UID != "" {
-		return i.UID == other.UID
-	}
-	return i.Server == other.Server && i.Authority == other.Authority
-}
-
-// Identity asks the cluster who it is.
-func (c *Cluster) Identity(ctx context.Context) (Identity, error) {
-	config := rest.CopyConfig(c.Config)
-	if err := rest.LoadTLSFiles(config); err != nil {
-		return Identity{}, err
-	}
-	identity := Identity{Server: config.Host, Authority: fmt.Sprintf("%x", sha256.Sum256(config.CAData))}
-	system, err := c.Client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
-	switch {
-	case err == nil:
-		identity.UID = string(system.UID)
-	case !apierrors.IsForbidden(err):
-		return Identity{}, fmt.Errorf("identify %s: %w", c, err)
-	}
-	return identity, nil
+// Identity asks the cluster who it is. With an error, it still returns LocalIdentity.
+func (c *Cluster) Identity(ctx context.Context) (spec.ClusterIdentity, error) {
+	identity := c.LocalIdentity()
+	uid, err := c.systemUID.Do(ctx, struct{}{}, func() (string, error) {
+		system, err := c.Client.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
+		if apierrors.IsForbidden(err) {
+			return "", nil
+		}
+		if err != nil {
+			return "", fmt.Errorf("identify %s: %w", c, err)
+		}
+		return string(system.UID), nil
+	})
+	identity.UID = uid
+	return identity, err
 }

@@ -37,7 +37,6 @@ type Console struct {
 	// mu guards the streams and the fields below.
 	mu       sync.Mutex
 	progress progress
-	warnings map[string][]string
 	// shown holds the warnings and errors that were printed, so that each is printed once.
 	shown map[message]bool
 	// afterDiff is set once a diff was printed to standard output.
@@ -62,7 +61,6 @@ func NewConsole(out, err io.Writer, masker *redact.Masker, options Options) *Con
 	return &Console{
 		out: out, err: err, masker: masker, options: options,
 		progress: progress{active: map[string]*activity{}},
-		warnings: map[string][]string{},
 		shown:    map[message]bool{},
 	}
 }
@@ -72,13 +70,6 @@ func (c *Console) Error(err error) {
 	if err != nil {
 		c.say(message{label: errorLabel, text: err.Error()})
 	}
-}
-
-// Warnings returns the warnings that were logged for a release, each once.
-func (c *Console) Warnings(release string) []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return append([]string(nil), c.warnings[release]...)
 }
 
 // Diff prints the text of a diff.Printer, which is masked already, under a heading.
@@ -158,9 +149,6 @@ func (c *Console) sayMasked(m message) {
 			return
 		}
 		c.shown[m] = true
-	}
-	if m.label == warningLabel {
-		c.warnings[m.release] = append(c.warnings[m.release], m.text)
 	}
 	c.afterMessage = true
 	screen := c.options.Err

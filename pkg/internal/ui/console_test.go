@@ -64,9 +64,6 @@ func TestMessages(t *testing.T) {
 		log.With("release", "web/api").Warn("Uses " + token + ".\nSecond line.\n")
 		log.Warn("Uses tok-\x1b[1m5f2a9c81.\r\nSecond line.", "release", "web/api")
 		screen.expect(t, want)
-		if got := console.Warnings("web/api"); !slices.Equal(got, []string{"Uses ***.\nSecond line."}) {
-			t.Errorf("warnings: %q", got)
-		}
 	}
 }
 

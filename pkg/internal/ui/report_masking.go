@@ -32,10 +32,22 @@ func (m releaseMasker) release(release report.Release) report.Release {
 	} else {
 		release.Reason = m.text(release.Reason)
 	}
-	release.Error, release.Diff, release.HealthCause = m.text(release.Error), printable(release.Diff), m.text(release.HealthCause)
-	release.Changes, release.Drift, release.Images = each(release.Changes, m.change), each(release.Drift, m.change), each(release.Images, m.image)
-	release.Warnings, release.Diagnosis = each(release.Warnings, m.text), each(release.Diagnosis, m.trouble)
+	release.Error = m.text(release.Error)
+	release.Diff = printable(release.Diff)
+	release.HealthCause = m.text(release.HealthCause)
+	release.Changes = each(release.Changes, m.change)
+	release.Drift = each(release.Drift, m.change)
+	release.Images = each(release.Images, m.image)
+	release.Warnings = each(release.Warnings, m.text)
+	release.Findings = each(release.Findings, m.finding)
+	release.Diagnosis = each(release.Diagnosis, m.trouble)
 	return release
+}
+
+func (m releaseMasker) finding(f report.Finding) report.Finding {
+	f.Object = m.MaskName(f.Object)
+	f.Message = m.text(f.Message)
+	return f
 }
 
 func (m releaseMasker) change(c report.Change) report.Change {

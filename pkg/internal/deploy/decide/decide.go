@@ -9,6 +9,13 @@ import (
 	"github.com/helmright/helmright/pkg/report"
 )
 
+// Wanted is what the file says of a release.
+type Wanted struct {
+	Installed   bool
+	KeepHistory bool
+	Timeout     time.Duration
+}
+
 // Facts is what is known of a release at one moment.
 type Facts struct {
 	Now        time.Time
@@ -29,15 +36,15 @@ type Facts struct {
 // Policy is how the commands differ.
 type Policy struct {
 	// Sync upgrades deployed releases that do not differ.
-	Sync bool `json:"sync,omitempty"`
+	Sync bool
 	// Destroy uninstalls every release.
-	Destroy bool `json:"destroy,omitempty"`
+	Destroy bool
 	// Rollback returns releases to an earlier revision, whatever the files want.
-	Rollback bool `json:"-"`
+	Rollback bool
 	// IncludeSuspended treats a suspended release as any other.
-	IncludeSuspended bool `json:"-"`
+	IncludeSuspended bool
 	// PendingGrace replaces the release's timeout as the age at which a revision in progress is abandoned.
-	PendingGrace *time.Duration `json:"-"`
+	PendingGrace *time.Duration
 }
 
 // Decision is what to do with a release.
@@ -51,7 +58,7 @@ type Decision struct {
 }
 
 // Decide chooses the action.
-func Decide(wanted *spec.Release, facts Facts, policy Policy) Decision {
+func Decide(wanted Wanted, facts Facts, policy Policy) Decision {
 	wait := remainingGrace(wanted, facts, policy)
 	remove := policy.Destroy || !wanted.Installed
 	switch status := facts.Status; {
@@ -59,7 +66,7 @@ func Decide(wanted *spec.Release, facts Facts, policy Policy) Decision {
 		return Decision{Action: report.None, Suspended: true}
 	case policy.Rollback:
 		return Decision{Action: report.Rollback, Wait: wait}
-	case remove && (status == spec.Absent || status == spec.Uninstalled && wanted.Options.KeepHistory):
+	case remove && (status == spec.Absent || status == spec.Uninstalled && wanted.KeepHistory):
 		return Decision{Action: report.None}
 	case remove:
 		return Decision{Action: report.Uninstall, Wait: wait}
@@ -76,11 +83,11 @@ func Decide(wanted *spec.Release, facts Facts, policy Policy) Decision {
 }
 
 // remainingGrace is the grace rule. A time in the future cannot stretch it past one grace of watching.
-func remainingGrace(wanted *spec.Release, facts Facts, policy Policy) time.Duration {
+func remainingGrace(wanted Wanted, facts Facts, policy Policy) time.Duration {
 	if !facts.Status.InProgress() || facts.Leased {
 		return 0
 	}
-	grace := wanted.Options.Timeout
+	grace := wanted.Timeout
 	if policy.PendingGrace != nil {
 		grace = *policy.PendingGrace
 	}

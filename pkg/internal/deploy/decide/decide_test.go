@@ -52,7 +52,7 @@ func (c combination) decide(status spec.Status) Decision {
 			facts.Suspension.Until = now
 		}
 	}
-	wanted := &spec.Release{Installed: c.installed, Options: spec.Options{Timeout: 5 * time.Minute, KeepHistory: c.keepHistory}}
+	wanted := Wanted{Installed: c.installed, Timeout: 5 * time.Minute, KeepHistory: c.keepHistory}
 	return Decide(wanted, facts, Policy{Sync: c.sync, Destroy: c.destroy})
 }
 
@@ -89,7 +89,7 @@ func TestEveryCombinationOfFacts(t *testing.T) {
 }
 
 func TestGrace(t *testing.T) {
-	wanted := &spec.Release{Installed: true, Options: spec.Options{Timeout: time.Minute}}
+	wanted := Wanted{Installed: true, Timeout: time.Minute}
 	for name, c := range map[string]struct {
 		age, watched, want time.Duration
 		grace              *time.Duration

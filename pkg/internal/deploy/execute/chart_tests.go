@@ -61,7 +61,8 @@ func (r *releaseRun) test(ctx context.Context, tests Tests) (ran int, err error)
 	writer := r.writer(ctx)
 	ran, err = writer.Test(r.writing(), r.history, tests.Logs, tests.Cleanup)
 	for _, trouble := range writer.Diagnosis {
-		lines := slices.Concat([]string{trouble.Kind + " " + trouble.Name + ": " + trouble.Summary}, trouble.Containers, trouble.Events, trouble.Logs)
+		heading := trouble.Kind + " " + trouble.Name + ": " + trouble.Summary
+		lines := slices.Concat([]string{heading}, trouble.Containers, trouble.Events, trouble.Logs)
 		r.log.Warn(strings.Join(lines, "\n"))
 	}
 	return ran, err

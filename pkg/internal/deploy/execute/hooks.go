@@ -12,7 +12,7 @@ import (
 
 // preEvents lists the events of the release file's hooks that precede the step's write.
 func (r *releaseRun) preEvents() (events []spec.Event) {
-	if r.task == nil && r.run.Planner.Policy.FiresSyncHooks() {
+	if r.task == nil && r.run.plan.Mode.FollowsFiles() {
 		events = append(events, spec.PreSync)
 	}
 	if r.step.Decision.Action == report.Uninstall {
@@ -27,7 +27,7 @@ func (r *releaseRun) fire(ctx context.Context, event spec.Event, failure error) 
 	}
 	r.idle()
 	r.activity(fmt.Sprintf("running the %s hook", event))
-	return r.run.Hooks.Fire(ctx, r.step.Release.ID, r.step.Release.Hooks, event, failure)
+	return r.run.Hooks.Fire(ctx, r.step.Declared, r.run.Planner.Hooks(r.step), event, failure)
 }
 
 // runPreHooks is where the release begins: from here on it is not cancelled, and its post hooks are due.
@@ -43,7 +43,9 @@ func (r *releaseRun) runPreHooks(ctx context.Context) error {
 		}
 		if ran {
 			// A hook can change anything and take any time.
-			r.changedAt, r.state.observed, r.state.stale = time.Now(), false, true
+			r.changedAt = time.Now()
+			r.state.observed = false
+			r.state.stale = true
 		}
 	}
 	return nil
@@ -54,7 +56,7 @@ func (r *releaseRun) runPostHooks(ctx context.Context) error {
 	if r.outcome.Err == nil && r.step.Decision.Action == report.Uninstall {
 		events = append(events, spec.PostUninstall)
 	}
-	if r.task == nil && r.run.Planner.Policy.FiresSyncHooks() {
+	if r.task == nil && r.run.plan.Mode.FollowsFiles() {
 		events = append(events, spec.PostSync)
 	}
 	var failure error

@@ -67,8 +67,10 @@ func (r *releaseRun) lock() (err error) {
 	default:
 		return err
 	}
-	r.noLeases, r.state.locked, r.state.observed = r.held == nil, true, false
-	if r.step.Provisional {
+	r.noLeases = r.held == nil
+	r.state.locked = true
+	r.state.observed = false
+	if r.step.Provisional() {
 		// What it lacked may have come from elsewhere than the releases that it needs, such as another run.
 		r.changedAt, r.state.stale = time.Now(), true
 	}
@@ -86,10 +88,10 @@ func (r *releaseRun) unlock() {
 }
 
 func (r *releaseRun) ensureNamespace() error {
-	if err := context.Cause(r.run.starting); err != nil || !r.step.Release.Options.CreateNamespace {
+	if err := context.Cause(r.run.starting); err != nil || !r.step.Options.CreateNamespace {
 		return err
 	}
-	_, err := r.run.namespaces.Do(r.run.writing, r.step.ID.Place(), func() (struct{}, error) {
+	_, err := r.run.namespaces.Do(r.run.writing, r.step.Ref().Place(), func() (struct{}, error) {
 		return struct{}{}, r.client.Cluster.EnsureNamespace(r.run.writing, r.step.ID.Namespace, nil)
 	})
 	return err

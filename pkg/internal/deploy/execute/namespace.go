@@ -16,31 +16,35 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/lease"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
+	"github.com/helmright/helmright/pkg/internal/phrase"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
 // cleanNamespaces serves cleanupNamespace, once every release of the run has ended.
 func (s schedule) cleanNamespaces(ctx context.Context) {
-	gone := map[*spec.Release]bool{}
-	removedReleases := map[spec.ID][]string{}
-	askers := map[spec.ID]int{}
+	gone := map[plan.Ref]bool{}
+	removedReleases := map[plan.Ref][]string{}
+	askers := map[plan.Ref]int{}
 	for i, outcome := range s.outcomes {
 		step := outcome.Step
-		removed := s.Planner.Policy.Removes(step) && (outcome.Result == report.Succeeded || outcome.Result == report.Unchanged)
-		if !outcome.After.Status.Gone() || !removed && !outcome.undone || s.Planner.Policy.PurgeRecords {
+		removed := s.plan.Mode.Removes(step) && (outcome.Result == report.Succeeded || outcome.Result == report.Unchanged)
+		if !outcome.After.Status.Gone() || !removed && !outcome.undone || s.plan.PurgeRecords {
 			continue
 		}
-		gone[step.Release] = true
-		removedReleases[step.ID.Place()] = append(removedReleases[step.ID.Place()], step.ID.Name)
-		if step.Release.Options.CleanupNamespace {
-			askers[step.ID.Place()] = i
+		gone[step.Ref()] = true
+		place := step.Ref().Place()
+		removedReleases[place] = append(removedReleases[place], step.ID.Name)
+		if step.Options.CleanupNamespace {
+			askers[place] = i
 		}
 	}
 	var cleanups sync.WaitGroup
@@ -50,7 +54,9 @@ func (s schedule) cleanNamespaces(ctx context.Context) {
 			release, err := s.newReleaseRun(outcome.Step)
 			if err == nil {
 				defer s.Progress.Done(outcome.Step.Name)
-				err = release.cleanNamespace(ctx, s.stillWanted(s.plan.State, place, gone), removedReleases[place])
+				err = release.cleanNamespace(ctx, s.stillWanted(place, gone), removedReleases[place])
+				outcome.Warnings = append(outcome.Warnings, release.warnings.list()...)
+				s.outcomes[i] = outcome
 			}
 			if err != nil {
 				s.outcomes[i] = s.failed(outcome, errors.Join(outcome.Err, fmt.Errorf("clean up namespace %s: %w", place.Namespace, err)))
@@ -60,20 +66,17 @@ func (s schedule) cleanNamespaces(ctx context.Context) {
 	cleanups.Wait()
 }
 
-// stillWanted finds a release that the files want in a namespace, or nil.
-func (r *Runner) stillWanted(state *spec.State, place spec.ID, gone map[*spec.Release]bool) *spec.Release {
-	for _, release := range state.Releases {
-		if !release.Enabled || !release.Installed || gone[release] {
-			continue
-		}
-		if client, err := r.Clients(release.Context); err == nil && client.Resolve(release.ID).Place() == place {
-			return release
+// stillWanted names a release that the files want in a namespace, or gives "".
+func (r *run) stillWanted(place plan.Ref, gone map[plan.Ref]bool) string {
+	for _, wanted := range r.plan.Wanted {
+		if wanted.Ref.Place() == place && !gone[wanted.Ref] {
+			return wanted.Ref.Name
 		}
 	}
-	return nil
+	return ""
 }
 
-func (r *releaseRun) cleanNamespace(ctx context.Context, wanted *spec.Release, removedReleases []string) error {
+func (r *releaseRun) cleanNamespace(ctx context.Context, wanted string, removedReleases []string) error {
 	c, name := r.client.Cluster, r.step.ID.Namespace
 	namespace, err := c.Client.CoreV1().Namespaces().Get(r.run.writing, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
@@ -103,7 +106,7 @@ func (r *releaseRun) cleanNamespace(ctx context.Context, wanted *spec.Release, r
 		}
 	}
 	r.activity("deleting namespace " + name)
-	timeout := min(r.step.Release.Options.Timeout, r.step.Release.Options.DeleteTimeout)
+	timeout := min(r.step.Options.Timeout, r.step.Options.DeleteTimeout)
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	target := wait.TargetOf(kube.NamespaceObject(name))
@@ -114,7 +117,7 @@ func (r *releaseRun) cleanNamespace(ctx context.Context, wanted *spec.Release, r
 }
 
 // reasonToKeep says why a namespace has to stay, or gives "".
-func (r *releaseRun) reasonToKeep(namespace *corev1.Namespace, wanted *spec.Release, removedReleases []string) (string, error) {
+func (r *releaseRun) reasonToKeep(namespace *corev1.Namespace, wanted string, removedReleases []string) (string, error) {
 	switch name := namespace.Name; {
 	case name == metav1.NamespaceDefault || strings.HasPrefix(name, "kube-"):
 		return "it is one of Kubernetes' own", nil
@@ -124,8 +127,8 @@ func (r *releaseRun) reasonToKeep(namespace *corev1.Namespace, wanted *spec.Rele
 		return "", nil
 	case asObject("", "", namespace.ObjectMeta).Kept():
 		return "its resource policy is keep", nil
-	case wanted != nil:
-		return fmt.Sprintf("the file wants release %s there", wanted.Name), nil
+	case wanted != "":
+		return fmt.Sprintf("the file wants release %s there", wanted), nil
 	}
 	apis, err := r.client.APIsSince(r.run.writing, time.Now())
 	if err != nil {
@@ -140,10 +143,7 @@ func (r *releaseRun) reasonToKeep(namespace *corev1.Namespace, wanted *spec.Rele
 		return "", nil
 	}
 	slices.Sort(foreign)
-	if len(foreign) > 5 {
-		foreign = append(foreign[:5], fmt.Sprintf("and %d more", len(foreign)-5))
-	}
-	return "it holds " + strings.Join(foreign, ", "), nil
+	return "it holds " + phrase.List(foreign, 5), nil
 }
 
 func asObject(apiVersion, kind string, metadata metav1.ObjectMeta) manifest.Object {
@@ -171,7 +171,8 @@ func foreignContents(apis *kube.APIs, contents []kube.Content, removedReleases [
 		object := asObject(content.Resource.GroupVersion().String(), kind, content.ObjectMeta)
 		protected := object.Protected() || object.KeptOnUninstall()
 		dependent := len(content.OwnerReferences) > 0 && !slices.ContainsFunc(content.OwnerReferences, ownedElsewhere)
-		expendable := !protected && (dependent || isDefault(content) || slices.ContainsFunc(removedReleases, func(name string) bool { return leftBy(content, name) }))
+		leftover := slices.ContainsFunc(removedReleases, func(name string) bool { return leftBy(content, name) })
+		expendable := !protected && (dependent || leftover || isDefault(content))
 		if !expendable && content.DeletionTimestamp == nil {
 			foreign = append(foreign, kind+" "+content.Name)
 		}
@@ -198,7 +199,7 @@ func isDefault(content kube.Content) bool {
 }
 
 func leftBy(content kube.Content, release string) bool {
-	return helm.OwnerOf(content.Annotations) == spec.ID{Namespace: content.Namespace, Name: release} ||
+	return change.ReleaseOf(content.Annotations) == spec.ID{Namespace: content.Namespace, Name: release} ||
 		content.Annotations[helm.HookOfAnnotation] == release ||
 		content.Resource.Kind == "Lease" && content.Name == lease.Name(release)
 }

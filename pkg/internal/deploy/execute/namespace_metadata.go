@@ -37,7 +37,7 @@ func (r *releaseRun) tryNamespaceUpdate(ctx context.Context) error {
 
 // patchNamespace needs no Lease: a merge patch leaves the keys of others alone, and can be repeated.
 func (r *releaseRun) patchNamespace(ctx context.Context, dryRun []string) error {
-	patch, err := json.Marshal(map[string]spec.Metadata{"metadata": r.step.Release.Options.NamespaceMetadata})
+	patch, err := json.Marshal(map[string]spec.Metadata{"metadata": r.step.Options.NamespaceMetadata})
 	if err == nil {
 		_, err = r.client.Cluster.Client.CoreV1().Namespaces().Patch(ctx, r.step.ID.Namespace, types.MergePatchType, patch,
 			metav1.PatchOptions{FieldManager: kube.FieldManager, DryRun: dryRun})

@@ -28,7 +28,8 @@ type goal struct {
 	// wantsNamespace is set for an install that is to create its namespace.
 	wantsNamespace bool
 	hasPreHooks    bool
-	deletes        bool
+	// needsRecheck is set if the step deletes objects, or has found objects in its way.
+	needsRecheck bool
 }
 
 // state is how far the run of a release has come.
@@ -47,7 +48,7 @@ type state struct {
 	// namespaceMissing is set when there was no place for the Lease.
 	namespaceMissing, namespaceEnsured bool
 	preHooksRan, postHooksRan          bool
-	// rechecked is set once it is known under the Lease what the step's deletions would destroy.
+	// rechecked is set once it is known under the Lease what the step's deletions would destroy, and what is still in its way.
 	rechecked bool
 	// ended is set once the release has been written, has failed, or has turned out to need nothing.
 	ended bool
@@ -80,7 +81,7 @@ func next(g goal, s state) operation {
 
 		{!g.writes, setOwnerLabels},
 		{hooksToCome, runPreHooks},
-		{g.deletes && !s.rechecked, recheck},
+		{g.needsRecheck && !s.rechecked, recheck},
 		{s.abandoned, markFailed},
 	}
 	for _, row := range rows {

@@ -59,7 +59,7 @@ func TestCourseOfARelease(t *testing.T) {
 		"upgrade":   {goal: writes, want: "lock, observe, " + writing},
 		"install":   {goal: goal{writes: true, wantsNamespace: true}, want: "create the namespace, lock, observe, " + writing},
 		"an object has come to own data": {
-			goal: goal{writes: true, deletes: true}, surprises: surprises{recheck: func(_ *goal, s *state) { s.unreviewed = true }},
+			goal: goal{writes: true, needsRecheck: true}, surprises: surprises{recheck: func(_ *goal, s *state) { s.unreviewed = true }},
 			want: "lock, observe, run the pre hooks, recheck deletions, review, write, unlock, run the post hooks",
 		},
 		"new owner": {goal: goal{lacksOwnerLabels: true}, want: "lock, observe, set the owner labels, unlock"},
@@ -69,8 +69,9 @@ func TestCourseOfARelease(t *testing.T) {
 			want: "observe, plan again, review, lock, observe, " + writing,
 		},
 		"another run did the work": {
-			goal: writes, surprises: surprises{observe: func(_ *goal, s *state) { s.stale = true }, replan: func(g *goal, _ *state) { g.writes = false }},
-			want: "lock, observe, plan again, settle, unlock",
+			goal:      writes,
+			surprises: surprises{observe: func(_ *goal, s *state) { s.stale = true }, replan: func(g *goal, _ *state) { g.writes = false }},
+			want:      "lock, observe, plan again, settle, unlock",
 		},
 		"plain Helm is at work": {
 			goal: writes, surprises: surprises{observe: func(_ *goal, s *state) { s.contended = true }},
@@ -85,7 +86,9 @@ func TestCourseOfARelease(t *testing.T) {
 			surprises: surprises{lock: func(_ *goal, s *state) { s.locked, s.namespaceMissing = false, true }},
 			want:      "lock, run the pre hooks, create the namespace, lock, observe, plan again, write, unlock, run the post hooks",
 		},
-		"no Lease to be had": {goal: writes, surprises: surprises{lock: func(_ *goal, s *state) { s.locked, s.ended = false, true }}, want: "lock"},
+		"no Lease to be had": {
+			goal: writes, surprises: surprises{lock: func(_ *goal, s *state) { s.locked, s.ended = false, true }}, want: "lock",
+		},
 	} {
 		if got := course(test.goal, test.state, test.surprises); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)

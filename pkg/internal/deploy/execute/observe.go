@@ -8,7 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/decide"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/report"
@@ -40,19 +39,20 @@ func (r *releaseRun) observe() error {
 		return err
 	}
 	step, history := r.step, r.history
-	suspended := history.Suspension.Holds(time.Now()) && !r.run.Planner.Policy.IncludeSuspended
+	suspended := history.Suspension.Holds(time.Now()) && !r.run.plan.IncludeSuspended
 	moved := !history.SameRevision(step.Found) || suspended != step.Decision.Suspended ||
 		step.Undeclared && history.OwnerLabels != step.Found.OwnerLabels
 	r.state.stale = r.state.stale || moved && r.task == nil
 	r.state.abandoned = history.Status.InProgress() && !r.removes() && r.task == nil
 	err := r.findContention(ctx)
-	r.state.observed, r.state.contended = true, r.wait.grace > 0 || r.wait.pod != ""
+	r.state.observed = true
+	r.state.contended = r.wait.grace > 0 || r.wait.pod != ""
 	return err
 }
 
 func (r *releaseRun) read(ctx context.Context) error {
 	history, err := r.client.Observe(ctx, r.step.ID)
-	if err != nil && !r.run.Planner.Policy.Tolerates(err) {
+	if err != nil && !r.run.plan.Tolerates(err) {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	if r.history == nil || r.history.RecordVersion != history.RecordVersion {
@@ -63,19 +63,18 @@ func (r *releaseRun) read(ctx context.Context) error {
 }
 
 func (r *releaseRun) findContention(ctx context.Context) error {
-	policy := r.run.Planner.Policy
-	facts := plan.Facts(r.history.Summary)
+	facts := plan.DecisionFacts(r.history.Summary, time.Now())
 	facts.Leased = facts.Leased && !r.noLeases
 	facts.UnchangedFor = time.Since(r.unchangedSince)
 	facts.Differs = r.step.Writes()
-	decision := decide.Decide(r.step.Release, facts, policy.Policy)
+	decision := r.run.plan.Decide(r.step, facts)
 
 	r.wait.grace, r.wait.pod = decision.Wait, ""
-	if grace := policy.PendingGrace; decision.Wait > 0 || decision.Action == report.None || grace != nil && *grace == 0 {
+	if grace := r.run.plan.PendingGrace; decision.Wait > 0 || decision.Action == report.None || grace != nil && *grace == 0 {
 		return nil
 	}
 	var planned storage.Hooks
-	if r.step.Rendered != nil && !r.step.Release.Options.NoHooks {
+	if r.step.Rendered != nil && !r.step.Options.NoHooks {
 		planned = r.step.Rendered.Hooks
 	}
 	pod, err := r.client.RunningPodOfHooks(ctx, r.step.ID.Namespace, r.history, planned)
@@ -91,9 +90,10 @@ func (r *releaseRun) findContention(ctx context.Context) error {
 // awaitOthers says what the release is waiting for, and lets a moment pass.
 func (r *releaseRun) awaitOthers() error {
 	r.idle()
-	switch wait, timeout := &r.wait, r.step.Release.Options.Timeout; {
+	switch wait, timeout := &r.wait, r.step.Options.Timeout; {
 	case wait.grace > 0:
-		if wait.podSince = (time.Time{}); wait.announced != r.history.RecordVersion {
+		wait.podSince = time.Time{}
+		if wait.announced != r.history.RecordVersion {
 			wait.announced = r.history.RecordVersion
 			r.activity(fmt.Sprintf("revision %d is %s and its owner may be alive; waiting up to %s (--pending-grace shortens this)",
 				r.history.Revision, r.history.Status, wait.grace.Round(time.Second)))

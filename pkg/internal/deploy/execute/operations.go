@@ -16,7 +16,7 @@ import (
 
 // each does one operation for every step, side by side. The outcome's reason is what the operation returns.
 func (r *Runner) each(ctx context.Context, p *plan.Plan, operate func(*releaseRun) (reason string, err error)) []Outcome {
-	started, end := r.start(ctx)
+	started, end := r.start(ctx, p)
 	defer end()
 	outcomes := make([]Outcome, len(p.Steps))
 	var operations errgroup.Group

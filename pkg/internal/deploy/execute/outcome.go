@@ -2,8 +2,10 @@ package execute
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/check"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/report"
@@ -19,6 +21,8 @@ type Outcome struct {
 	After     storage.Summary
 	Took      time.Duration
 	Diagnosis []report.Trouble
+	// Warnings holds those that came up while the release was written.
+	Warnings []string
 	// RolledBackTo is the revision that was restored after a failure, if one was.
 	RolledBackTo int
 
@@ -30,8 +34,6 @@ type Outcome struct {
 func unwritten(step plan.Step, ifItWouldWrite report.Result, reason string) Outcome {
 	outcome := Outcome{Step: step, After: step.Found, Reason: step.Reason}
 	switch {
-	case step.Err != nil:
-		outcome.Result, outcome.Reason, outcome.Err = report.Failed, "", step.Err
 	case step.Decision.Suspended:
 		outcome.Result = report.Suspended
 	case !step.Writes() && step.UpdatesNamespace():
@@ -52,14 +54,28 @@ func outcomesOf(p *plan.Plan, of func(plan.Step) Outcome) []Outcome {
 	return outcomes
 }
 
+// unrun gives the outcomes of a plan that ends at the moment. A step fails if it has an error, or a finding that counts then.
+func unrun(p *plan.Plan, at check.Moment, of func(plan.Step) Outcome) []Outcome {
+	return outcomesOf(p, func(step plan.Step) Outcome {
+		err := check.Enforce(step.Findings, at)
+		if step.Error != "" {
+			err = errors.New(step.Error)
+		}
+		if err != nil {
+			return Outcome{Step: step, After: step.Found, Result: report.Failed, Err: err}
+		}
+		return of(step)
+	})
+}
+
 // Planned gives the outcomes of a plan that is only shown.
-func Planned(p *plan.Plan) []Outcome {
-	return outcomesOf(p, func(step plan.Step) Outcome { return unwritten(step, report.Planned, step.Reason) })
+func Planned(p *plan.Plan, at check.Moment) []Outcome {
+	return unrun(p, at, func(step plan.Step) Outcome { return unwritten(step, report.Planned, step.Reason) })
 }
 
 // Abandoned gives the outcomes of a plan that is not carried out.
 func Abandoned(p *plan.Plan, reason string) []Outcome {
-	return outcomesOf(p, func(step plan.Step) Outcome { return unwritten(step, report.Cancelled, reason) })
+	return unrun(p, check.BeforeRun, func(step plan.Step) Outcome { return unwritten(step, report.Cancelled, reason) })
 }
 
 // Interrupted gives the outcomes of a plan whose making was cut short, and whose errors mean nothing.

@@ -7,7 +7,9 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/check"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/planner"
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/lease"
@@ -24,6 +26,8 @@ type releaseRun struct {
 	client *helm.Client
 	holder lease.Holder
 	log    *slog.Logger
+	// warnings has those that went to log.
+	warnings *warnings
 
 	// step is the latest plan, and outcome what has come of it so far.
 	step    plan.Step
@@ -48,19 +52,20 @@ type releaseRun struct {
 }
 
 func (r *run) newReleaseRun(step plan.Step) (*releaseRun, error) {
-	client, err := r.Clients(step.Release.Context)
+	client, err := r.Clients(step.Declared.Context)
 	holder := r.Holder
 	// Two contexts may lead to one release, and then the releases of one run must lock each other out too.
 	holder.ID = fmt.Sprintf("%s-%d", holder.ID, r.holders.Add(1))
+	logged := &warnings{}
 	return &releaseRun{
-		run: r, client: client, holder: holder, log: r.Log.With("release", step.Name),
+		run: r, client: client, holder: holder, log: logged.logger(r.Log.With("release", step.Name)), warnings: logged,
 		step: step, outcome: Outcome{After: step.Found}, idle: func() {},
 	}, err
 }
 
 func (r *releaseRun) activity(text string) { r.run.Progress.Activity(r.step.Name, text) }
 
-func (r *releaseRun) removes() bool { return r.run.Planner.Policy.Removes(r.step) }
+func (r *releaseRun) removes() bool { return r.run.plan.Mode.Removes(r.step) }
 
 // carryOut brings the release to where it is wanted. changedAt is when the cluster last changed under its plan, if it has.
 // ctx ends at a signal.
@@ -81,11 +86,14 @@ func (r *releaseRun) carryOut(ctx context.Context, changedAt time.Time) Outcome 
 			r.conflicts++
 			r.state.observed = false
 		} else if err != nil {
-			r.outcome.Err, r.state.ended = errors.Join(r.outcome.Err, err), true
+			r.outcome.Err = errors.Join(r.outcome.Err, err)
+			r.state.ended = true
 		}
 	}
 	r.idle()
-	if r.outcome.Step = r.step; r.state.preHooksRan {
+	r.outcome.Step = r.step
+	r.outcome.Warnings = r.warnings.list()
+	if r.state.preHooksRan {
 		r.outcome.Took = time.Since(began)
 	}
 	return r.concluded()
@@ -97,7 +105,9 @@ func (r *releaseRun) concluded() Outcome {
 	switch stopped := context.Cause(r.run.starting); {
 	case outcome.Err == nil:
 	case errors.Is(outcome.Err, stopped) && !r.state.preHooksRan:
-		outcome.Result, outcome.Reason, outcome.Err = report.Cancelled, stopped.Error(), nil
+		outcome.Result = report.Cancelled
+		outcome.Reason = stopped.Error()
+		outcome.Err = nil
 	default:
 		if r.state.preHooksRan {
 			r.log.Info("failed")
@@ -112,8 +122,9 @@ func (r *releaseRun) goal() goal {
 		return goal{writes: true}
 	}
 	return goal{
-		writes: r.step.Writes(), deletes: r.step.Deletes(), lacksOwnerLabels: r.lacksOwnerLabels(), hasPreHooks: r.step.HasHook(r.preEvents()...),
-		wantsNamespace: r.step.Decision.Action == report.Install && r.step.Release.Options.CreateNamespace,
+		writes: r.step.Writes(), needsRecheck: planner.NeedsRecheck(r.step),
+		lacksOwnerLabels: r.lacksOwnerLabels(), hasPreHooks: r.step.HasHook(r.preEvents()...),
+		wantsNamespace: r.step.Decision.Action == report.Install && r.step.Options.CreateNamespace,
 	}
 }
 
@@ -147,7 +158,7 @@ func (r *releaseRun) do(ctx context.Context, op operation) error {
 	case replan:
 		return r.replan(ctx)
 	case recheck:
-		r.step, r.state.unreviewed = r.run.Planner.Recheck(ctx, r.step)
+		r.step, r.state.unreviewed = r.run.Planner.Recheck(ctx, r.run.plan, r.step)
 		r.state.rechecked = true
 		return nil
 	case review:
@@ -166,19 +177,25 @@ func (r *releaseRun) do(ctx context.Context, op operation) error {
 // settle ends the run of a release that gets no new revision.
 func (r *releaseRun) settle() error {
 	settled := unwritten(r.step, report.Succeeded, "")
-	r.outcome.Result, r.outcome.Reason, r.state.ended = settled.Result, settled.Reason, true
+	r.outcome.Result, r.outcome.Reason = settled.Result, settled.Reason
+	r.state.ended = true
 	return r.updateNamespace()
 }
 
 // replan plans the release again, since the cluster or the release has changed.
 func (r *releaseRun) replan(ctx context.Context) error {
-	step, changed := r.run.Planner.Replan(ctx, r.step, plan.Observation{
+	step, changed, err := r.run.Planner.Replan(ctx, r.run.plan, r.step, planner.Observation{
 		History: r.history, Since: r.changedAt, HookToCome: !r.state.preHooksRan && r.step.HasHook(spec.PreSync),
 	})
-	if step.Err != nil {
-		return step.Err
+	if err := errors.Join(err, check.Enforce(step.Findings, check.InReview)); err != nil {
+		return err
 	}
-	r.step, r.state.stale, r.state.unreviewed = step, false, changed && step.Writes()
+	for _, warning := range check.Warnings(step.Findings, check.BeforeRun) {
+		r.run.Log.Warn(warning, "release", step.Name)
+	}
+	r.step = step
+	r.state.stale = false
+	r.state.unreviewed = changed && step.Writes()
 	r.state.abandoned = r.state.abandoned && !r.removes()
 	return nil
 }
@@ -188,7 +205,8 @@ func (r *releaseRun) review(ctx context.Context) error {
 	r.run.reviewing.Lock()
 	defer r.run.reviewing.Unlock()
 	r.state.unreviewed = false
-	if err := r.run.Planner.Policy.CheckProtection(r.step); err != nil {
+	// Nobody is asked about a step that is refused whatever the answer.
+	if err := check.Enforce(r.step.Findings, check.BeforeRun); err != nil {
 		return err
 	}
 	return r.run.Review(ctx, r.step)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/deploy/planner"
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/kube/lease"
 	"github.com/helmright/helmright/pkg/internal/once"
@@ -40,7 +41,7 @@ type Hooks interface {
 
 // Runner carries out plans.
 type Runner struct {
-	Planner  *plan.Planner
+	Planner  *planner.Planner
 	Clients  func(context string) (*helm.Client, error)
 	Hooks    Hooks
 	Progress Progress
@@ -59,22 +60,24 @@ type Runner struct {
 // run is what the releases of one plan share while it is carried out.
 type run struct {
 	*Runner
+	plan *plan.Plan
 	// A run stops in two stages: starting ends when nothing new may begin, and writing when nothing may be written any more.
 	starting, writing context.Context
 	stopStarting      context.CancelCauseFunc
 
 	busy       chan struct{}
-	namespaces once.Map[spec.ID, struct{}]
+	namespaces once.Map[plan.Ref, struct{}]
 	holders    atomic.Int64
 	reviewing  sync.Mutex
 }
 
 // start returns a run that ctx stops, and a function that must be called when its work has ended.
-func (r *Runner) start(ctx context.Context) (_ *run, end func()) {
+func (r *Runner) start(ctx context.Context, p *plan.Plan) (_ *run, end func()) {
 	starting, stopStarting := context.WithCancelCause(ctx)
 	writing, stopWriting := context.WithCancelCause(context.WithoutCancel(ctx))
 	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(windDown, func() { stopWriting(context.Cause(ctx)) }) })
-	return &run{Runner: r, starting: starting, writing: writing, stopStarting: stopStarting, busy: make(chan struct{}, maxBusy)}, func() {
+	started := &run{Runner: r, plan: p, starting: starting, writing: writing, stopStarting: stopStarting, busy: make(chan struct{}, maxBusy)}
+	return started, func() {
 		unwatch()
 		stopWriting(nil)
 		stopStarting(nil)
@@ -83,7 +86,9 @@ func (r *Runner) start(ctx context.Context) (_ *run, end func()) {
 
 // failed returns the outcome as a failure, which ends the run under --fail-fast.
 func (r *run) failed(outcome Outcome, err error) Outcome {
-	outcome.Result, outcome.Reason, outcome.Err = report.Failed, outcome.Step.Reason, err
+	outcome.Result = report.Failed
+	outcome.Reason = outcome.Step.Reason
+	outcome.Err = err
 	if r.FailFast {
 		r.stopStarting(fmt.Errorf("stopped by --fail-fast after %s failed", outcome.Step.Name))
 	}

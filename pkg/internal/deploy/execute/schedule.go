@@ -14,38 +14,46 @@ import (
 // schedule gives each step of a plan its start. The goroutine of a step touches only that step's place in the lists.
 type schedule struct {
 	*run
-	plan     *plan.Plan
+	// stage holds the indexes of the steps whose turn it is.
+	stage    []int
 	outcomes []Outcome
 	// hookedAt is when each step's preapply hook ended, if it has one.
 	hookedAt []time.Time
 }
 
-// Run removes releases in reverse order, and then deploys the others, each as soon as the releases that it needs are done.
+// Run carries the stages out, one after another.
 // When ctx ends, it starts nothing new and records the running releases as failed.
 func (r *Runner) Run(ctx context.Context, p *plan.Plan) []Outcome {
-	started, end := r.start(ctx)
+	started, end := r.start(ctx, p)
 	defer end()
-	s := schedule{run: started, plan: p, outcomes: make([]Outcome, len(p.Steps)), hookedAt: make([]time.Time, len(p.Steps))}
-	if r.Planner.Policy.FiresPreApply() && p.Writes() {
+	s := schedule{run: started, outcomes: make([]Outcome, len(p.Steps)), hookedAt: make([]time.Time, len(p.Steps))}
+	for _, s.stage = range p.Stages {
+		s.runStage(ctx)
+	}
+	s.cleanNamespaces(ctx)
+	return s.outcomes
+}
+
+// runStage removes releases in reverse order, and then deploys the others, each as soon as the releases that it needs are done.
+func (s schedule) runStage(ctx context.Context) {
+	if s.plan.Mode.FiresPreApply() && s.plan.Writes() {
 		s.preApply(ctx)
 	}
-	switch policy := r.Planner.Policy; {
-	case policy.Rollback:
-		s.walk(ctx, p.Graph.Reversed(), upstream{reversed: true})
-	case policy.PruneLast:
+	switch {
+	case s.plan.Mode == plan.Rollback:
+		s.walk(ctx, upstream{reversed: true})
+	case s.plan.PruneLast:
 		s.removeAndDeploy(ctx)
 		s.prune(ctx, s.firstFailure())
 	default:
 		s.prune(ctx, "")
 		s.removeAndDeploy(ctx)
 	}
-	s.cleanNamespaces(ctx)
-	return s.outcomes
 }
 
 func (s schedule) removeAndDeploy(ctx context.Context) {
-	s.walk(ctx, s.plan.Graph.Reversed(), upstream{reversed: true, removing: true})
-	s.walk(ctx, s.plan.Graph, upstream{})
+	s.walk(ctx, upstream{reversed: true, removing: true})
+	s.walk(ctx, upstream{})
 }
 
 // firstFailure names a declared release that has not got to where it was wanted, or gives "".
@@ -59,11 +67,12 @@ func (s schedule) firstFailure() string {
 }
 
 func (s schedule) preApply(ctx context.Context) {
-	for i, step := range s.plan.Steps {
+	for _, i := range s.stage {
+		step := s.plan.Steps[i]
 		if step.Decision.Suspended || s.starting.Err() != nil {
 			continue
 		}
-		ran, err := s.Hooks.Fire(ctx, step.Release.ID, step.Release.Hooks, spec.PreApply, nil)
+		ran, err := s.Hooks.Fire(ctx, step.Declared, s.Planner.Hooks(step), spec.PreApply, nil)
 		if err != nil {
 			s.outcomes[i] = s.failed(Outcome{Step: step, After: step.Found}, err)
 		} else if ran {
@@ -74,7 +83,8 @@ func (s schedule) preApply(ctx context.Context) {
 
 // prune takes the releases that have left the files one at a time, as nothing says any more which needs which.
 func (s schedule) prune(ctx context.Context, failure string) {
-	for i, step := range s.plan.Steps {
+	for _, i := range s.stage {
+		step := s.plan.Steps[i]
 		if step.Undeclared && failure != "" {
 			s.outcomes[i] = unwritten(step, report.Blocked, "not pruned, as "+failure+" did not succeed")
 		} else if step.Undeclared {
@@ -83,18 +93,20 @@ func (s schedule) prune(ctx context.Context, failure string) {
 	}
 }
 
-// walk takes the releases that are removed, or else the others, in the order of a graph.
-func (s schedule) walk(ctx context.Context, order *graph.Graph[spec.Node], direction upstream) {
-	places := make(map[*spec.Release]int, len(s.plan.Steps))
-	for i, step := range s.plan.Steps {
-		if s.Planner.Policy.Removes(step) == direction.removing {
-			places[step.Release] = i
-		}
+// walk takes the stage's releases that are removed, or else the others, in the plan's order or its reverse.
+func (s schedule) walk(ctx context.Context, direction upstream) {
+	takesPart := make(map[int]bool, len(s.stage))
+	for _, i := range s.stage {
+		takesPart[i] = s.plan.Mode.Removes(s.plan.Steps[i]) == direction.removing
 	}
-	graph.Walk(order, s.Concurrency, func(node spec.Node, needs []upstream) upstream {
+	order := s.plan.Order.Graph()
+	if direction.reversed {
+		order = order.Reversed()
+	}
+	graph.Walk(order, s.Concurrency, func(node int, needs []upstream) upstream {
 		before := joinUpstream(needs)
-		i, takesPart := places[node.Release]
-		if !takesPart {
+		i := s.plan.Order[node].Step
+		if !takesPart[i] {
 			return before
 		}
 		before.removing, before.reversed = direction.removing, direction.reversed

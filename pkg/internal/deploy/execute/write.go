@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/helmright/helmright/pkg/internal/deploy/objects"
+	"github.com/helmright/helmright/pkg/internal/deploy/check"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/action"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
@@ -32,27 +32,28 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	if r.task != nil {
 		return r.task(ctx)
 	}
-	if err := r.updateNamespace(); err != nil {
+	if err := check.Enforce(r.step.Findings, check.BeforeWrite); err != nil {
 		return err
 	}
-	// It counts only now, as planning again after a hook or a needed release may have lifted it.
-	if r.step.Refusal != "" {
-		return errors.New(r.step.Refusal)
+	if err := r.updateNamespace(); err != nil {
+		return err
 	}
 	step, writer := r.step, r.writer(ctx)
 	r.warnOfNewOwner()
 	r.activity(doing[step.Decision.Action])
 	switch {
 	case step.Decision.Action == report.Rollback:
-		err = writer.Rollback(r.writing(), r.history, step.Target.Revision, step.Rendered.Content())
+		err = writer.Rollback(r.writing(), r.history, step.Target, step.Rendered.Content())
 	case step.Decision.Action != report.Uninstall:
 		err = r.deploy(ctx, writer)
-	case r.run.Planner.Policy.PurgeRecords:
+	case r.run.plan.PurgeRecords:
 		err = writer.Forget(r.writing(), r.history)
 	default:
 		err = writer.Uninstall(r.writing(), r.history, uninstallPolicy(step))
 	}
-	r.outcome.After, r.outcome.Diagnosis, r.outcome.RolledBackTo = writer.Records.Latest, writer.Diagnosis, writer.RolledBackTo
+	r.outcome.After = writer.Records.Latest
+	r.outcome.Diagnosis = writer.Diagnosis
+	r.outcome.RolledBackTo = writer.RolledBackTo
 	if err == nil {
 		r.outcome.Result, r.outcome.Reason = report.Succeeded, step.Reason
 		r.log.Info(done[step.Decision.Action])
@@ -86,8 +87,8 @@ func (r *releaseRun) writer(ctx context.Context) *action.Writer {
 
 func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 	config := action.Config{
-		ID: r.step.ID, Options: r.step.Release.Options, OwnerLabels: r.step.OwnerLabels, Found: r.history.Summary,
-		Moves: movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftedObjects(r.step),
+		ID: r.step.ID, Options: r.step.Options, OwnerLabels: r.step.OwnerLabels, Found: r.history.Summary,
+		Moves: movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftedKeys(r.step),
 		Interrupt: ctx, Log: r.log, Activity: r.activity, Waiting: func() { r.idle() },
 	}
 	if newest := r.history.Newest(); newest != nil {
@@ -109,23 +110,23 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 	return config
 }
 
-func driftedObjects(step plan.Step) map[manifest.Key]bool {
-	keys := map[manifest.Key]bool{}
-	for _, drifted := range step.Drift {
-		keys[drifted.After.Key()] = true
-	}
-	return keys
-}
-
 func movesOf(step plan.Step) action.Moves {
 	moves := action.Moves{In: map[manifest.Key]action.Arrival{}, Out: map[manifest.Key]spec.ID{}}
-	for move, before := range step.Arrivals() {
-		moves.In[move.To.Key] = action.Arrival{From: move.Givers, Before: before}
-	}
-	for key, move := range step.Moves.Out {
-		if moves.Out[key] = (spec.ID{}); move.To.Place == objects.Manifest {
-			moves.Out[key] = move.Taker
+	for _, c := range step.Changes {
+		if c.Arrives() {
+			moves.In[c.Key] = action.Arrival{From: c.Givers, Before: *c.Before}
 		}
 	}
+	for _, c := range step.Departures {
+		moves.Out[c.Key] = c.Taker
+	}
 	return moves
+}
+
+func driftedKeys(step plan.Step) map[manifest.Key]bool {
+	keys := map[manifest.Key]bool{}
+	for _, c := range step.Drift {
+		keys[c.Key] = true
+	}
+	return keys
 }

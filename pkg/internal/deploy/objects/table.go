@@ -21,20 +21,20 @@ const (
 
 // Entry is an object in one place.
 type Entry struct {
-	Key   manifest.Key `json:"key"`
-	Place Place        `json:"place"`
-	Text  string       `json:"text,omitempty"`
+	Key   manifest.Key
+	Place Place
+	Text  string
 	// Attempted is set if only a revision that failed or was cut off has the object, which may thus still be another release's.
-	Attempted bool `json:"attempted,omitempty"`
+	Attempted bool
 }
 
-// Holding is what one release has before the run, and is to have after it. Its JSON is part of a saved plan.
+// Holding is what one release has before the run, and is to have after it.
 type Holding struct {
-	// Cluster tells clusters apart, whichever contexts lead to them. Release has no context.
-	Cluster string  `json:"cluster"`
-	Release spec.ID `json:"release"`
-	Before  []Entry `json:"before,omitempty"`
-	After   []Entry `json:"after,omitempty"`
+	Cluster spec.ClusterID
+	// Release has no context.
+	Release spec.ID
+	Before  []Entry
+	After   []Entry
 }
 
 // Move is an object's way from one place of the run to another.
@@ -53,7 +53,7 @@ type Table struct {
 }
 
 type rowKey struct {
-	cluster string
+	cluster spec.ClusterID
 	object  manifest.Key
 }
 
@@ -87,7 +87,8 @@ func cellsOf(h Holding) map[manifest.Key]cell {
 	note := func(entries []Entry, side func(*cell) *Entry) {
 		for _, entry := range entries {
 			c := cells[entry.Key]
-			if c.release = h.Release; side(&c).Place != Manifest && entry.Key.Name != "" {
+			c.release = h.Release
+			if side(&c).Place != Manifest && entry.Key.Name != "" {
 				*side(&c) = entry
 				cells[entry.Key] = c
 			}
@@ -99,7 +100,7 @@ func cellsOf(h Holding) map[manifest.Key]cell {
 }
 
 // row gives an object's cells, with own in the place of what the table has for that release.
-func (t *Table) row(cluster string, key manifest.Key, own cell) []cell {
+func (t *Table) row(cluster spec.ClusterID, key manifest.Key, own cell) []cell {
 	var cells []cell
 	if t != nil {
 		cells = slices.Clone(t.rows[rowKey{cluster, key}])
@@ -189,7 +190,7 @@ func first(row []cell, preferences ...func(cell) bool) (cell, bool) {
 }
 
 // HoldingOf returns what the table has of one release.
-func (t *Table) HoldingOf(cluster string, release spec.ID) Holding {
+func (t *Table) HoldingOf(cluster spec.ClusterID, release spec.ID) Holding {
 	release.Context = ""
 	for _, h := range t.Holdings() {
 		if h.Cluster == cluster && h.Release == release {

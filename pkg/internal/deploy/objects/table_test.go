@@ -23,7 +23,9 @@ func judged(text string) string {
 		name, way, _ := strings.Cut(word, ":")
 		name, cluster, _ := strings.Cut(name, "@")
 		before, after, _ := strings.Cut(way, ">")
-		holdings = append(holdings, Holding{Cluster: cluster, Release: spec.ID{Name: name}, Before: entries(before), After: entries(after)})
+		holdings = append(holdings, Holding{
+			Cluster: spec.ClusterID(cluster), Release: spec.ID{Name: name}, Before: entries(before), After: entries(after),
+		})
 	}
 	var verdicts []string
 	for _, h := range holdings {

@@ -1,73 +1,75 @@
 package plan
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/objects"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/ui/diff"
-	"github.com/helmright/helmright/pkg/report"
 )
 
-// showMoves lists each object that moves once, as a change of its taker.
-func (a *assessment) showMoves() {
-	shown := func(key manifest.Key) bool {
-		_, leaves := a.Moves.Out[key]
-		_, arrives := a.Moves.In[key]
+var origins = map[objects.Place]change.Origin{objects.Manifest: change.Chart, objects.Hook: change.Hook, objects.CRDs: change.CRDs}
+
+// WithMoves returns the step with what the run's table says of its objects. One that moves becomes a change of its taker.
+func (s Step) WithMoves(verdict objects.Verdict) Step {
+	s.Changes = slices.DeleteFunc(slices.Clone(s.Changes), func(c change.Change) bool {
+		_, leaves := verdict.Out[c.Key]
+		_, arrives := verdict.In[c.Key]
 		return leaves || arrives
-	}
-	a.Changes = slices.DeleteFunc(a.Changes, func(c diff.Change) bool { return shown(keyOf(c)) })
-	for key, move := range a.Moves.In {
-		change := diff.Change{
-			Change: report.Change{Kind: key.Kind, Namespace: key.Namespace, Name: key.Name, Change: report.Modify, Effects: report.Moves},
-			Before: objectOf(move.From), After: objectOf(move.To),
+	})
+	for i, c := range s.Changes {
+		if c.Before == nil {
+			s.Changes[i].AlsoIn = verdict.Contested[c.Key]
 		}
-		if change.Detail = "from release " + move.Giver.String(); move.Giver == move.Taker {
-			change.Detail = fmt.Sprintf("from %s to %s", placeNames[move.From.Place], placeNames[move.To.Place])
+	}
+	for _, move := range verdict.In {
+		arrival := s.NewChange(origins[move.To.Place], objectOf(move.From), objectOf(move.To))
+		arrival.Givers = move.Givers
+		arrival.Recorded = false
+		s.Changes = append(s.Changes, arrival)
+	}
+	if len(verdict.In) > 0 {
+		slices.SortStableFunc(s.Changes, change.ByObject)
+	}
+	s.Departures = nil
+	for _, move := range verdict.Out {
+		departure := s.NewChange(change.Chart, objectOf(move.From), nil)
+		departure.Leaves = true
+		if move.To.Place == objects.Manifest {
+			departure.Taker = move.Taker
 		}
-		a.Changes = append(a.Changes, change)
+		departure.Op, _ = change.Classify(departure, s.Options)
+		s.Departures = append(s.Departures, departure)
 	}
-	if len(a.Moves.In) > 0 {
-		slices.SortStableFunc(a.Changes, func(x, y diff.Change) int {
-			return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.Kind, y.Kind))
-		})
-	}
+	slices.SortFunc(s.Departures, change.ByObject)
+	return s
 }
 
-var placeNames = map[objects.Place]string{objects.Manifest: "the templates", objects.Hook: "a hook", objects.CRDs: "crds/"}
-
-func keyOf(c diff.Change) manifest.Key { return cmp.Or(c.After, c.Before).Key() }
-
-// refuseGivers keeps a release from giving up a protected object that its taker cannot write.
-func refuseGivers(steps []Step) {
-	for _, taker := range steps {
-		for _, c := range taker.Changes {
-			move, moves := taker.Moves.In[keyOf(c)]
-			if !moves || move.Giver == move.Taker || !c.Effects.Has(report.Immutable) {
-				continue
-			}
-			refusal := fmt.Sprintf("%s cannot move from release %s to release %s: %s; undo that change, or move the data yourself",
-				keyOf(c), move.Giver, move.Taker, c.Detail)
-			for i, step := range steps {
-				if id := (spec.ID{Namespace: step.ID.Namespace, Name: step.ID.Name}); step.cluster.Server() == taker.cluster.Server() && (id == move.Giver || id == move.Taker) {
-					steps[i].Refusal = refusal
-				}
-			}
-		}
+// objectOf reads an entry of the table back.
+func objectOf(entry objects.Entry) *manifest.Object {
+	parsed, _ := manifest.Parse(entry.Text) // it was parsed before
+	if len(parsed) == 0 {
+		return &manifest.Object{Kind: entry.Key.Kind, Namespace: entry.Key.Namespace, Name: entry.Key.Name}
 	}
+	parsed[0].Namespace = entry.Key.Namespace
+	return &parsed[0]
 }
 
-// noteUnrendered tells each step of a release that is missing from the table, and so may want what the step drops.
-func noteUnrendered(steps []Step) {
-	postponed := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return !s.Provisional || s.Rendered != nil })
-	for i, step := range steps {
-		if at := slices.IndexFunc(postponed, func(other Step) bool {
-			return other.ID != step.ID && other.cluster.Server() == step.cluster.Server()
-		}); at >= 0 {
-			steps[i].unrendered = postponed[at].Name
+// ChangedHolding gives the release's holding as far as the changes to its manifest tell it.
+func (s Step) ChangedHolding() objects.Holding {
+	holding := objects.Holding{Cluster: s.Cluster, Release: spec.ID{Namespace: s.ID.Namespace, Name: s.ID.Name}}
+	add := func(entries []objects.Entry, object *manifest.Object) []objects.Entry {
+		if object == nil || objects.OriginOf(*object) != change.Chart {
+			return entries
+		}
+		return append(entries, objects.Entry{Key: object.Key(), Place: objects.Manifest, Text: object.Text})
+	}
+	for _, c := range s.Changes {
+		if c.Origin != change.CRDs {
+			holding.Before = add(holding.Before, c.Before)
+			holding.After = add(holding.After, c.After)
 		}
 	}
+	return holding
 }

@@ -1,100 +1,140 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/decide"
-	"github.com/helmright/helmright/pkg/internal/deploy/objects"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
-	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
-	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
-	"github.com/helmright/helmright/pkg/internal/ui/diff"
 	"github.com/helmright/helmright/pkg/report"
 )
 
 // Step is the plan for one release. It is a value: planning again gives a new one, and nothing changes one that was shown.
 type Step struct {
-	Release *spec.Release
-	// ID has the context and the namespace filled in. Name is its short form for messages.
-	ID   spec.ID
-	Name string
-	// OwnerLabels name no owner unless the run has one.
-	OwnerLabels storage.OwnerLabels
-	// Undeclared is set for a release of the owner's that the files no longer declare.
-	Undeclared bool
+	Release
 
 	Found    storage.Summary
 	Decision decide.Decision
-	Reason   string
-	Chart    *charts.Chart
-	Inputs   spec.Inputs
+	// Reason is the report's WHY. Cause is the part of it that the changes do not give.
+	Reason, Cause string
+	// Chart is the one that is deployed, or is zero if the step needs none.
+	Chart Chart
+	// Target is the revision that a rollback returns to.
+	Target int
 	// Rendered is what will be written. It is nil if nothing will be, or if it cannot be rendered before it starts.
 	Rendered *render.Rendered
-	Changes  []diff.Change
-	// Drift leads from the live objects to the release as it is stored.
-	Drift []diff.Change
-	// NamespaceChanges leads from the live namespace to namespaceMetadata.
-	NamespaceChanges []diff.Change
-	// Images lists the containers whose image changes.
-	Images []report.Image
-	// Defines lists the resources whose CRDs this step writes.
-	Defines []kube.Resource
-	// Provisional is set if the release uses something that is not in the cluster yet.
-	Provisional bool
-	// Target is set for a rollback.
-	Target Target
-	// Moves says which objects pass to and from the release.
-	Moves objects.Verdict
-	// Refusal, if set, is why this release is not written. Unlike Err, it lets unrelated releases go ahead.
-	Refusal string
-	Err     error
 
-	cluster  Cluster
-	table    *objects.Table
-	contents *contents
-	// unrendered names another release of the cluster whose objects are not known until it starts.
-	unrendered string
-	// folder names the changes that are to the chart's crds/.
-	folder []manifest.Key
-	// keptAtRemoval names the objects that an uninstall leaves, and that no change lists.
-	keptAtRemoval []manifest.Key
-	// cause is the part of the reason that the changes do not give.
-	cause   string
-	notices []string
-	// unparsed holds manifests that were not compared object by object, and may have Secrets.
-	unparsed []string
+	// Changes leads from the stored release to Rendered. An object that moves is listed once, with its taker.
+	Changes []change.Change
+	// Departures holds the objects that leave the manifest for another place of the run.
+	Departures []change.Change
+	// Kept holds the objects that leave the release and stay in the cluster, as they may hold data.
+	Kept []change.Change
+	// Drift leads from the live objects to the release as it is stored.
+	Drift []change.Change
+	// NamespaceChanges leads from the live namespace to namespaceMetadata.
+	NamespaceChanges []change.Change
+
+	Facts    Facts
+	Findings []Finding
+	// Error says what could not be found out. It never means that something is not allowed; a Finding says that.
+	Error string
+}
+
+// Release is what a step knows before it has asked the cluster about it.
+type Release struct {
+	// Number is the step's index in the plan.
+	Number  int
+	Cluster spec.ClusterID
+	// Declared is as the file has it, and ID has the context and the namespace filled in.
+	Declared, ID spec.ID
+	// Name is the short form of ID for messages.
+	Name   string
+	Source spec.Position
+	// Installed is false if the file wants the release uninstalled.
+	Installed bool
+	// Undeclared is set for a release of the owner's that the files no longer declare.
+	Undeclared bool
+	Options    spec.Options
+	// HookEvents lists the events at which the release file runs something for the release.
+	HookEvents []spec.Event
+	// OwnerLabels name no owner unless the run has one.
+	OwnerLabels storage.OwnerLabels
+}
+
+// Chart names a chart.
+type Chart struct{ Name, Version string }
+
+// Ref names the release, whichever context leads to it.
+func (r Release) Ref() Ref {
+	return Ref{Cluster: r.Cluster, Namespace: r.ID.Namespace, Name: r.ID.Name}
+}
+
+// HasHook reports whether the release file runs something for the release at one of the events.
+func (r Release) HasHook(events ...spec.Event) bool {
+	return slices.ContainsFunc(r.HookEvents, func(event spec.Event) bool { return slices.Contains(events, event) })
 }
 
 // Writes reports whether the release is to be changed.
 func (s Step) Writes() bool { return s.Decision.Action != report.None && s.Decision.Action != "" }
 
-// HasHook reports whether the state file runs something for the release at one of the events.
-func (s Step) HasHook(events ...spec.Event) bool {
-	return slices.ContainsFunc(s.Release.Hooks, func(hook spec.Hook) bool {
-		return slices.ContainsFunc(hook.Events, func(event spec.Event) bool { return slices.Contains(events, event) })
-	})
-}
+// UpdatesNamespace reports whether the step sets namespaceMetadata. That is a change, but by itself makes no revision.
+func (s Step) UpdatesNamespace() bool { return len(s.NamespaceChanges) > 0 && !s.Decision.Suspended }
 
-// blank is the step before anything was found out.
-func (s Step) blank() Step {
-	return Step{
-		Release: s.Release, ID: s.ID, Name: s.Name, OwnerLabels: s.OwnerLabels, Undeclared: s.Undeclared,
-		NamespaceChanges: s.NamespaceChanges, cluster: s.cluster, table: s.table, unrendered: s.unrendered,
+// ChangesCluster reports whether there is anything to show and to confirm.
+func (s Step) ChangesCluster() bool { return s.Writes() || s.UpdatesNamespace() }
+
+// AllChanges is the changes to the release's namespace, and then those to its objects.
+func (s Step) AllChanges() []change.Change {
+	if !s.UpdatesNamespace() {
+		return s.Changes
 	}
+	return slices.Concat(s.NamespaceChanges, s.Changes)
 }
 
-// noticef is for whoever is still making the step.
-func (s *Step) noticef(format string, args ...any) {
-	s.notices = append(s.notices, fmt.Sprintf(format, args...))
+// Provisional reports whether the release uses something that is not in the cluster yet.
+func (s Step) Provisional() bool { return s.Facts.Postponed != "" || len(s.Facts.AwaitedKinds) > 0 }
+
+// Deletes reports whether the step removes an object.
+func (s Step) Deletes() bool {
+	return slices.ContainsFunc(s.Changes, func(c change.Change) bool { return c.After == nil })
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+// MayLoseData reports whether the step deletes what Helm would. Recoveries, rollbacks and prunes keep what is protected.
+func (s Step) MayLoseData() bool {
+	return s.Decision.Action == report.Upgrade || s.Decision.Action == report.Uninstall && !s.Undeclared
+}
+
+// DataLoss names the objects whose changes destroy data.
+func (s Step) DataLoss() map[manifest.Key]bool {
+	keys := map[manifest.Key]bool{}
+	for _, c := range s.Changes {
+		if c.DestroysData() {
+			keys[c.Key] = true
+		}
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return keys
+}
+
+// NewChange returns a change of the step's release. before is nil for an addition, and after for a removal.
+func (s Step) NewChange(origin change.Origin, before, after *manifest.Object) change.Change {
+	c := change.Change{
+		Origin: origin, Before: before, After: after, Release: s.ID, Action: change.Upgrade,
+		Recorded: before != nil, MayLoseData: s.MayLoseData(),
+	}
+	if after != nil {
+		c.Key = after.Key()
+	} else {
+		c.Key = before.Key()
+	}
+	switch {
+	case s.Decision.Action == report.Uninstall:
+		c.Action = change.Uninstall
+	case s.Decision.AsInstall:
+		c.Action = change.Install
+	}
+	return c
 }

@@ -8,19 +8,18 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"filippo.io/age"
 
+	"github.com/helmright/helmright/pkg/internal/atomicfile"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
-	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/redact"
 )
 
 const (
 	format  = "helmright-plan"
-	version = 1
+	version = 2
 	maxSize = 1 << 30
 	// ageIntro opens every file that age has encrypted.
 	ageIntro = "age-encryption.org/"
@@ -29,41 +28,42 @@ const (
 // ErrEncrypted means that a plan is encrypted and no key was given.
 var ErrEncrypted = errors.New("it is encrypted")
 
+// ErrDamaged means that a saved plan does not hold together.
+var ErrDamaged = errors.New("the plan is damaged; make a new one with `helmright diff --out`")
+
 type header struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
 }
 
-// File is the content of a saved plan. Its JSON is a stored format.
+// File is the content of a saved plan, whichever version it was stored in.
 type File struct {
-	header
-	Created time.Time `json:"created"`
-	// Clusters identifies the cluster behind each context, as the state files name it.
-	Clusters map[string]kube.Identity `json:"clusters"`
+	Created time.Time
 	// Secrets are what the run that applies the plan has to mask.
-	Secrets redact.Secrets `json:"secrets"`
+	Secrets redact.Secrets
 	// Commit and Dirty are those of the files that the plan was made from.
-	Commit string      `json:"commit,omitempty"`
-	Dirty  *bool       `json:"dirty,omitempty"`
-	Plan   *plan.Saved `json:"plan"`
+	Commit string
+	Dirty  *bool
+	Plan   *plan.Plan
+	// Sources has an entry for each step.
+	Sources []plan.Source
 }
 
 // Write saves a plan for its owner's eyes only, encrypted if there are recipients.
 // The file appears whole or not at all.
 func Write(path string, file File, recipients []age.Recipient) error {
-	file.header = header{format, version}
-	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*") // mode 0600
+	stored, err := toV2(file)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temporary.Name())
-	if err := errors.Join(encode(temporary, file, recipients), temporary.Close()); err != nil {
+	var content bytes.Buffer
+	if err := encode(&content, stored, recipients); err != nil {
 		return err
 	}
-	return os.Rename(temporary.Name(), path)
+	return atomicfile.Write(path, content.Bytes(), 0o600)
 }
 
-func encode(w io.Writer, file File, recipients []age.Recipient) error {
+func encode(w io.Writer, file fileV2, recipients []age.Recipient) error {
 	if len(recipients) == 0 {
 		return json.NewEncoder(w).Encode(file)
 	}
@@ -93,17 +93,28 @@ func decode(data []byte, identities []age.Identity) (_ *File, err error) {
 		}
 	}
 	// The decoder's messages are left out: they may quote a secret.
-	var file File
-	if json.Unmarshal(data, &file.header) != nil || file.Format != format {
+	var found header
+	if json.Unmarshal(data, &found) != nil || found.Format != format {
 		return nil, errors.New("it is not a saved plan, or has been cut short; make one with `helmright diff --out`")
 	}
-	if file.Version != version {
-		return nil, fmt.Errorf("it has format version %d, and this helmright reads version %d; use the helmright that saved it", file.Version, version)
+	var stored interface{ open() (*File, error) }
+	switch found.Version {
+	case 1:
+		stored = &fileV1{}
+	case version:
+		stored = &fileV2{}
+	default:
+		return nil, fmt.Errorf("it has format version %d, and this helmright reads versions 1 to %d; use the helmright that saved it",
+			found.Version, version)
 	}
-	if json.Unmarshal(data, &file) != nil || file.Plan == nil {
-		return nil, plan.ErrDamaged
+	if json.Unmarshal(data, stored) != nil {
+		return nil, ErrDamaged
 	}
-	return &file, nil
+	file, err := stored.open()
+	if err != nil || !file.holdsTogether() {
+		return nil, ErrDamaged
+	}
+	return file, nil
 }
 
 func decrypt(data []byte, identities []age.Identity) ([]byte, error) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/helmright/helmright/pkg/internal/deploy"
+	"github.com/helmright/helmright/pkg/internal/deploy/query"
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
@@ -74,11 +74,11 @@ func TestHistorySaysWhoDeployedWhatEvenAfterPlainHelm(t *testing.T) {
 	e.Helm(clitest.Helm3, "upgrade", "web", "./app").Exits(0)
 
 	var got []spec.Provenance
-	for _, row := range listing[deploy.HistoryRow](e, "history") {
+	for _, row := range listing[query.HistoryRow](e, "history") {
 		got = append(got, row.Provenance)
 	}
 	e.Equal("provenance", got, []spec.Provenance{{}, dirty, clean})
-	e.Equal("rows", len(listing[deploy.HistoryRow](e, "history", "--max", "2")), 2)
+	e.Equal("rows", len(listing[query.HistoryRow](e, "history", "--max", "2")), 2)
 	e.Run(0, "history").Says(dirty.Run, "night-owl", "commit "+clean.Commit[:7]+", dirty")
 	e.Run(1, "history", "--output", "yaml").Says("table or json")
 }
@@ -117,7 +117,7 @@ func TestFromClusterNeedsNoFile(t *testing.T) {
 	}
 
 	var got []string
-	for _, row := range listing[deploy.HistoryRow](e, "history", "--from-cluster", "-l", "namespace="+e.Namespace) {
+	for _, row := range listing[query.HistoryRow](e, "history", "--from-cluster", "-l", "namespace="+e.Namespace) {
 		got = append(got, fmt.Sprint(row.Name, row.Revision))
 	}
 	e.Equal("revisions", got, []string{"manual1", "web2", "web1"})

@@ -3,6 +3,8 @@
 package change
 
 import (
+	"cmp"
+
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -91,6 +93,12 @@ func (c Change) Arrives() bool { return len(c.Givers) > 0 }
 // DestroysData reports whether the change, carried out as its Op says, is known to destroy data.
 func (c Change) DestroysData() bool {
 	return c.Op == Delete && c.Facts.Loss.Any() || c.MayLoseData && c.Facts.ScalesClaimsAway
+}
+
+// ByObject orders changes as a diff lists them.
+func ByObject(a, b Change) int {
+	return cmp.Or(cmp.Compare(a.Key.Namespace, b.Key.Namespace), cmp.Compare(a.Key.Name, b.Key.Name),
+		cmp.Compare(a.Key.Kind, b.Key.Kind), cmp.Compare(a.Key.Group, b.Key.Group))
 }
 
 // IsNamespaceOf reports whether the key names the namespace that holds the release.

@@ -30,6 +30,8 @@ type Facts struct {
 	KeepPolicy bool
 	// ScalesClaimsAway is set if the update is known to have a StatefulSet delete PersistentVolumeClaims as it drops pods.
 	ScalesClaimsAway bool
+	// EditedBy says, for drift, who has changed the live object and when.
+	EditedBy string
 }
 
 // Owner says whose the live object is, as seen from the release that is written.

@@ -64,6 +64,9 @@ func New[K comparable](nodes []K, needs func(K) []K) (*Graph[K], error) {
 // Order lists the nodes with each after its needs, and otherwise as they were given.
 func (g *Graph[K]) Order() []K { return g.order }
 
+// Needs lists what a node needs directly.
+func (g *Graph[K]) Needs(node K) []K { return g.needs[node] }
+
 // Layers groups the nodes that count by the length of their longest chain of needs. The others still pass their needs on.
 func (g *Graph[K]) Layers(counts func(K) bool) [][]K {
 	var layers [][]K

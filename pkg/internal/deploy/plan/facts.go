@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/report"
+)
+
+// Facts is what planning has found out about a release as a whole. The rules of check turn facts into findings.
+type Facts struct {
+	// NamespaceTerminating is set if the release's namespace is being deleted.
+	NamespaceTerminating bool
+	// Postponed says why the chart cannot be rendered until what runs before it has run.
+	Postponed string
+	// Unrendered names a postponed release of the same cluster, which may want what this one drops.
+	Unrendered string
+
+	// NearMisses describes the values whose keys look misspelt.
+	NearMisses []string
+	// InvalidObjects lists the objects that Helm would refuse.
+	InvalidObjects []Problem
+	// UnservedKinds lists the objects whose kind the cluster lacks. AwaitedKinds lists such kinds that may yet come.
+	UnservedKinds []Problem
+	AwaitedKinds  []string
+	// BadWaitRules describes the entries of waitFor that match nothing.
+	BadWaitRules []string
+	// Unstorable says why the record could not be stored.
+	Unstorable string
+
+	// ServerSide says whether a new render of the chart is applied server-side. It is nil if there is none.
+	ServerSide *bool
+	// StaleCRDs names the objects of the chart's crds/ that differ from the cluster's, and will stay so.
+	StaleCRDs []string
+	// DroppedAPIs lists the stored objects whose API version the cluster no longer serves.
+	DroppedAPIs []DroppedAPI
+	// RandomFields names the fields that differ between any two renders of an upgrade.
+	RandomFields []string
+	// SkippedInstallHooks names the install hooks that a recovery does not run.
+	SkippedInstallHooks []string
+	// Health is set for an unchanged release that waits, and is not known to be ready.
+	Health *Health
+	// RollbackSkipped says why a rollback leaves a release that the user would expect to go back.
+	RollbackSkipped string
+
+	Preflight Preflight
+	// Saved is set for a step of a saved plan.
+	Saved *Saved
+}
+
+// Problem is something wrong with one object.
+type Problem struct {
+	Object  manifest.Key
+	Message string
+}
+
+// DroppedAPI is a stored object whose API version has gone.
+type DroppedAPI struct {
+	Object manifest.Key
+	// Stored is the version that the manifest names. Served is the one that took its place, if any did.
+	Stored, Served string
+}
+
+// Health says how a release's objects are doing. Status is empty if that could not be found out.
+type Health struct {
+	Status report.Health
+	Cause  string
+}
+
+// Preflight is what the dry run of a step has shown.
+type Preflight struct {
+	// Refusal is what the cluster would refuse.
+	Refusal string
+	// Warnings holds the server's warnings, and what could not be checked yet.
+	Warnings []string
+}
+
+// Saved compares a release with how it was when its plan was saved. Step.Found is how it is now.
+type Saved struct {
+	Found storage.Summary
+	// SuspensionEnded is set if the plan skips the release for a suspension that no longer holds.
+	SuspensionEnded bool
+}
