@@ -79,8 +79,10 @@ func (a *APIs) With(resources []Resource) *APIs {
 	}
 	wider := &APIs{
 		Version: a.Version, Names: slices.Clone(a.Names),
-		served: maps.Clone(a.served), preferred: maps.Clone(a.preferred), down: a.down,
+		served: map[schema.GroupVersionKind]Resource{}, preferred: map[schema.GroupKind]Resource{}, down: a.down,
 	}
+	maps.Copy(wider.served, a.served)
+	maps.Copy(wider.preferred, a.preferred)
 	for _, resource := range resources {
 		wider.add(resource)
 	}
