@@ -83,7 +83,8 @@ func (o *applyOptions) deploySaved(ctx context.Context, s *session, document *re
 
 // flagsWithPlan are those that do not change what a saved plan does.
 var flagsWithPlan = strings.Fields(`plan identity environment kubeconfig kube-context interactive concurrency detailed-exitcode
-	repo-retries protect-data allow-data-loss fail-fast preflight pending-grace lock-timeout deadline report report-file quiet debug log-level color no-color
+	repo-retries protect-data allow-data-loss fail-fast preflight pending-grace lock-timeout deadline
+	report report-file quiet debug log-level color no-color
 	context output suppress suppress-secrets show-secrets strip-trailing-cr skip-diff-on-install suppress-diff`)
 
 func checkFlagsWithPlan(flags *pflag.FlagSet) error {

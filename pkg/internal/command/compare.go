@@ -49,8 +49,10 @@ working tree. It renders both sides, to learn what is secret, and masks that.`,
 	flags.BoolVar(&o.manifests, "manifests", false, "also show how the rendered objects differ")
 	flags.BoolVar(&o.detailedExitCode, "detailed-exitcode", false, "exit 2 if the two sides differ")
 	flags.IntVar(&o.diff.Context, "context", 3, "unchanged lines to show around a change; -1 shows all")
-	flags.StringVar((*string)(&o.report.form), reportFlag, string(ui.Table), "form of the comparison: "+strings.Join(ui.ComparisonForms(), ", "))
-	flags.StringArrayVar(&o.report.files, "report-file", nil, "also write the comparison to this `path`, ending in .json, .md or .txt (repeatable)")
+	flags.StringVar((*string)(&o.report.form), reportFlag, string(ui.Table),
+		"form of the comparison: "+strings.Join(ui.ComparisonForms(), ", "))
+	flags.StringArrayVar(&o.report.files, "report-file", nil,
+		"also write the comparison to this `path`, ending in .json, .md or .txt (repeatable)")
 	addShowSecretsFlag(flags)
 	addOfflineConcurrencyFlag(flags, &o.concurrency)
 	completeWith(cmd, reportFlag, ui.ComparisonForms())
@@ -99,7 +101,9 @@ func (o *compareOptions) run(ctx context.Context, s *session, args []string) err
 	if err := errors.Join(append(errs, s.console.Comparison(document))...); err != nil {
 		return err
 	}
-	if o.detailedExitCode && slices.ContainsFunc(document.Releases, func(release report.ComparedRelease) bool { return release.Difference != report.Same }) {
+	if o.detailedExitCode && slices.ContainsFunc(document.Releases, func(release report.ComparedRelease) bool {
+		return release.Difference != report.Same
+	}) {
 		return &exitError{code: exitChanges, err: deploy.ErrReported}
 	}
 	return nil
@@ -126,7 +130,8 @@ func (o *compareOptions) checkArguments(ctx context.Context, s *session, args []
 	case flags.Changed("base") && o.base == "":
 		return errors.New("--base is empty; name a branch, a tag or a commit")
 	case o.base != "" && len(args) > 0:
-		return fmt.Errorf("--base compares one environment with itself; name it with -e, as in `helmright -e %s compare --base %s`", args[0], o.base)
+		return fmt.Errorf("--base compares one environment with itself; name it with -e, as in `helmright -e %s compare --base %s`", args[0],
+			o.base)
 	case o.base != "":
 		return nil
 	case len(args) != 2:

@@ -102,7 +102,8 @@ func (o *compareOptions) commitAndWorkingTree(ctx context.Context, s *session) (
 }
 
 // sideIn is side for the files as a commit has them.
-func (o *compareOptions) sideIn(ctx context.Context, s *session, commit *gitcopy.Copy, request helmfile.Request, present *helmfile.Result) (comparedSide, error) {
+func (o *compareOptions) sideIn(ctx context.Context, s *session, commit *gitcopy.Copy, request helmfile.Request,
+	present *helmfile.Result) (comparedSide, error) {
 	workDir, err := os.Getwd()
 	if err != nil {
 		return comparedSide{}, err
@@ -136,7 +137,8 @@ func (o *compareOptions) side(ctx context.Context, s *session, request helmfile.
 	if side.files, err = s.load(ctx, o.releases); err != nil {
 		return side, err
 	}
-	if side.Environment = side.files.Environment; len(side.files.Selected) == 0 {
+	side.Environment = side.files.Environment
+	if len(side.files.Selected) == 0 {
 		return side, nil
 	}
 	err = s.withPrepared(ctx, o.releases, &side.files.State, func() (err error) {

@@ -29,7 +29,8 @@ func (o *destroyOptions) define() *cobra.Command {
 	flags.BoolVar(&o.releases.overrides.DeleteWait, "deleteWait", false, "wait until the objects of each release are gone")
 	flags.IntVar(&o.releases.overrides.DeleteTimeout, "deleteTimeout", 0, "`seconds` to wait for that (default 300)")
 	flags.BoolVar(&o.releases.skipPrepare, "skip-charts", false, "run no prepare or cleanup hooks; destroy never fetches charts")
-	flags.BoolVar(&o.options.Settings.PurgeRecords, "purge-records", false, "delete only Helm's records of the releases, and list the objects that stay")
+	flags.BoolVar(&o.options.Settings.PurgeRecords, "purge-records", false,
+		"delete only Helm's records of the releases, and list the objects that stay")
 	addNoEffectFlags(flags, noEffectFlag{name: "purge", reason: "an uninstall always removes the release's records"})
 	return cmd
 }

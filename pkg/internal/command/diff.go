@@ -37,7 +37,8 @@ revision. A failed or pending release counts as a change, whatever its diff.`,
 	flags := cmd.Flags()
 	o.addTo(cmd)
 	o.addComparing(cmd)
-	flags.BoolVar(&o.options.Settings.IncludeSuspended, "include-suspended", false, "also show what would change in suspended releases once they are resumed")
+	flags.BoolVar(&o.options.Settings.IncludeSuspended, "include-suspended", false,
+		"also show what would change in suspended releases once they are resumed")
 	flags.StringVar(&o.planFile, "out", "", "save the plan in this `file`, for apply --plan")
 	flags.StringArrayVar(&o.recipients, "encrypt-to", nil, "encrypt the saved plan to this age public `key` (repeatable)")
 	return cmd

@@ -26,7 +26,8 @@ func (o *fetchOptions) define() *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVar(&o.Concurrency, "concurrency", 0, "most charts to fetch at a time; 0 is no limit")
 	flags.StringVar(&o.OutputDir, "output-dir", "", "folder to unpack the charts into; without it they are only cached")
-	flags.StringVar(&o.layout, "output-dir-template", inspect.DefaultFetchLayout, "each chart's folder, from .OutputDir, .ChartName, .Release and .Environment.Name")
+	flags.StringVar(&o.layout, "output-dir-template", inspect.DefaultFetchLayout,
+		"each chart's folder, from .OutputDir, .ChartName, .Release and .Environment.Name")
 	flags.BoolVar(&o.WriteOutput, "write-output", false, "print a release file that uses the unpacked charts, to be saved beside the original")
 	addShowSecretsFlag(flags)
 	return cmd

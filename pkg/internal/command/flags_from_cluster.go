@@ -27,7 +27,8 @@ type sourceFlags struct {
 }
 
 func (f *sourceFlags) addTo(flags *pflag.FlagSet) {
-	flags.BoolVar(&f.fromCluster, "from-cluster", false, "read no release file, and take the releases that are in the namespace of -n, or in all")
+	flags.BoolVar(&f.fromCluster, "from-cluster", false,
+		"read no release file, and take the releases that are in the namespace of -n, or in all")
 }
 
 // withReleases is session.withReleases for a command that has --from-cluster.
@@ -54,7 +55,8 @@ func (s *session) namespace() string {
 func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
 	s.warnOfNoEffect()
 	if at := slices.IndexFunc(fileOnlyFlags, s.cmd.Flags().Changed); at >= 0 {
-		return nil, fmt.Errorf("--%s is about release files, and this run reads none; choose releases with --kube-context, -n and -l", fileOnlyFlags[at])
+		return nil, fmt.Errorf("--%s is about release files, and this run reads none; choose releases with --kube-context, -n and -l",
+			fileOnlyFlags[at])
 	}
 	selectors := s.global.files.Selectors
 	groups, err := selector.Parse(selectors)

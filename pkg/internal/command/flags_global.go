@@ -43,9 +43,11 @@ func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVarP(&g.interactive, "interactive", "i", false, "ask before changing the cluster")
 	flags.BoolVar(&g.color, "color", false, "use colour even if the output is not a terminal")
 	flags.BoolVar(&g.noColor, "no-color", false, "use no colour; NO_COLOR does the same")
-	flags.StringVarP(&g.files.Path, "file", "f", "", "release file, folder or URL, or - for standard input (default helmfile.yaml, helmfile.yaml.gotmpl or helmfile.d)")
+	flags.StringVarP(&g.files.Path, "file", "f", "",
+		"release file, folder or URL, or - for standard input (default helmfile.yaml, helmfile.yaml.gotmpl or helmfile.d)")
 	flags.StringVarP(&g.files.Environment, "environment", "e", "", `environment to use (default "default")`)
-	flags.StringArrayVarP(&g.files.Selectors, "selector", "l", nil, "select releases by `label`: name=api or tier!=db; a comma means and, a second -l means or")
+	flags.StringArrayVarP(&g.files.Selectors, "selector", "l", nil,
+		"select releases by `label`: name=api or tier!=db; a comma means and, a second -l means or")
 	flags.StringVarP(&g.files.Namespace, "namespace", "n", "", "put every release in this namespace")
 	flags.StringVar(&g.files.KubeContext, "kube-context", "", "put every release in this context of the kubeconfig")
 	flags.StringVarP(&g.files.Chart, "chart", "c", "", "use this chart for every release")
@@ -55,7 +57,8 @@ func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&g.files.Sequential, "sequential-helmfiles", false, "finish each file of a folder before starting the next")
 	flags.BoolVar(&g.skipDeps, "skip-deps", false, "do not fetch the dependencies of local charts")
 	flags.BoolVar(&g.skipRefresh, "skip-refresh", false, "use repository indexes from the cache without asking for newer ones")
-	flags.IntVar(&g.repoRetries, "repo-retries", -1, "how often to ask a repository again after a failure; a negative `number` leaves the default")
+	flags.IntVar(&g.repoRetries, "repo-retries", -1,
+		"how often to ask a repository again after a failure; a negative `number` leaves the default")
 	flags.BoolVar(&g.allowNoMatch, "allow-no-matching-release", false, "exit 0 instead of 3 if no release matches")
 	flags.BoolVar(&g.plainHTTP, "oci-plain-http", false, "reach OCI registries without TLS")
 	addNoEffectFlags(flags, globalNoEffectFlags...)

@@ -42,7 +42,8 @@ func (d *diffFlags) addTo(cmd *cobra.Command) {
 	formatFlag := cmp.Or(d.formatFlag, "output")
 	flags.IntVar(&d.options.Context, "context", 3, "unchanged lines to show around a change; -1 shows all")
 	flags.StringVar((*string)(&d.options.Format), formatFlag, string(diff.Lines), "format of the diff: "+strings.Join(diff.Formats(), ", "))
-	flags.StringArrayVar(&d.options.SuppressKinds, "suppress", nil, "name changed objects of this `kind`, but leave their content out (repeatable)")
+	flags.StringArrayVar(&d.options.SuppressKinds, "suppress", nil,
+		"name changed objects of this `kind`, but leave their content out (repeatable)")
 	flags.BoolVar(&d.suppressSecrets, "suppress-secrets", false, "same as --suppress Secret")
 	flags.Bool(showSecretsFlag, false, "mask nothing, in diffs, errors or reports")
 	flags.BoolVar(&d.options.StripTrailingCR, "strip-trailing-cr", false, "leave carriage returns at the ends of lines out of the diff")

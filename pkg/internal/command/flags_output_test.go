@@ -62,7 +62,8 @@ func TestReportFilesAreWrittenBesideTheTable(t *testing.T) {
 	o := &diffOptions{}
 	s, out, _ := startedSession(t, o, "--report-file", filepath.Join(dir, "r.json"), "--report-file", filepath.Join(dir, "r.xml"))
 	s.masker.Add("hunter22")
-	if err := o.report.write(s.console, report.Report{Releases: []report.Release{{Name: "web", Result: report.Failed, Error: "bad hunter22"}}}); err != nil {
+	if err := o.report.write(s.console,
+		report.Report{Releases: []report.Release{{Name: "web", Result: report.Failed, Error: "bad hunter22"}}}); err != nil {
 		t.Fatal(err)
 	}
 	if !strings.Contains(out.String(), "RELEASE") || !strings.Contains(out.String(), "bad ***") {

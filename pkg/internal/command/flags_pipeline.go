@@ -30,14 +30,16 @@ func (p *pipelineFlags) addTo(cmd *cobra.Command) {
 	p.report.addTo(cmd)
 	addConcurrencyFlag(flags, &p.options.Limits)
 	flags.DurationVar(&p.deadline, "deadline", 0, "stop after this long, as on SIGTERM")
-	flags.BoolVar(&p.options.Settings.Preflight, "preflight", false, "try every change as a server-side dry run first, and stop if one is refused")
+	flags.BoolVar(&p.options.Settings.Preflight, "preflight", false,
+		"try every change as a server-side dry run first, and stop if one is refused")
 }
 
 // addWriting adds the flags of a command that runs its plan.
 func (p *pipelineFlags) addWriting(flags *pflag.FlagSet) {
 	addLockFlag(flags, &p.options.Limits)
 	flags.DurationVar(&p.pendingGrace, "pending-grace", 0,
-		"age at which a pending revision without a Lease counts as abandoned (default: the release's timeout); 0s also skips the wait for hook pods")
+		"age at which a pending revision without a Lease counts as abandoned (default: the release's timeout); 0s also skips the wait for "+
+			"hook pods")
 	flags.BoolVar(&p.options.FailFast, "fail-fast", false, "start no release after one has failed")
 }
 
@@ -48,19 +50,24 @@ func (p *pipelineFlags) addComparing(cmd *cobra.Command) {
 	p.diff.addTo(cmd)
 	addNoEffectFlags(flags, upgradeNoEffectFlags...)
 	flags.BoolVar(&p.detailedExitCode, "detailed-exitcode", false, "exit 2 if there are changes and nothing failed")
-	flags.BoolVar(&p.releases.overrides.SkipDiffOnInstall, "skip-diff-on-install", false, "print no diff for a release that is not installed yet")
+	flags.BoolVar(&p.releases.overrides.SkipDiffOnInstall, "skip-diff-on-install", false,
+		"print no diff for a release that is not installed yet")
 	flags.BoolVar(&p.options.Settings.IncludeTests, "include-tests", false, "compare the charts' test hooks too")
-	flags.BoolVar(&p.releases.overrides.Drift, "drift", false, "also compare the live objects with each release, and count what differs as a change to make")
-	flags.StringVar(&p.options.Settings.Owner, "owner", "", "label the releases with this owner's `name`, and list the owner's releases that have left the file")
+	flags.BoolVar(&p.releases.overrides.Drift, "drift", false,
+		"also compare the live objects with each release, and count what differs as a change to make")
+	flags.StringVar(&p.options.Settings.Owner, "owner", "",
+		"label the releases with this owner's `name`, and list the owner's releases that have left the file")
 	flags.BoolVar(&p.options.Settings.Prune, "prune", false, "uninstall the owner's releases that have left the file")
 	flags.BoolVar(&p.options.Settings.PruneLast, "prune-last", false, "as --prune, but only after every other release has succeeded")
 	p.addProtection(flags)
-	flags.BoolVar(&p.options.Settings.PruneUnloaded, "prune-unloaded", false, "as --prune, and also those whose file is skipped, missing, empty or outside -f")
+	flags.BoolVar(&p.options.Settings.PruneUnloaded, "prune-unloaded", false,
+		"as --prune, and also those whose file is skipped, missing, empty or outside -f")
 }
 
 // addProtection adds the flags of a command whose plan may destroy data.
 func (p *pipelineFlags) addProtection(flags *pflag.FlagSet) {
-	flags.BoolVar(&p.releases.overrides.ProtectData, "protect-data", false, "stop before any write if the run would destroy data, as protectData does for one release")
+	flags.BoolVar(&p.releases.overrides.ProtectData, "protect-data", false,
+		"stop before any write if the run would destroy data, as protectData does for one release")
 	flags.BoolVar(&p.releases.overrides.AllowDataLoss, "allow-data-loss", false, "lift protectData and --protect-data for this run")
 }
 
@@ -76,7 +83,8 @@ func (p *pipelineFlags) addUpgrading(cmd *cobra.Command) {
 // resolve completes the settings from the flags, and checks them.
 func (p *pipelineFlags) resolve(flags *pflag.FlagSet) error {
 	settings := &p.options.Settings
-	errs := []error{checkLimits(p.options.Limits), notNegative("pending-grace", p.pendingGrace), notNegative("deadline", p.deadline), p.report.check()}
+	errs := []error{checkLimits(p.options.Limits), notNegative("pending-grace", p.pendingGrace), notNegative("deadline", p.deadline),
+		p.report.check()}
 	if flags.Changed("pending-grace") {
 		settings.PendingGrace = &p.pendingGrace
 	}
@@ -85,7 +93,8 @@ func (p *pipelineFlags) resolve(flags *pflag.FlagSet) error {
 		errs = append(errs, errors.New("pruning needs --owner NAME, which says whose releases may go"))
 	}
 	if len(validation.IsValidLabelValue(settings.Owner)) > 0 {
-		errs = append(errs, fmt.Errorf("--owner %q cannot go in a label; use at most 63 letters, digits, dots, dashes and underscores", settings.Owner))
+		errs = append(errs,
+			fmt.Errorf("--owner %q cannot go in a label; use at most 63 letters, digits, dots, dashes and underscores", settings.Owner))
 	}
 	return errors.Join(errs...)
 }

@@ -49,7 +49,8 @@ func arrangeHelp(root *cobra.Command, terminal io.Writer) {
 func helpText(cmd *cobra.Command, width int) string {
 	var text strings.Builder
 	section := func(title, body string) {
-		if body = strings.TrimRight(body, "\n"); body != "" {
+		body = strings.TrimRight(body, "\n")
+		if body != "" {
 			fmt.Fprintf(&text, "\n%s:\n%s\n", title, body)
 		}
 	}

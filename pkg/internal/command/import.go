@@ -36,7 +36,8 @@ not reproduce is left out, with a warning. Import overwrites nothing, and change
 	flags := cmd.Flags()
 	o.listing.addTo(cmd)
 	flags.StringVar(&o.dir, "output-dir", "imported", "new or empty `folder` to write into")
-	flags.StringArrayVar(&o.repositories, "repository", nil, "also look for charts in this repository, given as `NAME=URL`; the URL may start with oci:// (repeatable)")
+	flags.StringArrayVar(&o.repositories, "repository", nil,
+		"also look for charts in this repository, given as `NAME=URL`; the URL may start with oci:// (repeatable)")
 	_ = cmd.MarkFlagDirname("output-dir") // this fails only for a flag that does not exist
 	completeWith(cmd, "repository", nil)
 	return cmd

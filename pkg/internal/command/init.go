@@ -11,8 +11,9 @@ type initOptions struct{}
 
 func (o *initOptions) define() *cobra.Command {
 	cmd := &cobra.Command{
-		Short:   "Say that nothing needs installing",
-		Long:    "helmfile's init installs Helm and its plugins. helmright has them built in, and keeps the command so that scripts go on working.",
+		Short: "Say that nothing needs installing",
+		Long: "helmfile's init installs Helm and its plugins. helmright has them built in, and keeps the command so that scripts go on " +
+			"working.",
 		Example: "  helmright init",
 	}
 	addNoEffectFlags(cmd.Flags(), noEffectFlag{name: "force", reason: "there is nothing to install"})

@@ -41,5 +41,7 @@ func (o *listOptions) run(ctx context.Context, s *session, _ []string) error {
 		return s.checkMatch(files, nil)
 	}
 	// As in helmfile, only the files' own hooks fire.
-	return s.withPrepared(ctx, o.releases, &spec.State{Files: files.Files}, func() error { return s.inspector(files).List(o.output == "json") })
+	return s.withPrepared(ctx, o.releases, &spec.State{Files: files.Files}, func() error {
+		return s.inspector(files).List(o.output == "json")
+	})
 }

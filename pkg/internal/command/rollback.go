@@ -85,7 +85,8 @@ func (o *rollbackOptions) checkTarget(s *session) error {
 	case given("to-revision") && given("before"):
 		return errors.New("--to-revision and --before each say where to go back to; leave one of them out")
 	case target.All && given("selector"), !target.All && !given("selector") && !given("before"):
-		return errors.New("say what to roll back: either some releases, as with -l name=api, or every one with --all, or a run, as with --before last")
+		return errors.New("say what to roll back: either some releases, as with -l name=api, or every one with --all, or a run, as with " +
+			"--before last")
 	case !o.source.fromCluster || s.namespace() != "":
 		return nil
 	case target.Before == rollback.LastRun, target.All && !given("before"):

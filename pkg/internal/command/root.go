@@ -42,7 +42,8 @@ func Run(ctx context.Context, args []string, streams Streams, backends Backends)
 	err := root.ExecuteContext(ctx)
 	code := exitCode(err)
 	if lost := s.out.failure(); lost != nil {
-		if code = exitFailure; !errors.Is(err, lost) {
+		code = exitFailure
+		if !errors.Is(err, lost) {
 			err = errors.Join(err, fmt.Errorf("the output is incomplete: %w", lost))
 		}
 	}

@@ -16,7 +16,8 @@ func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
 func TestLostOutputExitsOneAndIsReportedOnce(t *testing.T) {
 	t.Setenv("KUBECONFIG", os.DevNull)
 	t.Setenv("HELMRIGHT_CACHE_HOME", t.TempDir())
-	for _, line := range []string{"--help", "--version", "version", "init", "completion bash", "cache info", "list", "build", "show-dag", "print-env"} {
+	for _, line := range []string{"--help", "--version", "version", "init", "completion bash", "cache info", "list", "build", "show-dag",
+		"print-env"} {
 		var stderr strings.Builder
 		streams := Streams{In: strings.NewReader("releases: [{name: a, chart: ./a}]"), Out: fullDisk{}, Err: &stderr}
 		code := Run(t.Context(), append(strings.Fields(line), "-f", "-"), streams, Backends{})

@@ -50,7 +50,8 @@ type sources struct {
 }
 
 func newSession(streams Streams, backends Backends) *session {
-	s := &session{streams: streams, out: &checkedWriter{to: streams.Out}, backends: backends, masker: redact.New(), log: slog.New(slog.DiscardHandler)}
+	s := &session{streams: streams, out: &checkedWriter{to: streams.Out}, backends: backends, masker: redact.New(),
+		log: slog.New(slog.DiscardHandler)}
 	s.sources, s.deployer = sync.OnceValue(s.newSources), sync.OnceValue(s.newDeployer)
 	return s
 }

@@ -29,7 +29,8 @@ func commandTable() []command {
 		{name: "resume", group: deploying, options: &resumeOptions{}, mode: mode{cluster: writes, asks: true}},
 
 		{name: "list", group: inspecting, options: &listOptions{}, mode: mode{describes: true, prepares: true}},
-		{name: "template", group: inspecting, options: &templateOptions{}, mode: mode{prepares: true, allowsDuplicates: true, templateArgs: true}},
+		{name: "template", group: inspecting, options: &templateOptions{},
+			mode: mode{prepares: true, allowsDuplicates: true, templateArgs: true}},
 		{name: "lint", group: inspecting, options: &lintOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
 		{name: "unittest", group: inspecting, options: &unittestOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
 		{name: "explain", group: inspecting, options: &explainOptions{}, mode: mode{prepares: true, syncArgs: true}},

@@ -27,7 +27,8 @@ func (o *templateOptions) define() *cobra.Command {
 	flags := cmd.Flags()
 	o.releases.addRendering(flags)
 	o.releases.addPostRenderer(flags)
-	flags.StringVar(&o.releases.overrides.TemplateArgs, "template-args", "", "`flags` of helm template to translate, instead of helmDefaults.templateArgs")
+	flags.StringVar(&o.releases.overrides.TemplateArgs, "template-args", "",
+		"`flags` of helm template to translate, instead of helmDefaults.templateArgs")
 	flags.StringVar(&o.releases.overrides.KubeVersion, "kube-version", "", "Kubernetes `version` that charts see, instead of kubeVersion")
 	flags.BoolVar(&o.releases.overrides.NoHooks, "no-hooks", false, "leave out the charts' hooks")
 	flags.BoolVar(&o.IncludeCRDs, "include-crds", false, "also print the charts' crds/ folders")
@@ -36,7 +37,8 @@ func (o *templateOptions) define() *cobra.Command {
 	flags.BoolVar(&o.IsUpgrade, "is-upgrade", false, "let charts see .Release.IsUpgrade instead of .Release.IsInstall")
 	flags.StringArrayVar(&o.ShowOnly, "show-only", nil, "print only what this `template` of each chart gives (repeatable)")
 	flags.StringVar(&o.OutputDir, "output-dir", "", "write files under this `folder` instead of printing")
-	flags.StringVar(&o.OutputDirTemplate, "output-dir-template", "", "`template` of each release's folder (default "+inspect.DefaultOutputDirTemplate+")")
+	flags.StringVar(&o.OutputDirTemplate, "output-dir-template", "",
+		"`template` of each release's folder (default "+inspect.DefaultOutputDirTemplate+")")
 	flags.BoolVar(&o.ReleaseName, "release-name", false, "put the files in one more folder, named after the release")
 	addOfflineConcurrencyFlag(flags, &o.Concurrency)
 	addNoEffectFlags(flags, skipCleanupFlag)

@@ -65,7 +65,8 @@ func (o *versionOptions) define() *cobra.Command {
 }
 
 func (o *versionOptions) run(_ context.Context, s *session, _ []string) error {
-	text, err := versions{ownVersion(), render.Helm3Version(), render.Helm4Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}.text(o.form)
+	text, err := versions{ownVersion(), render.Helm3Version(), render.Helm4Version(), runtime.Version(),
+		runtime.GOOS + "/" + runtime.GOARCH}.text(o.form)
 	if err == nil {
 		_, err = s.out.Write(text)
 	}

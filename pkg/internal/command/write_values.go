@@ -22,7 +22,8 @@ func (o *writeValuesOptions) define() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	o.releases.addValues(flags)
-	flags.StringVar(&o.pathTemplate, "output-file-template", "{{ .State.BaseName }}-{{ .State.AbsPathSHA1 }}/{{ .Release.Name }}.yaml", "`template` of each file's path")
+	flags.StringVar(&o.pathTemplate, "output-file-template", "{{ .State.BaseName }}-{{ .State.AbsPathSHA1 }}/{{ .Release.Name }}.yaml",
+		"`template` of each file's path")
 	addOfflineConcurrencyFlag(flags, &o.concurrency)
 	return cmd
 }

@@ -34,7 +34,8 @@ func NewClient(cluster *kube.Cluster, masker *redact.Masker, log *slog.Logger) (
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Store: records, Reader: cluster.Reader(masker.AddObjects), Cluster: cluster, gate: &gate.Gate{Cluster: cluster, Log: log}}, nil
+	return &Client{Store: records, Reader: cluster.Reader(masker.AddObjects), Cluster: cluster,
+		gate: &gate.Gate{Cluster: cluster, Log: log}}, nil
 }
 
 // Resolve fills in the context and namespace that an ID leaves to the kubeconfig.

@@ -93,7 +93,8 @@ func (c comparison) markdown() string {
 	for _, release := range c.Releases {
 		row := c.row(release)
 		rows = append(rows, markdownRow(row))
-		urgencies = append(urgencies, slices.Index([]report.Difference{report.Same, report.Differs, report.OnlyTo, report.OnlyFrom}, release.Difference))
+		urgencies = append(urgencies,
+			slices.Index([]report.Difference{report.Same, report.Differs, report.OnlyTo, report.OnlyFrom}, release.Difference))
 		if _, sections := diff.Split(printable(release.Diff)); len(sections) > 0 {
 			parts := each(sections, func(s diff.Section) string { return s.Text })
 			blocks = append(blocks, block{summary: inline(row[0]) + ": " + inline(row[3]), language: "diff", parts: parts})

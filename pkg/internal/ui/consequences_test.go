@@ -55,7 +55,8 @@ func TestMarkdownCutsEachObjectByItself(t *testing.T) {
 	text := must(Document(r, Markdown, redact.New()))
 	checkMarkdown(t, text, 3)
 	rest := text
-	for _, want := range []string{"Consequences", "worker", "| Release |", "40 with only labels", "- by-hand", "# changes", "+ needle", "gadgets", cutNote} {
+	for _, want := range []string{"Consequences", "worker", "| Release |", "40 with only labels", "- by-hand", "# changes", "+ needle",
+		"gadgets", cutNote} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%q is missing or out of order:\n%.2000s", want, text)
@@ -74,7 +75,8 @@ func TestMarkdownCountsTheMildestConsequences(t *testing.T) {
 	changing(&r.Releases[3], "PersistentVolumeClaim", "ledger", report.DestroysData, "", "")
 	text := must(Document(r, Markdown, redact.New()))
 	checkMarkdown(t, text, -1)
-	for _, want := range []string{"Consequences\n\n- **destroys-data** web/cache: PersistentVolumeClaim ledger\n", " restarts\n\n| Release |", "web/api: failed"} {
+	for _, want := range []string{"Consequences\n\n- **destroys-data** web/cache: PersistentVolumeClaim ledger\n", " restarts\n\n| Release |",
+		"web/api: failed"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q", want)
 		}
@@ -87,7 +89,8 @@ func TestTheSummaryNamesARunThatWrote(t *testing.T) {
 	if got := totals(r); !strings.HasSuffix(got, ", run k3v9") {
 		t.Error(got)
 	}
-	if r.Releases = r.Releases[2:]; strings.Contains(totals(r), "k3v9") {
+	r.Releases = r.Releases[2:]
+	if strings.Contains(totals(r), "k3v9") {
 		t.Error(totals(r))
 	}
 }

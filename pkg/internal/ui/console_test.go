@@ -113,7 +113,8 @@ func TestATerminalGetsLiveLinesThatLeaveNoTrace(t *testing.T) {
 
 func TestColor(t *testing.T) {
 	var screen display
-	NewConsole(&screen, io.Discard, redact.New(), Options{Out: Screen{Color: true}}).Diff("web", "a, b, C (v1) has changed:\n  - same\n- old\n+ new\n")
+	NewConsole(&screen, io.Discard, redact.New(), Options{Out: Screen{Color: true}}).Diff("web",
+		"a, b, C (v1) has changed:\n  - same\n- old\n+ new\n")
 	screen.expect(t, "\x1b[1mweb\x1b[0m\n\x1b[33ma, b, C (v1) has changed:\x1b[0m\n  - same\n\x1b[31m- old\x1b[0m\n\x1b[32m+ new\x1b[0m\n")
 }
 

@@ -81,7 +81,8 @@ func fitRows(header string, rows []string, urgencies []int, room int) string {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(urgencies[b], urgencies[a]) })
 	size, left := 0, 0
 	for _, i := range order {
-		if size += len(rows[i]); size > room {
+		size += len(rows[i])
+		if size > room {
 			rows[i], left = "", left+1
 		}
 	}

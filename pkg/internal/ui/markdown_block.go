@@ -68,7 +68,8 @@ func (b block) body(room int) string {
 	var sizes []int
 	needed := 0
 	for _, part := range b.parts {
-		if needed += min(len(part), smallestPart); needed > room && len(sizes) > 0 {
+		needed += min(len(part), smallestPart)
+		if needed > room && len(sizes) > 0 {
 			break
 		}
 		sizes = append(sizes, len(part))

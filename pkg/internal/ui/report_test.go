@@ -112,7 +112,8 @@ func TestMaskingSparesIdentityAndHidesTheRest(t *testing.T) {
 	r.Error = token
 	r.Releases[0].Reason, r.Releases[0].Error, r.Releases[0].Warnings = token, token, []string{token}
 	r.Releases[0].Drift = []report.Change{{Name: token}}
-	r.Releases[0].Diagnosis = []report.Trouble{{Name: token, Summary: token, Conditions: []string{token}, Containers: []string{token}, Events: []string{token}}}
+	r.Releases[0].Diagnosis = []report.Trouble{{Name: token, Summary: token, Conditions: []string{token}, Containers: []string{token},
+		Events: []string{token}}}
 	masker := knowing(token, "worker", "needs", "absent", "install", "blocked", "prod-eu", "production", "1.0.3", "data")
 	for _, form := range Forms() {
 		if text := must(Document(r, Form(form), masker)); strings.Contains(text, token) {
@@ -122,7 +123,8 @@ func TestMaskingSparesIdentityAndHidesTheRest(t *testing.T) {
 	var got report.Report
 	must(0, json.Unmarshal([]byte(must(Document(r, JSON, masker))), &got))
 	r.Releases[2].Changes = []report.Change{}
-	if d := cmp.Diff(r.Releases[2], got.Releases[2]) + cmp.Diff(r.Releases[0].Changes, got.Releases[0].Changes); d != "" || got.Environment != "production" {
+	if d := cmp.Diff(r.Releases[2], got.Releases[2]) + cmp.Diff(r.Releases[0].Changes, got.Releases[0].Changes); d != "" ||
+		got.Environment != "production" {
 		t.Error(got.Environment, d)
 	}
 	if r.Releases[0].Warnings[0] != token {

@@ -42,7 +42,8 @@ func combinationOf(bits int) combination {
 }
 
 func (c combination) decide(status spec.Status) Decision {
-	facts := Facts{Now: now, Status: status, NeverDeployed: c.neverDeployed, Differs: c.differs, Leased: c.leased, LastSignOfLife: now.Add(-time.Minute)}
+	facts := Facts{Now: now, Status: status, NeverDeployed: c.neverDeployed, Differs: c.differs, Leased: c.leased,
+		LastSignOfLife: now.Add(-time.Minute)}
 	if c.old {
 		facts.LastSignOfLife = now.Add(-time.Hour)
 	}

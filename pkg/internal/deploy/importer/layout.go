@@ -28,7 +28,8 @@ func (l *layout) add(r *release) {
 	} else {
 		entry.Chart = "./" + l.save(r)
 	}
-	if r.row.Chart = entry.Chart; r.values.text != nil {
+	r.row.Chart = entry.Chart
+	if r.values.text != nil {
 		r.row.Values = path.Join("values", r.id.Namespace, r.id.Name+".yaml")
 		entry.Values = []string{r.row.Values}
 		private := l.addValuesFile(r, r.row.Values, r.values.text, r.private)
@@ -41,7 +42,8 @@ func (l *layout) add(r *release) {
 }
 
 func (l *layout) addValuesFile(r *release, path string, text []byte, private bool) bool {
-	if private = private || r.Masker.Mask(string(text)) != string(text); private {
+	private = private || r.Masker.Mask(string(text)) != string(text)
+	if private {
 		r.warnf("%s holds secret values in plain text, so only you can read it; encrypt or replace them before you commit it", path)
 	}
 	l.Files = append(l.Files, generate.File{Path: path, Data: text, Private: private})
@@ -53,7 +55,9 @@ func (l *layout) save(r *release) string {
 	first := path.Join("charts", r.chart.Name+"-"+r.chart.Version)
 	folder := first
 	for n := 2; l.saved[folder] != nil; n++ {
-		if slices.EqualFunc(l.saved[folder], r.chart.Files, func(a, b charts.File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) }) {
+		if slices.EqualFunc(l.saved[folder], r.chart.Files, func(a, b charts.File) bool {
+			return a.Name == b.Name && bytes.Equal(a.Data, b.Data)
+		}) {
 			return folder
 		}
 		folder = fmt.Sprintf("%s-%d", first, n)
@@ -75,7 +79,8 @@ func (l *layout) declare(r *release) {
 	from := *r.repository
 	// A declaration would hide Helm's, which has what it takes to get in.
 	if from.Username+from.Password+from.CAFile+from.CertFile != "" || from.SkipTLSVerify {
-		r.warnf("the file does not declare repository %s, whose login or TLS settings are in Helm's list; declare it to use the file elsewhere", from.Name)
+		r.warnf("the file does not declare repository %s, whose login or TLS settings are in Helm's list; declare it to use the file elsewhere",
+			from.Name)
 		return
 	}
 	if address, err := url.Parse(from.URL); err == nil && address.User != nil && strings.HasPrefix(address.Scheme, "http") {

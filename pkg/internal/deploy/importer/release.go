@@ -101,7 +101,8 @@ func (r *release) findChart(ctx context.Context, content storage.Content, spelli
 			r.repository = &repository
 			return nil
 		}
-		mismatch = cmp.Or(mismatch, fmt.Errorf("%s/%s %s does not give what is deployed, as after a post-renderer: %w", repository.Name, r.row.Chart, r.row.Version, err))
+		mismatch = cmp.Or(mismatch,
+			fmt.Errorf("%s/%s %s does not give what is deployed, as after a post-renderer: %w", repository.Name, r.row.Chart, r.row.Version, err))
 	}
 	saved, err := charts.FromRecord(content.Chart)
 	if err == nil {
@@ -115,7 +116,8 @@ func (r *release) findChart(ctx context.Context, content storage.Content, spelli
 	case len(content.Chart.Metadata.Dependencies) > 0 || strings.Contains(content.Manifest, "# Source: "+r.row.Chart+"/charts/"):
 		err = errors.New("it has subcharts, which Helm does not store")
 	}
-	return fmt.Errorf("no repository has the chart %s %s, and the record's copy does not give what is deployed: %w; name its repository with --repository NAME=URL",
+	return fmt.Errorf("no repository has the chart %s %s, and the record's copy does not give what is deployed: %w; name its repository "+
+		"with --repository NAME=URL",
 		r.row.Chart, r.row.Version, err)
 }
 
@@ -128,7 +130,8 @@ func (r *release) try(ctx context.Context, chart *charts.Chart, spellings []valu
 				first = cmp.Or(first, err)
 				continue
 			}
-			if r.chart, r.values = chart, spelling; len(random) > 0 {
+			r.chart, r.values = chart, spelling
+			if len(random) > 0 {
 				r.warnf("its chart renders differently each time, so apply would change %s; give these fixed values, or list them under ignoreChanges",
 					strings.Join(random[:min(len(random), maxFieldsNamed)], ", "))
 			}

@@ -13,7 +13,8 @@ import (
 
 // podTemplates says where the kinds whose pods are replaced on a change have their template.
 var podTemplates = map[string][]string{
-	"Deployment": {"spec", "template"}, "StatefulSet": {"spec", "template"}, "DaemonSet": {"spec", "template"}, "Rollout": {"spec", "template"},
+	"Deployment": {"spec", "template"}, "StatefulSet": {"spec", "template"}, "DaemonSet": {"spec", "template"},
+	"Rollout": {"spec", "template"},
 }
 
 // Effects gives the effects of a change that its two sides alone show.

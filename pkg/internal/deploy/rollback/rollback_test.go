@@ -28,7 +28,8 @@ func parse(text string) (history History) {
 		revision := storage.Revision{Status: spec.Status(status), Description: descriptions[trait], Provenance: spec.Provenance{Run: run}}
 		revision.Number, _ = strconv.Atoi(number)
 		revision.RollbackTo, _ = strconv.Atoi(target)
-		if revision.Time = time.Unix(int64(revision.Number), 0); trait == "damaged" {
+		revision.Time = time.Unix(int64(revision.Number), 0)
+		if trait == "damaged" {
 			revision.Err = errors.New("damaged")
 		}
 		history = append(history, revision)

@@ -34,7 +34,8 @@ func FindRun(histories []History, run string) (storage.Revision, error) {
 			known = append(known, fmt.Sprintf("%s  %s  %s", revision.Run, revision.Time.UTC().Format(time.RFC3339), revision.User))
 		}
 	}
-	return storage.Revision{}, errors.New("run " + run + " wrote no stored revision of these releases; the latest that did are:\n  " + strings.Join(known, "\n  "))
+	return storage.Revision{}, errors.New("run " + run + " wrote no stored revision of these releases; the latest that did are:\n  " +
+		"" + strings.Join(known, "\n  "))
 }
 
 // WriteOrder sorts revisions oldest first. The cluster's clock counts first, since the writers' may disagree.
@@ -68,7 +69,8 @@ func (h History) Before(run string) (Target, error) {
 	present := h[0]
 	switch undone := target > 0 && present.IsRollback() && h.origin(present.Number) == h.origin(target); {
 	case installed || first.Number == 1:
-		return Target{Warning: true, Reason: fmt.Sprintf("left as it is: it was not deployed before run %s, and a rollback uninstalls nothing", run)}, nil
+		return Target{Warning: true,
+			Reason: fmt.Sprintf("left as it is: it was not deployed before run %s, and a rollback uninstalls nothing", run)}, nil
 	case present.Status.Gone():
 		return Target{}, fmt.Errorf("it has been uninstalled since run %s; leave it out with a selector", run)
 	case undone && present.Status == spec.Deployed:

@@ -90,7 +90,8 @@ func TestEveryChangeOfASecretIsVisible(t *testing.T) {
 		"{kind: Secret, data: x}":                     "{kind: Secret, data: z}",
 	} {
 		text := must(printer.Text(Compare(parse(before), parse(after)), nil))
-		if !strings.Contains(text, "\n- ") || !strings.Contains(text, "\n+ ") || strings.Contains(text, "-secret") || strings.Contains(text, "345") {
+		if !strings.Contains(text, "\n- ") || !strings.Contains(text, "\n+ ") || strings.Contains(text, "-secret") ||
+			strings.Contains(text, "345") {
 			t.Errorf("%s to %s:\n%s", before, after, text)
 		}
 	}
