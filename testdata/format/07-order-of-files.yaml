@@ -2,7 +2,7 @@ about: Included files run in order before their parent; those of a folder have n
 files:
   helmfile.d/1.yaml: 'releases: [{name: one, chart: ../echo}]'
   helmfile.d/2.yml: 'releases: [{name: two, chart: ../echo}]'
-  helmfile.d/notes.txt: not a state file
+  helmfile.d/notes.txt: not a release file
   helmfile.yaml: |
     helmfiles: [apps/z.yaml, 'apps/a*.yaml']
     releases: [{name: parent, chart: ./echo}]
