@@ -6,13 +6,13 @@ import (
 )
 
 // Secrets is a Masker's list, in the clear, for a saved plan to carry to another run.
-// Its JSON is a stored format. The values are bytes because a secret need not be UTF-8.
+// The values are bytes because a secret need not be UTF-8.
 type Secrets struct {
-	FromSources [][]byte `json:"fromSources,omitempty"`
-	FromObjects [][]byte `json:"fromObjects,omitempty"`
+	FromSources [][]byte
+	FromObjects [][]byte
 	// Holders names the Secrets that have each ordinary word, and Owners the releases that have each Secret.
-	Holders map[string][]string `json:"holders,omitempty"`
-	Owners  map[string][]string `json:"owners,omitempty"`
+	Holders map[string][]string
+	Owners  map[string][]string
 }
 
 // Export returns every secret that the Masker knows, in a stable order.

@@ -72,20 +72,19 @@ type Repository struct {
 }
 
 // Patches changes a chart's output without forking the chart.
-// Saved plans store it, so its JSON names are a stored format.
 type Patches struct {
-	StrategicMerge []Document `json:"strategicMerge,omitempty"`
-	JSON           []Document `json:"json,omitempty"`
-	Transformers   []Document `json:"transformers,omitempty"`
-	ForceNamespace string     `json:"forceNamespace,omitempty"`
+	StrategicMerge []Document
+	JSON           []Document
+	Transformers   []Document
+	ForceNamespace string
 	// PostRenderer is a program that filters the manifest; it runs in Dir.
-	PostRenderer     string   `json:"postRenderer,omitempty"`
-	PostRendererArgs []string `json:"postRendererArgs,omitempty"`
-	Dir              string   `json:"dir,omitempty"`
+	PostRenderer     string
+	PostRendererArgs []string
+	Dir              string
 }
 
 // Document is YAML text, already rendered, and where it came from.
 type Document struct {
-	Source Position `json:"source"`
-	YAML   string   `json:"yaml"`
+	Source Position
+	YAML   string
 }

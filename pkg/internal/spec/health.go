@@ -2,22 +2,22 @@ package spec
 
 import "time"
 
-// Health says when a rollout has succeeded. Saved plans store it, so its JSON names are a stored format.
+// Health says when a rollout has succeeded.
 type Health struct {
-	TrackMode TrackMode `json:"trackMode,omitempty"`
+	TrackMode TrackMode
 	// TrackTimeout bounds the wait of TrackKubedog. Zero means DefaultTimeout.
-	TrackTimeout     time.Duration `json:"trackTimeout,omitempty"`
-	TrackLogs        bool          `json:"trackLogs,omitempty"`
-	TrackFailedLogs  bool          `json:"trackFailedLogs,omitempty"`
-	TrackFailOnError bool          `json:"trackFailOnError,omitempty"`
+	TrackTimeout     time.Duration
+	TrackLogs        bool
+	TrackFailedLogs  bool
+	TrackFailOnError bool
 	// TrackKinds, SkipKinds and TrackResources narrow what TrackKubedog waits for.
-	TrackKinds     []string        `json:"trackKinds,omitempty"`
-	SkipKinds      []string        `json:"skipKinds,omitempty"`
-	TrackResources []TrackResource `json:"trackResources,omitempty"`
+	TrackKinds     []string
+	SkipKinds      []string
+	TrackResources []TrackResource
 
-	WaitFor []WaitRule `json:"waitFor,omitempty"`
+	WaitFor []WaitRule
 	// FailAfter is how long a pod of the new revision may keep failing. Zero means until the timeout.
-	FailAfter time.Duration `json:"failAfter,omitempty"`
+	FailAfter time.Duration
 }
 
 // TrackMode picks the rules of a wait.
@@ -32,17 +32,17 @@ const (
 
 // TrackResource picks objects. An empty field matches all.
 type TrackResource struct {
-	Kind      string `json:"kind,omitempty"`
-	Name      string `json:"name,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
+	Kind      string
+	Name      string
+	Namespace string
 }
 
 // WaitRule is an entry of waitFor. Name is a glob pattern, and empty matches all. For is as in `kubectl wait --for`.
 type WaitRule struct {
-	Kind   string   `json:"kind"`
-	Name   string   `json:"name,omitempty"`
-	For    string   `json:"for"`
-	Source Position `json:"source"`
+	Kind   string
+	Name   string
+	For    string
+	Source Position
 	// Optional is set for a rule of helmDefaults, which is skipped where it matches nothing.
-	Optional bool `json:"optional,omitempty"`
+	Optional bool
 }

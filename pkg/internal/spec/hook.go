@@ -27,12 +27,11 @@ type Hook struct {
 }
 
 // Command is a rendered hook: either a program, or manifests to apply.
-// Saved plans store it, so its JSON names are a stored format.
 type Command struct {
-	Program string   `json:"program,omitempty"`
-	Args    []string `json:"args,omitempty"`
-	Dir     string   `json:"dir"`
+	Program string
+	Args    []string
+	Dir     string
 	// ApplyFilename and ApplyKustomize are the two forms of kubectlApply, as written.
-	ApplyFilename  string `json:"applyFilename,omitempty"`
-	ApplyKustomize string `json:"applyKustomize,omitempty"`
+	ApplyFilename  string
+	ApplyKustomize string
 }

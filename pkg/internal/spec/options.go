@@ -32,85 +32,84 @@ type Metadata struct {
 }
 
 // Options says how a release is rendered, written and removed. It is final once the release's file is loaded.
-// Saved plans store it, so its JSON names are a stored format.
 type Options struct {
 	// Helm4 is set when the run has Helm 4's behaviour.
-	Helm4          bool       `json:"helm4,omitempty"`
-	ServerSide     ServerSide `json:"serverSide,omitempty"`
-	ForceConflicts bool       `json:"forceConflicts,omitempty"`
+	Helm4          bool
+	ServerSide     ServerSide
+	ForceConflicts bool
 
-	Health Health `json:"health,omitzero"`
+	Health Health
 
-	Wait        bool `json:"wait,omitempty"`
-	WaitForJobs bool `json:"waitForJobs,omitempty"`
+	Wait        bool
+	WaitForJobs bool
 	// Timeout is never zero: it is DefaultTimeout unless set.
-	Timeout time.Duration `json:"timeout"`
+	Timeout time.Duration
 	// Atomic undoes a failure, and implies Wait.
-	Atomic bool `json:"atomic,omitempty"`
+	Atomic bool
 	// RollbackOnFailure undoes a failure and leaves Wait as it is. The loader
 	// turns Wait on with it unless the file says `wait: false`.
-	RollbackOnFailure    bool `json:"rollbackOnFailure,omitempty"`
-	CleanupOnFail        bool `json:"cleanupOnFail,omitempty"`
-	Force                bool `json:"force,omitempty"`
-	RecreatePods         bool `json:"recreatePods,omitempty"`
-	ReinstallIfForbidden bool `json:"reinstallIfForbidden,omitempty"`
-	ReplaceIfForbidden   bool `json:"replaceIfForbidden,omitempty"`
+	RollbackOnFailure    bool
+	CleanupOnFail        bool
+	Force                bool
+	RecreatePods         bool
+	ReinstallIfForbidden bool
+	ReplaceIfForbidden   bool
 	// ProtectData stops a run that would delete a protected object of the release.
-	ProtectData      bool `json:"protectData,omitempty"`
-	CreateNamespace  bool `json:"createNamespace,omitempty"`
-	CleanupNamespace bool `json:"cleanupNamespace,omitempty"`
+	ProtectData      bool
+	CreateNamespace  bool
+	CleanupNamespace bool
 	// HistoryMax is the number of revisions to keep; 0 keeps all.
-	HistoryMax    int        `json:"historyMax"`
-	ValuesMode    ValuesMode `json:"valuesMode,omitempty"`
-	Description   string     `json:"description,omitempty"`
-	TakeOwnership bool       `json:"takeOwnership,omitempty"`
+	HistoryMax    int
+	ValuesMode    ValuesMode
+	Description   string
+	TakeOwnership bool
 	// Adopt names objects that may be taken over, each as [namespace/]kind/name.
-	Adopt []string `json:"adopt,omitempty"`
+	Adopt []string
 	// RecordLabels go on Helm's release record.
-	RecordLabels map[string]string `json:"recordLabels,omitempty"`
+	RecordLabels map[string]string
 
 	// NoHooks runs none of the chart's hooks. IgnoreHooks only leaves them out of the comparison.
-	IgnoreHooks          bool `json:"ignoreHooks,omitempty"`
-	NoHooks              bool `json:"noHooks,omitempty"`
-	SkipCRDs             bool `json:"skipCRDs,omitempty"`
-	UpgradeCRDs          bool `json:"upgradeCRDs,omitempty"`
-	SkipSchemaValidation bool `json:"skipSchemaValidation,omitempty"`
-	EnableDNS            bool `json:"enableDNS,omitempty"`
-	HideNotes            bool `json:"hideNotes,omitempty"`
+	IgnoreHooks          bool
+	NoHooks              bool
+	SkipCRDs             bool
+	UpgradeCRDs          bool
+	SkipSchemaValidation bool
+	EnableDNS            bool
+	HideNotes            bool
 	// DisableValidation lets a plan pass although the cluster lacks a kind that the chart uses.
-	DisableValidation bool `json:"disableValidation,omitempty"`
+	DisableValidation bool
 	// DisableValidationOnInstall does so only while the release is absent.
-	DisableValidationOnInstall bool `json:"disableValidationOnInstall,omitempty"`
+	DisableValidationOnInstall bool
 	// KubeVersion and APIVersions are the capabilities of a render without a cluster.
-	KubeVersion string   `json:"kubeVersion,omitempty"`
-	APIVersions []string `json:"apiVersions,omitempty"`
+	KubeVersion string
+	APIVersions []string
 
 	// Cascade is "background", "foreground" or "orphan"; empty means background.
-	Cascade    string `json:"cascade,omitempty"`
-	DeleteWait bool   `json:"deleteWait,omitempty"`
+	Cascade    string
+	DeleteWait bool
 	// DeleteTimeout is never zero: it is DefaultTimeout unless set.
-	DeleteTimeout time.Duration `json:"deleteTimeout"`
-	KeepHistory   bool          `json:"keepHistory,omitempty"`
+	DeleteTimeout time.Duration
+	KeepHistory   bool
 
-	DetectDrift bool        `json:"detectDrift,omitempty"`
-	DriftIgnore []DriftRule `json:"driftIgnore,omitempty"`
+	DetectDrift bool
+	DriftIgnore []DriftRule
 
 	// IgnoreChanges names fields whose differences are no change, and which an upgrade leaves as they are.
-	IgnoreChanges []DriftRule `json:"ignoreChanges,omitempty"`
+	IgnoreChanges []DriftRule
 	// NamespaceMetadata is kept up on the release's namespace.
-	NamespaceMetadata Metadata `json:"namespaceMetadata,omitzero"`
+	NamespaceMetadata Metadata
 
 	// SuppressDiff and SuppressLines hide changes from the output; they are still applied.
-	SuppressDiff  bool     `json:"suppressDiff,omitempty"`
-	SuppressLines []string `json:"suppressLines,omitempty"`
+	SuppressDiff  bool
+	SuppressLines []string
 }
 
 // DriftRule exempts fields from drift detection and repair. Kind and Name are glob
 // patterns, and empty matches all. Path is dotted, such as spec.replicas; empty means the whole object.
 type DriftRule struct {
-	Kind string `json:"kind,omitempty"`
-	Name string `json:"name,omitempty"`
-	Path string `json:"path,omitempty"`
+	Kind string
+	Name string
+	Path string
 }
 
 // WritesCRDs reports whether an install, or else an upgrade, touches the chart's crds/ folder.

@@ -86,8 +86,8 @@ type Release struct {
 // Inputs is what a render takes besides the chart.
 type Inputs struct {
 	// Values is what Helm stores as the user's values: files merged, set flags applied.
-	Values  map[string]any `json:"values"`
-	Patches Patches        `json:"patches,omitzero"`
+	Values  map[string]any
+	Patches Patches
 }
 
 // State is everything that a run loaded.

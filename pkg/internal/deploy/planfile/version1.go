@@ -307,7 +307,7 @@ func linked(step plan.Step, table *objects.Table, beforeEffects bool) plan.Step 
 			c.Facts = shown[c.Key]
 		}
 		// The reviewer of such a plan saw what was removed, and so approved that much.
-		if beforeEffects && c.After == nil && c.MayLoseData && gate.IsPlainLoss(*c.Before) {
+		if beforeEffects && c.After == nil && c.MayLoseData && gate.ManifestShowsLoss(*c.Before) {
 			c.Facts.Loss = change.Loss{Known: true, Itself: true}
 		}
 		c.Op, _ = change.Classify(c, step.Options)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -85,7 +86,7 @@ func (c *Cluster) startComponent(name string, exited func(error), args ...string
 		exited(fmt.Errorf("%s ended (%w):\n%s", name, err, output))
 	}()
 	c.stops = append(c.stops, func() {
-		_ = process.Process.Kill() // It fails only if the process has ended.
+		_ = process.Process.Signal(syscall.SIGTERM) // It fails only if the process has ended.
 		<-done
 	})
 	return nil

@@ -31,15 +31,19 @@ func Program(name string) (string, error) {
 }
 
 const tetherScript = `#!/bin/sh
+'%s' "$@" &
+program=$!
+trap 'kill -9 $program; wait $program; exit' INT TERM
 (
   while kill -0 $PPID && kill -0 $$; do sleep 1; done
-  kill -0 $PPID || { kill -9 $$; rm -rf "${0%%/*}"; }
+  kill -0 $PPID || { kill -0 $$ && kill -9 $program; rm -rf "${0%%/*}"; }
 ) </dev/null >/dev/null 2>&1 &
-exec '%s' "$@"
+wait $program
 `
 
 // tethered writes into dir a script that runs a Program, and that ends it and removes dir should this process die first.
 // A test that panics or times out never reaches Stop.
+// On SIGTERM the script kills the program, since a throwaway server need not spend seconds on shutting down.
 func tethered(name, dir string) (string, error) {
 	program, err := Program(name)
 	if err != nil {

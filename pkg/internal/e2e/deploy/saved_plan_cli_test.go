@@ -89,7 +89,7 @@ func TestBadPlanFilesAreRefused(t *testing.T) {
 	e := clitest.New(t)
 	for content, cause := range map[string]string{
 		`{"format":"helmright-plan","vers`:                                         "not a saved plan",
-		`{"format":"helmright-plan","version":2}`:                                  "format version 2",
+		`{"format":"helmright-plan","version":3}`:                                  "format version 3",
 		`{"format":"helmright-plan","version":1,"plan":{"steps":[{"release":4}]}}`: "damaged",
 	} {
 		e.RunWithoutWrites(1, "apply", "--plan", e.Write("plan", content)).Says(cause)

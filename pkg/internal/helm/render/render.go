@@ -42,22 +42,21 @@ type Cluster struct {
 }
 
 // Rendered is one render of a chart: what is shown, and then what is written.
-// Saved plans store it, so its JSON names are a stored format.
 type Rendered struct {
-	Install  bool          `json:"install,omitempty"`
-	Revision int           `json:"revision"`
-	Manifest string        `json:"manifest"`
-	Hooks    storage.Hooks `json:"hooks,omitempty"`
-	Notes    string        `json:"notes,omitempty"`
+	Install  bool
+	Revision int
+	Manifest string
+	Hooks    storage.Hooks
+	Notes    string
 	// CRDs is the content of the crds/ folders.
-	CRDs string `json:"crds,omitempty"`
+	CRDs string
 	// LookedUp holds the resource version of each object that `lookup` found.
-	LookedUp []string `json:"lookedUp,omitempty"`
+	LookedUp []string
 	// SteadyHooks holds the manifests of the kept hooks that are known to have nothing random in them.
-	SteadyHooks []string `json:"steadyHooks,omitempty"`
+	SteadyHooks []string
 	// Chart and Values are what the record keeps.
-	Chart  *chart.Chart   `json:"chart"`
-	Values map[string]any `json:"values,omitempty"`
+	Chart  *chart.Chart
+	Values map[string]any
 }
 
 // LookupMissError is a render that failed after `lookup` had found nothing, and so may pass later.

@@ -25,25 +25,25 @@ type History struct {
 	sinceGood []*Record
 }
 
-// Summary is the part of a History that a plan keeps. Saved plans store it, so its JSON names are a stored format.
+// Summary is the part of a History that a plan keeps.
 type Summary struct {
-	Status   spec.Status `json:"status"`
-	Revision int         `json:"revision,omitempty"`
+	Status   spec.Status
+	Revision int
 	// UID tells the record from one of the same number after a reinstall.
-	UID           string           `json:"uid,omitempty"`
-	Chart         string           `json:"chart,omitempty"`
-	ChartVersion  string           `json:"chartVersion,omitempty"`
-	FirstDeployed time.Time        `json:"firstDeployed,omitzero"`
-	Updated       time.Time        `json:"updated,omitzero"`
-	Suspension    *spec.Suspension `json:"suspension,omitempty"`
+	UID           string
+	Chart         string
+	ChartVersion  string
+	FirstDeployed time.Time
+	Updated       time.Time
+	Suspension    *spec.Suspension
 	// OwnerLabels are zero unless they were written for the newest revision itself.
-	OwnerLabels OwnerLabels `json:"mark,omitzero"`
+	OwnerLabels OwnerLabels
 
-	NeverDeployed bool `json:"-"`
-	Leased        bool `json:"-"`
-	ServerSide    bool `json:"-"`
+	NeverDeployed bool
+	Leased        bool
+	ServerSide    bool
 	// RecordVersion changes with every write to the newest record.
-	RecordVersion string `json:"-"`
+	RecordVersion string
 }
 
 // SameRevision reports whether nothing was deployed or removed between two observations.

@@ -28,11 +28,6 @@ type DeletePolicy struct {
 // AllowsLoss reports whether the object may be deleted although data goes with it.
 func (p DeletePolicy) AllowsLoss(key manifest.Key) bool { return p.AllowDataLoss || p.Approved[key] }
 
-// Kept reports whether the manifest, or somebody's annotation on the live object, asks that it never be deleted.
-func Kept(object kube.Object, live *unstructured.Unstructured) bool {
-	return object.Kept() || manifest.Object{Body: live.Object}.Kept()
-}
-
 // Delete deletes exactly the live object that was read, unless the policy protects it. Then it warns, and deleted is false.
 func (c *Client) Delete(
 	ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy DeletePolicy,

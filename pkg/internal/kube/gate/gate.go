@@ -45,9 +45,6 @@ type Deletion struct {
 	New bool
 }
 
-// Loss is the data that a deletion would destroy.
-type Loss = change.Loss
-
 // Loss says what the deletion would destroy. With an error, the loss is unknown.
 func (g *Gate) Loss(ctx context.Context, d Deletion) (change.Loss, error) {
 	state := d.Object.Object
@@ -113,7 +110,7 @@ func (g *Gate) isNew(c claim, d Deletion) bool {
 	return d.New && c.CreationTimestamp.After(d.Live.GetCreationTimestamp().Time)
 }
 
-// IsPlainLoss reports whether the manifest alone shows that deleting the object destroys data.
-func IsPlainLoss(object manifest.Object) bool {
+// ManifestShowsLoss reports whether the manifest alone shows that deleting the object destroys data.
+func ManifestShowsLoss(object manifest.Object) bool {
 	return !object.Kept() && (object.Protected() || retention(object, "whenDeleted") == "Delete")
 }

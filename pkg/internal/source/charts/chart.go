@@ -15,13 +15,12 @@ import (
 )
 
 // Chart is a complete chart in memory. It is shared between releases, so treat it as read-only.
-// Saved plans store it, so its JSON names are a stored format.
 type Chart struct {
-	Name       string `json:"name"`
-	Version    string `json:"version"`
-	AppVersion string `json:"appVersion,omitempty"`
+	Name       string
+	Version    string
+	AppVersion string
 	// Files holds subcharts too, under charts/.
-	Files []File `json:"files"`
+	Files []File
 
 	parse    sync.Once
 	parsed   *chart.Chart
@@ -30,8 +29,8 @@ type Chart struct {
 
 // File is a file of a chart, named by its slash path from the chart's root.
 type File struct {
-	Name string `json:"name"`
-	Data []byte `json:"data"`
+	Name string
+	Data []byte
 }
 
 // Load returns a Helm chart for one render. Helm rewrites the values, metadata and subcharts
