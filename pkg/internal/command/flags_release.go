@@ -69,7 +69,8 @@ func (r *releaseFlags) addUpgrade(flags *pflag.FlagSet) {
 		"when applying server-side, take over fields that another manager owns")
 	r.addWait(flags)
 	flags.BoolVar(&r.overrides.SkipCRDs, "skip-crds", false, "do not install the charts' crds/ folders")
-	flags.BoolVar(&r.overrides.TakeOwnership, "take-ownership", false, "take over objects that exist but belong to no release, or to another")
+	flags.BoolVar(&r.overrides.TakeOwnership, "take-ownership", false,
+		"take over objects that belong to no release or to another, and releases of another environment")
 	flags.BoolVar(&r.overrides.HideNotes, "hide-notes", false, "leave out the charts' notes")
 	flags.BoolVar(&r.overrides.ReuseValues, "reuse-values", false, "lay the values over those of the last revision")
 	flags.BoolVar(&r.overrides.ResetValues, "reset-values", false, "forget the values of the last revision, whatever reuseValues says")

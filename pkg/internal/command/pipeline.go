@@ -47,6 +47,7 @@ func isChange(row report.Release) bool {
 func (p *pipelineFlags) deployOptions(s *session) (options deploy.Options, err error) {
 	options = p.options
 	options.Settings.Mode = s.command.mode.plans
+	options.Settings.TakeOwnership = p.releases.overrides.TakeOwnership
 	options.Execute = s.command.mode.cluster == writes
 	options.Diffs = s.command.mode.diffs
 	options.Override = p.releases.overrides.Apply

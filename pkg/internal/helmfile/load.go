@@ -29,7 +29,7 @@ import (
 )
 
 // DefaultEnvironment is the one that every file takes part in.
-const DefaultEnvironment = "default"
+const DefaultEnvironment = spec.DefaultEnvironment
 
 // Request says what to load, and what the command line changes about it.
 type Request struct {

@@ -90,6 +90,9 @@ type Inputs struct {
 	Patches Patches
 }
 
+// DefaultEnvironment is the one that every file takes part in.
+const DefaultEnvironment = "default"
+
 // State is everything that a run loaded.
 type State struct {
 	Environment string

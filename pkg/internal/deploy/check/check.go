@@ -23,6 +23,7 @@ var rules = []Rule{
 	// Its objects.
 	dataLoss, keptObject, contestedObject, foreignObject, immutableField, blockedMove,
 	// The cluster as it is now.
+	otherEnvironment,
 	terminatingNamespace, notReady, rollbackSkipped, stalePlan, preflightRefusal, preflightWarning,
 }
 

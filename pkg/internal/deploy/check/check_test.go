@@ -58,7 +58,9 @@ type ruleCase struct {
 	edit func(p *plan.Plan, step *plan.Step)
 }
 
-func ruleCases() []ruleCase { return slices.Concat(renderCases, objectCases, clusterCases) }
+func ruleCases() []ruleCase {
+	return slices.Concat(environmentCases, renderCases, objectCases, clusterCases)
+}
 
 var renderCases = []ruleCase{
 	{misspeltValue, "replicaCuont", func(_ *plan.Plan, s *plan.Step) { s.Facts.NearMisses = []string{"replicaCuont"} }},

@@ -88,7 +88,8 @@ func (r *releaseRun) writer(ctx context.Context) *action.Writer {
 func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 	config := action.Config{
 		ID: r.step.ID, Options: r.step.Options, OwnerLabels: r.step.OwnerLabels, Found: r.history.Summary,
-		Moves: movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftedKeys(r.step),
+		Environment: r.step.EnvironmentToRecord(),
+		Moves:       movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftedKeys(r.step),
 		Interrupt: ctx, Log: r.log, Activity: r.activity, Waiting: func() { r.idle() },
 	}
 	if newest := r.history.Newest(); newest != nil {

@@ -10,6 +10,8 @@ import (
 type Facts struct {
 	// NamespaceTerminating is set if the release's namespace is being deleted.
 	NamespaceTerminating bool
+	// ClusterServesEnvironment is set if a release of the files in this cluster is recorded as being of the step's environment.
+	ClusterServesEnvironment bool
 	// Postponed says why the chart cannot be rendered until what runs before it has run.
 	Postponed string
 	// Unrendered names a postponed release of the same cluster, which may want what this one drops.

@@ -45,6 +45,10 @@ type Settings struct {
 	IncludeTests bool
 	// PurgeRecords has an uninstall delete the records alone.
 	PurgeRecords bool
+	// TakeOwnership lets the run write to releases of another environment. Only the flag sets it, as the key is about objects.
+	TakeOwnership bool
+	// AllowFailedReleases lets the run go on without the releases that could not be planned.
+	AllowFailedReleases bool
 	// PendingGrace replaces a release's timeout as the age at which a revision in progress is abandoned.
 	PendingGrace *time.Duration
 

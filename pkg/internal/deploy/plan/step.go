@@ -54,6 +54,8 @@ type Release struct {
 	// Name is the short form of ID for messages.
 	Name   string
 	Source spec.Position
+	// Environment is the one that the release is planned for. It is empty if no file was read.
+	Environment string
 	// Installed is false if the file wants the release uninstalled.
 	Installed bool
 	// Undeclared is set for a release of the owner's that the files no longer declare.

@@ -18,17 +18,19 @@ type storedPlan struct {
 }
 
 type settings struct {
-	Mode             string         `json:"mode,omitzero"`
-	Reviewed         bool           `json:"reviewed,omitzero"`
-	Preflight        bool           `json:"preflight,omitzero"`
-	IncludeSuspended bool           `json:"includeSuspended,omitzero"`
-	IncludeTests     bool           `json:"includeTests,omitzero"`
-	PurgeRecords     bool           `json:"purgeRecords,omitzero"`
-	PendingGrace     *time.Duration `json:"pendingGrace,omitzero"`
-	Owner            string         `json:"owner,omitzero"`
-	Prune            bool           `json:"prune,omitzero"`
-	PruneUnloaded    bool           `json:"pruneUnloaded,omitzero"`
-	PruneLast        bool           `json:"pruneLast,omitzero"`
+	Mode                string         `json:"mode,omitzero"`
+	Reviewed            bool           `json:"reviewed,omitzero"`
+	Preflight           bool           `json:"preflight,omitzero"`
+	IncludeSuspended    bool           `json:"includeSuspended,omitzero"`
+	IncludeTests        bool           `json:"includeTests,omitzero"`
+	PurgeRecords        bool           `json:"purgeRecords,omitzero"`
+	TakeOwnership       bool           `json:"takeOwnership,omitzero"`
+	AllowFailedReleases bool           `json:"allowFailedReleases,omitzero"`
+	PendingGrace        *time.Duration `json:"pendingGrace,omitzero"`
+	Owner               string         `json:"owner,omitzero"`
+	Prune               bool           `json:"prune,omitzero"`
+	PruneUnloaded       bool           `json:"pruneUnloaded,omitzero"`
+	PruneLast           bool           `json:"pruneLast,omitzero"`
 }
 
 type cluster struct {
@@ -89,6 +91,7 @@ type release struct {
 	Name        string      `json:"name,omitzero"`
 	Source      position    `json:"source,omitzero"`
 	Installed   bool        `json:"installed,omitzero"`
+	Environment string      `json:"environment,omitzero"`
 	Undeclared  bool        `json:"undeclared,omitzero"`
 	Options     options     `json:"options,omitzero"`
 	HookEvents  []string    `json:"hookEvents,omitzero"`
@@ -163,24 +166,25 @@ type loss struct {
 }
 
 type releaseFacts struct {
-	NamespaceTerminating bool         `json:"namespaceTerminating,omitzero"`
-	Postponed            string       `json:"postponed,omitzero"`
-	Unrendered           string       `json:"unrendered,omitzero"`
-	NearMisses           []string     `json:"nearMisses,omitzero"`
-	InvalidObjects       []problem    `json:"invalidObjects,omitzero"`
-	UnservedKinds        []problem    `json:"unservedKinds,omitzero"`
-	AwaitedKinds         []string     `json:"awaitedKinds,omitzero"`
-	BadWaitRules         []string     `json:"badWaitRules,omitzero"`
-	Unstorable           string       `json:"unstorable,omitzero"`
-	ServerSide           *bool        `json:"serverSide,omitzero"`
-	StaleCRDs            []string     `json:"staleCRDs,omitzero"`
-	DroppedAPIs          []droppedAPI `json:"droppedAPIs,omitzero"`
-	RandomFields         []string     `json:"randomFields,omitzero"`
-	SkippedInstallHooks  []string     `json:"skippedInstallHooks,omitzero"`
-	Health               *health      `json:"health,omitzero"`
-	RollbackSkipped      string       `json:"rollbackSkipped,omitzero"`
-	Preflight            preflight    `json:"preflight,omitzero"`
-	Saved                *saved       `json:"saved,omitzero"`
+	ClusterServesEnvironment bool         `json:"clusterServesEnvironment,omitzero"`
+	NamespaceTerminating     bool         `json:"namespaceTerminating,omitzero"`
+	Postponed                string       `json:"postponed,omitzero"`
+	Unrendered               string       `json:"unrendered,omitzero"`
+	NearMisses               []string     `json:"nearMisses,omitzero"`
+	InvalidObjects           []problem    `json:"invalidObjects,omitzero"`
+	UnservedKinds            []problem    `json:"unservedKinds,omitzero"`
+	AwaitedKinds             []string     `json:"awaitedKinds,omitzero"`
+	BadWaitRules             []string     `json:"badWaitRules,omitzero"`
+	Unstorable               string       `json:"unstorable,omitzero"`
+	ServerSide               *bool        `json:"serverSide,omitzero"`
+	StaleCRDs                []string     `json:"staleCRDs,omitzero"`
+	DroppedAPIs              []droppedAPI `json:"droppedAPIs,omitzero"`
+	RandomFields             []string     `json:"randomFields,omitzero"`
+	SkippedInstallHooks      []string     `json:"skippedInstallHooks,omitzero"`
+	Health                   *health      `json:"health,omitzero"`
+	RollbackSkipped          string       `json:"rollbackSkipped,omitzero"`
+	Preflight                preflight    `json:"preflight,omitzero"`
+	Saved                    *saved       `json:"saved,omitzero"`
 }
 
 type problem struct {

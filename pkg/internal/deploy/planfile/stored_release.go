@@ -141,6 +141,7 @@ type summary struct {
 	Updated       time.Time   `json:"updated,omitzero"`
 	Suspension    *suspension `json:"suspension,omitzero"`
 	OwnerLabels   ownerLabels `json:"mark,omitzero"`
+	Environment   string      `json:"environment,omitzero"`
 	NeverDeployed bool        `json:"neverDeployed,omitzero"`
 	Leased        bool        `json:"leased,omitzero"`
 	ServerSide    bool        `json:"serverSide,omitzero"`

@@ -60,7 +60,10 @@ func (d *draft) judge(settings plan.Settings) {
 func blank(step plan.Step, from source) draft {
 	return draft{
 		source: source{release: from.release, cluster: from.cluster},
-		Step:   plan.Step{Release: step.Release, NamespaceChanges: step.NamespaceChanges, Facts: plan.Facts{Unrendered: step.Facts.Unrendered}},
+		Step: plan.Step{
+			Release: step.Release, NamespaceChanges: step.NamespaceChanges,
+			Facts: plan.Facts{Unrendered: step.Facts.Unrendered, ClusterServesEnvironment: step.Facts.ClusterServesEnvironment},
+		},
 	}
 }
 

@@ -93,6 +93,7 @@ func (p *Planner) locateWith(state *spec.State, identify func([]*Cluster) map[*C
 			clusters = append(clusters, cluster)
 		}
 		d := newDraft(release, cluster)
+		d.Environment = state.Environment
 		d.OwnerLabels = ownerLabelsOf(state, p.Settings.Owner, release, d.ID)
 		numbers[release] = len(drafts)
 		drafts = append(drafts, d)

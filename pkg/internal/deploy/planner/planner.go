@@ -53,7 +53,7 @@ func (p *Planner) Plan(ctx context.Context, state *spec.State) (*plan.Plan, erro
 		return nil, err
 	}
 	located, pruneErr := p.withUndeclared(ctx, state, located)
-	drafts := p.draftAll(ctx, located)
+	drafts := p.withServedEnvironment(ctx, state, p.draftAll(ctx, located))
 	p.table = newTable(drafts)
 	linked := linkAll(drafts, p.table)
 	probed := probeAll(ctx, linked, p.Settings)

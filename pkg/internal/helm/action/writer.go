@@ -42,6 +42,7 @@ type Config struct {
 	// OwnerLabels go on each new revision, if they name an owner.
 	OwnerLabels storage.OwnerLabels
 	Provenance  spec.Provenance
+	Environment string
 	// Found is the release's state before the first write.
 	Found storage.Summary
 	Moves Moves
@@ -94,6 +95,7 @@ func NewWriter(client *helm.Client, config Config) *Writer {
 		Records: &storage.Writer{
 			Store: client.Store, ID: config.ID, Options: config.Options, Holder: config.Holder,
 			OwnerLabels: config.OwnerLabels, Log: config.Log, DryRun: config.DryRun, Latest: config.Found, Provenance: config.Provenance,
+			Environment: config.Environment,
 		},
 	}
 }

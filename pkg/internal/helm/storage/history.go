@@ -36,6 +36,8 @@ type Summary struct {
 	FirstDeployed time.Time
 	Updated       time.Time
 	Suspension    *spec.Suspension
+	// Environment is empty if the newest revision names none.
+	Environment string
 	// OwnerLabels are zero unless they were written for the newest revision itself.
 	OwnerLabels OwnerLabels
 
@@ -110,7 +112,7 @@ func (s *Store) decode(ctx context.Context, heads []Head, known *Record) (*Histo
 	last := heads[len(heads)-1]
 	history.Summary = Summary{
 		Status: last.Status, Revision: last.ID.Revision, UID: string(last.Metadata.UID),
-		Updated: last.Metadata.CreationTimestamp.Time, RecordVersion: last.Metadata.ResourceVersion,
+		Updated: last.Metadata.CreationTimestamp.Time, RecordVersion: last.Metadata.ResourceVersion, Environment: last.Environment(),
 	}
 	s.lastSeen.Store(spec.ID{Namespace: last.ID.Namespace, Name: last.ID.Release}, last.ID)
 	err := history.readBackToGood(func(head Head) (*Record, error) {
@@ -188,6 +190,7 @@ func (h *History) summarize() {
 	h.ChartVersion = record.Chart.Metadata.Version
 	h.FirstDeployed = record.Info.FirstDeployed.Time
 	h.Updated = record.lastSignOfLife()
+	h.Environment = record.Environment()
 	h.Leased = record.leased()
 	h.ServerSide = record.ApplyMethod == "ssa"
 	if owned, current := record.OwnerLabels(); current {

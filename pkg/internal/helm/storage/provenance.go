@@ -42,13 +42,17 @@ func (r *Record) setProvenance(from spec.Provenance) {
 	if from.Dirty != nil {
 		labels[dirtyLabel] = strconv.FormatBool(*from.Dirty)
 	}
-	for name, text := range map[string]string{userLabel: from.User, jobLabel: from.Job} {
-		encoded := labelEncoding.AppendEncode(nil, []byte(text[:min(len(text), maxLabelledText)]))
-		for i, part := range slices.Collect(slices.Chunk(encoded, validation.LabelValueMaxLength)) {
-			labels[name+"."+strconv.Itoa(i)] = string(part)
-		}
-	}
 	r.setLabels(labels)
+	for name, text := range map[string]string{userLabel: from.User, jobLabel: from.Job} {
+		r.setLabelledText(name, text[:min(len(text), maxLabelledText)])
+	}
+}
+
+func (r *Record) setLabelledText(name, text string) {
+	encoded := labelEncoding.AppendEncode(nil, []byte(text))
+	for i, part := range slices.Collect(slices.Chunk(encoded, validation.LabelValueMaxLength)) {
+		r.setLabels(map[string]string{name + "." + strconv.Itoa(i): string(part)})
+	}
 }
 
 // stamped returns what follows the revision in a label, unless Helm copied the label from another revision.

@@ -33,6 +33,8 @@ type Writer struct {
 	OwnerLabels OwnerLabels
 	// Provenance goes on each new revision, if it names a run.
 	Provenance spec.Provenance
+	// Environment goes on each new revision, unless it is empty.
+	Environment string
 	// ServerSide has each new revision say that it is applied server-side.
 	ServerSide bool
 	Log        *slog.Logger
@@ -88,6 +90,7 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 	}
 	record.setHolder(w.Holder)
 	record.setProvenance(w.Provenance)
+	record.setEnvironment(w.Environment)
 	if target := describedTarget(description); status == spec.PendingRollback && target > 0 {
 		record.setRollbackTarget(target)
 	}
