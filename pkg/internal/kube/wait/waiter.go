@@ -18,6 +18,9 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
+// watchRenewal is how long one watch lasts. A proxy that holds back its events delays a wait by twice that at most.
+const watchRenewal = 10 * time.Second
+
 // MissingRBACNotice is shown once, however many reads for a diagnosis were forbidden.
 const MissingRBACNotice = "you lack RBAC permissions to read pods, their events or their logs, so failures are explained in less detail; " +
 	"failAfter and trackLogs need them too (see docs/rbac.md)"
@@ -35,7 +38,7 @@ type Waiter struct {
 	// Notice, if set, is given MissingRBACNotice, perhaps many times.
 	Notice func(text string)
 
-	// watchTimeout replaces requestTimeout for watches, in tests.
+	// watchTimeout replaces watchRenewal in tests.
 	watchTimeout time.Duration
 }
 
@@ -60,7 +63,7 @@ func (t Target) hasPods() bool {
 }
 
 func (w Waiter) source(resource schema.GroupVersionResource, namespace string) source {
-	return source{client: w.Dynamic, resource: resource, namespace: namespace, watchTimeout: cmp.Or(w.watchTimeout, requestTimeout)}
+	return source{client: w.Dynamic, resource: resource, namespace: namespace, watchTimeout: cmp.Or(w.watchTimeout, watchRenewal)}
 }
 
 func (w Waiter) noteRefusal(err error) {
