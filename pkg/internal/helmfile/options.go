@@ -154,6 +154,7 @@ func (d *declared) options(s *settings) spec.Options {
 		ReinstallIfForbidden: s.UpdateStrategy == "reinstallIfForbidden",
 		ReplaceIfForbidden:   s.UpdateStrategy == "replaceIfForbidden",
 		ProtectData:          isTrue(s.ProtectData),
+		AllowDataLoss:        s.ProtectData != nil && !*s.ProtectData,
 		CreateNamespace:      s.CreateNamespace == nil || *s.CreateNamespace,
 		CleanupNamespace:     isTrue(s.CleanupNamespace),
 		HistoryMax:           max(0, *cmp.Or(s.HistoryMax, new(defaultHistoryMax))),

@@ -119,7 +119,8 @@ func (o *Overrides) overrideKeys(options *spec.Options) {
 	options.HideNotes = options.HideNotes || o.HideNotes
 	options.SuppressDiff = options.SuppressDiff || o.SuppressDiff
 	options.DisableValidationOnInstall = options.DisableValidationOnInstall || o.DisableValidationOnInstall || o.SkipDiffOnInstall
-	options.ProtectData = (options.ProtectData || o.ProtectData) && !o.AllowDataLoss
+	options.ProtectData = options.ProtectData || o.ProtectData
+	options.AllowDataLoss = o.AllowDataLoss || options.AllowDataLoss && !o.ProtectData
 	options.Timeout = cmp.Or(o.Timeout, options.Timeout)
 	options.Description = cmp.Or(o.Description, options.Description)
 	options.KubeVersion = cmp.Or(o.KubeVersion, options.KubeVersion)

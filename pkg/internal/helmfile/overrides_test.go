@@ -41,11 +41,20 @@ func TestFlagsAgainstRawArgs(t *testing.T) {
 }
 
 func TestAllowDataLossLiftsTheKeyAndTheFlag(t *testing.T) {
-	if !optionsWith(t, "", "protectData: false", Overrides{ProtectData: true}).ProtectData {
-		t.Error("--protect-data lost to the key")
-	}
-	if optionsWith(t, "", "protectData: true", Overrides{ProtectData: true, AllowDataLoss: true}).ProtectData {
-		t.Error("the release is still protected")
+	for _, c := range []struct {
+		keys             string
+		flags            Overrides
+		protects, allows bool
+	}{
+		{},
+		{keys: "protectData: true", protects: true},
+		{keys: "protectData: false", allows: true},
+		{keys: "protectData: false", flags: Overrides{ProtectData: true}, protects: true},
+		{keys: "protectData: true", flags: Overrides{ProtectData: true, AllowDataLoss: true}, protects: true, allows: true},
+	} {
+		if got := optionsWith(t, "", c.keys, c.flags); got.ProtectData != c.protects || got.AllowDataLoss != c.allows {
+			t.Errorf("%q with %+v: ProtectData is %t, and AllowDataLoss is %t", c.keys, c.flags, got.ProtectData, got.AllowDataLoss)
+		}
 	}
 }
 
@@ -55,7 +64,7 @@ func TestEveryOverrideReachesAReleaseFromNoFile(t *testing.T) {
 		"PostRenderer", "PostRendererArgs", "ServerSide", "Tracking", "SyncReleaseLabels", "SkipDeps", "SkipRefresh", "PlainHTTP",
 		"ValueFiles", "Sets", "Args", "DiffArgs", "SyncArgs", "TemplateArgs", "Model",
 	}
-	onlyUndoOthers := []string{"ResetValues", "AllowDataLoss", "AboveArgs"}
+	onlyUndoOthers := []string{"ResetValues", "AboveArgs"}
 	samples := map[reflect.Kind]any{
 		reflect.Bool: true, reflect.Int: 7, reflect.Int64: time.Minute, reflect.String: "orphan", reflect.Slice: []string{"a"},
 	}

@@ -54,10 +54,10 @@ type Options struct {
 	RecreatePods         bool
 	ReinstallIfForbidden bool
 	ReplaceIfForbidden   bool
-	// ProtectData stops a run that would delete a protected object of the release.
-	ProtectData      bool
-	CreateNamespace  bool
-	CleanupNamespace bool
+	// ProtectData stops a destroy too, if it would destroy data of the release. AllowDataLoss lets any run do so, and wins.
+	ProtectData, AllowDataLoss bool
+	CreateNamespace            bool
+	CleanupNamespace           bool
 	// HistoryMax is the number of revisions to keep; 0 keeps all.
 	HistoryMax    int
 	ValuesMode    ValuesMode
@@ -76,6 +76,8 @@ type Options struct {
 	SkipSchemaValidation bool
 	EnableDNS            bool
 	HideNotes            bool
+	// DisableOpenAPIValidation lets a release succeed although the server drops one of its fields.
+	DisableOpenAPIValidation bool
 	// DisableValidation lets a plan pass although the cluster lacks a kind that the chart uses.
 	DisableValidation bool
 	// DisableValidationOnInstall does so only while the release is absent.

@@ -17,7 +17,7 @@ var dataLoss = Rule{"data-loss", plan.StopRun, func(_ *plan.Plan, step plan.Step
 			names = append(names, c.Key.String())
 		}
 	}
-	if len(names) == 0 || !step.Options.ProtectData {
+	if len(names) == 0 || !step.Options.ProtectData || step.Options.AllowDataLoss {
 		return nil
 	}
 	return found("to go ahead all the same, give --allow-data-loss",

@@ -23,8 +23,8 @@ const (
 
 // goal is what a release's step asks for.
 type goal struct {
-	writes           bool
-	lacksOwnerLabels bool
+	writes      bool
+	lacksLabels bool
 	// wantsNamespace is set for an install that is to create its namespace.
 	wantsNamespace bool
 	hasPreHooks    bool
@@ -72,7 +72,7 @@ func next(g goal, s state) operation {
 		{s.contended, awaitOthers},
 		{s.stale && (s.locked || !g.writes), replan},
 		{s.unreviewed, review},
-		{!g.writes && !g.lacksOwnerLabels, settle},
+		{!g.writes && !g.lacksLabels, settle},
 
 		// A pre hook may be what makes the namespace, and the Lease lives there.
 		{g.wantsNamespace && !s.namespaceEnsured && (!hooksToCome || !g.hasPreHooks), createNamespace},

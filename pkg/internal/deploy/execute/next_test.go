@@ -62,7 +62,7 @@ func TestCourseOfARelease(t *testing.T) {
 			goal: goal{writes: true, needsRecheck: true}, surprises: surprises{recheck: func(_ *goal, s *state) { s.unreviewed = true }},
 			want: "lock, observe, run the pre hooks, recheck deletions, review, write, unlock, run the post hooks",
 		},
-		"new owner": {goal: goal{lacksOwnerLabels: true}, want: "lock, observe, set the owner labels, unlock"},
+		"new owner": {goal: goal{lacksLabels: true}, want: "lock, observe, set the owner labels, unlock"},
 		"unchanged after a release that it needs was written": {state: state{stale: true}, want: "observe, plan again, settle"},
 		"changed by a release that it needs": {
 			state: state{stale: true}, surprises: surprises{replan: func(g *goal, s *state) { g.writes, s.unreviewed = true, true }},

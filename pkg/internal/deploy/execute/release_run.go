@@ -123,7 +123,7 @@ func (r *releaseRun) goal() goal {
 	}
 	return goal{
 		writes: r.step.Writes(), needsRecheck: planner.NeedsRecheck(r.step),
-		lacksOwnerLabels: r.lacksOwnerLabels(), hasPreHooks: r.step.HasHook(r.preEvents()...),
+		lacksLabels: r.lacksOwnerLabels() || r.lacksProtectData(), hasPreHooks: r.step.HasHook(r.preEvents()...),
 		wantsNamespace: r.step.Decision.Action == report.Install && r.step.Options.CreateNamespace,
 	}
 }

@@ -41,6 +41,8 @@ type Facts struct {
 	SkippedInstallHooks []string
 	// Health is set for an unchanged release that waits, and is not known to be ready.
 	Health *Health
+	// KeptSecrets lists the Secrets that leave the release and stay, since a PersistentVolumeClaim that may need them does.
+	KeptSecrets []Problem
 	// RollbackSkipped says why a rollback leaves a release that the user would expect to go back.
 	RollbackSkipped string
 

@@ -140,12 +140,13 @@ type object struct {
 }
 
 type objectFacts struct {
-	Owner            owner     `json:"owner,omitzero"`
-	Immutable        immutable `json:"immutable,omitzero"`
-	Loss             loss      `json:"loss,omitzero"`
-	KeepPolicy       bool      `json:"keepPolicy,omitzero"`
-	ScalesClaimsAway bool      `json:"scalesClaimsAway,omitzero"`
-	EditedBy         string    `json:"editedBy,omitzero"`
+	Owner            owner       `json:"owner,omitzero"`
+	Immutable        immutable   `json:"immutable,omitzero"`
+	Loss             loss        `json:"loss,omitzero"`
+	Collateral       *collateral `json:"collateral,omitzero"`
+	KeepPolicy       bool        `json:"keepPolicy,omitzero"`
+	ScalesClaimsAway bool        `json:"scalesClaimsAway,omitzero"`
+	EditedBy         string      `json:"editedBy,omitzero"`
 }
 
 type owner struct {
@@ -165,6 +166,17 @@ type loss struct {
 	Takes  string `json:"takes,omitzero"`
 }
 
+type collateral struct {
+	Unknown  string     `json:"unknown,omitzero"`
+	Objects  []affected `json:"objects,omitzero"`
+	Releases []string   `json:"releases,omitzero"`
+}
+
+type affected struct {
+	Key   objectKey `json:"key,omitzero"`
+	Field string    `json:"field,omitzero"`
+}
+
 type releaseFacts struct {
 	ClusterServesEnvironment bool         `json:"clusterServesEnvironment,omitzero"`
 	NamespaceTerminating     bool         `json:"namespaceTerminating,omitzero"`
@@ -182,6 +194,7 @@ type releaseFacts struct {
 	RandomFields             []string     `json:"randomFields,omitzero"`
 	SkippedInstallHooks      []string     `json:"skippedInstallHooks,omitzero"`
 	Health                   *health      `json:"health,omitzero"`
+	KeptSecrets              []problem    `json:"keptSecrets,omitzero"`
 	RollbackSkipped          string       `json:"rollbackSkipped,omitzero"`
 	Preflight                preflight    `json:"preflight,omitzero"`
 	Saved                    *saved       `json:"saved,omitzero"`

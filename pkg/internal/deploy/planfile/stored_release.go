@@ -55,6 +55,8 @@ type options struct {
 	ReinstallIfForbidden       bool              `json:"reinstallIfForbidden,omitzero"`
 	ReplaceIfForbidden         bool              `json:"replaceIfForbidden,omitzero"`
 	ProtectData                bool              `json:"protectData,omitzero"`
+	AllowDataLoss              bool              `json:"allowDataLoss,omitzero"`
+	DisableOpenAPIValidation   bool              `json:"disableOpenAPIValidation,omitzero"`
 	CreateNamespace            bool              `json:"createNamespace,omitzero"`
 	CleanupNamespace           bool              `json:"cleanupNamespace,omitzero"`
 	HistoryMax                 int               `json:"historyMax,omitzero"`
@@ -142,6 +144,7 @@ type summary struct {
 	Suspension    *suspension `json:"suspension,omitzero"`
 	OwnerLabels   ownerLabels `json:"mark,omitzero"`
 	Environment   string      `json:"environment,omitzero"`
+	ProtectData   bool        `json:"protectData,omitzero"`
 	NeverDeployed bool        `json:"neverDeployed,omitzero"`
 	Leased        bool        `json:"leased,omitzero"`
 	ServerSide    bool        `json:"serverSide,omitzero"`

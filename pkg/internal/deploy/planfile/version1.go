@@ -115,7 +115,10 @@ func (stored fileV1) open() (*File, error) {
 		cluster := spec.ClusterIdentity(stored.Identities[release.Context])
 		step.Number = i
 		step.Cluster = cluster.ID()
-		step.Options.ProtectData = (step.Options.ProtectData || old.Policy.ProtectData) && !old.Policy.AllowDataLoss
+		step.Options.ProtectData = step.Options.ProtectData || old.Policy.ProtectData
+		// The plan was reviewed when data was protected only on request, and when a dropped field was a warning.
+		step.Options.AllowDataLoss = old.Policy.AllowDataLoss || !step.Options.ProtectData
+		step.Options.DisableOpenAPIValidation = true
 		p.Clusters[step.Cluster] = plan.Cluster{Identity: cluster}
 		p.Steps = append(p.Steps, step)
 		p.Stages[0] = append(p.Stages[0], i)

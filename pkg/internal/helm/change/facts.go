@@ -26,6 +26,8 @@ type Facts struct {
 	Immutable Immutable
 	// Loss is what deleting the object would destroy, whether to remove it or to replace it.
 	Loss Loss
+	// Collateral is set for a CRD or Namespace that is deleted, and for a CRD that loses fields.
+	Collateral *Collateral
 	// KeepPolicy is set if the live object is known to have the resource policy "keep".
 	KeepPolicy bool
 	// ScalesClaimsAway is set if the update is known to have a StatefulSet delete PersistentVolumeClaims as it drops pods.

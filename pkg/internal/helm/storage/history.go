@@ -38,6 +38,8 @@ type Summary struct {
 	Suspension    *spec.Suspension
 	// Environment is empty if the newest revision names none.
 	Environment string
+	// ProtectData is set if the release was last deployed with protectData: true.
+	ProtectData bool
 	// OwnerLabels are zero unless they were written for the newest revision itself.
 	OwnerLabels OwnerLabels
 
@@ -113,6 +115,7 @@ func (s *Store) decode(ctx context.Context, heads []Head, known *Record) (*Histo
 	history.Summary = Summary{
 		Status: last.Status, Revision: last.ID.Revision, UID: string(last.Metadata.UID),
 		Updated: last.Metadata.CreationTimestamp.Time, RecordVersion: last.Metadata.ResourceVersion, Environment: last.Environment(),
+		ProtectData: last.ProtectsData(),
 	}
 	s.lastSeen.Store(spec.ID{Namespace: last.ID.Namespace, Name: last.ID.Release}, last.ID)
 	err := history.readBackToGood(func(head Head) (*Record, error) {
@@ -191,6 +194,7 @@ func (h *History) summarize() {
 	h.FirstDeployed = record.Info.FirstDeployed.Time
 	h.Updated = record.lastSignOfLife()
 	h.Environment = record.Environment()
+	h.ProtectData = record.ProtectsData()
 	h.Leased = record.leased()
 	h.ServerSide = record.ApplyMethod == "ssa"
 	if owned, current := record.OwnerLabels(); current {

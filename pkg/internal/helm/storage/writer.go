@@ -88,6 +88,8 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 		// As with Helm's --labels, null takes an inherited label off.
 		maps.DeleteFunc(record.Metadata.Labels, func(name, _ string) bool { return w.Options.RecordLabels[name] == "null" })
 	}
+	// A rollback may come from no file, and so never takes the protection back.
+	record.setProtectData(w.Options.ProtectData || status == spec.PendingRollback && history.ProtectData)
 	record.setHolder(w.Holder)
 	record.setProvenance(w.Provenance)
 	record.setEnvironment(w.Environment)
