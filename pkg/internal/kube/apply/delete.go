@@ -3,7 +3,6 @@ package apply
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,6 +28,7 @@ type DeletePolicy struct {
 func (p DeletePolicy) AllowsLoss(key manifest.Key) bool { return p.AllowDataLoss || p.Approved[key] }
 
 // Delete deletes exactly the live object that was read, unless the policy protects it. Then it warns, and deleted is false.
+// It fails if it cannot find out what would go with the object.
 func (c *Client) Delete(
 	ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy DeletePolicy,
 ) (deleted bool, err error) {
@@ -36,13 +36,10 @@ func (c *Client) Delete(
 		loss, err := c.gate().Loss(ctx, gate.Deletion{
 			Object: object, Live: live, Orphan: policy.Propagation == metav1.DeletePropagationOrphan, New: c.Created(live),
 		})
-		switch obstacle := change.CheckLoss(object.Key(), loss); {
-		case err != nil && ctx.Err() != nil:
+		if err != nil {
 			return false, err
-		case err != nil:
-			c.Log.Warn(fmt.Sprintf("%s: %v", obstacle, err))
-			return false, nil
-		case obstacle != nil:
+		}
+		if obstacle := change.CheckLoss(object.Key(), loss); obstacle != nil {
 			c.Log.Warn(obstacle.String())
 			return false, nil
 		}
@@ -51,12 +48,17 @@ func (c *Client) Delete(
 		Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
 		PropagationPolicy: new(cmp.Or(policy.Propagation, metav1.DeletePropagationBackground)), DryRun: c.dryRun(),
 	})
-	// A conflict means that another object has the name by now.
-	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+	if err != nil && !apierrors.IsNotFound(err) && (!apierrors.IsConflict(err) || !c.isGone(ctx, object, live)) {
 		return false, &WriteError{Verb: "delete", Object: object, Err: err}
 	}
 	c.Log.Debug("deleted " + object.Key().String())
 	return true, nil
+}
+
+// isGone tells the conflict with another object that has the name by now from a refusal, such as a webhook's.
+func (c *Client) isGone(ctx context.Context, object kube.Object, live *unstructured.Unstructured) bool {
+	now, err := c.Get(ctx, object)
+	return err == nil && (now == nil || now.GetUID() != live.GetUID())
 }
 
 func (c *Client) gate() *gate.Gate {

@@ -62,16 +62,12 @@ func (g *Gate) Loss(ctx context.Context, d Deletion) (change.Loss, error) {
 	if err != nil {
 		return change.Loss{}, fmt.Errorf("find the PersistentVolumeClaims that go with %s: %w", d.Object.Key(), err)
 	}
-	var names []string
-	for _, claim := range found.claims {
-		if (claim.ownedBy(d) || takesClaims && isClaimOf(state, claim.Name)) && !g.isNew(claim, d) {
-			names = append(names, claim.Name)
-		}
-	}
-	slices.Sort(names)
+	names, err := g.claimsTaken(found, d, state)
 	switch {
 	case len(names) > 0:
 		return change.Loss{Known: true, Takes: "PersistentVolumeClaim " + phrase.List(names, 1)}, nil
+	case err != nil:
+		return change.Loss{}, fmt.Errorf("find the PersistentVolumeClaims that go with %s: %w", d.Object.Key(), err)
 	case takesClaims && (!d.New || found.missingPermission != ""):
 		return change.Loss{Known: true, Takes: "its PersistentVolumeClaims"}, nil
 	case found.missingPermission != "" && !scheme.Scheme.Recognizes(d.Object.GroupVersionKind()):
@@ -79,6 +75,22 @@ func (g *Gate) Loss(ctx context.Context, d Deletion) (change.Loss, error) {
 		return change.Loss{Known: true, Takes: "whatever data it owns"}, nil
 	}
 	return change.Loss{Known: true}, nil
+}
+
+// claimsTaken names the older claims that would go with the object. With an error, there may be more.
+func (g *Gate) claimsTaken(found *claimList, d Deletion, state manifest.Object) (names []string, doubt error) {
+	takesClaims := retention(state, "whenDeleted") == "Delete"
+	for _, claim := range found.claims {
+		switch {
+		case g.isNew(claim, d):
+		case claim.ownedBy(d) || takesClaims && isClaimOf(state, claim.Name):
+			names = append(names, claim.Name)
+		case doubt == nil:
+			doubt = claim.doubt(d)
+		}
+	}
+	slices.Sort(names)
+	return names, doubt
 }
 
 // RecordExistingClaims notes which PersistentVolumeClaims a namespace has before anything is written there.

@@ -3,7 +3,9 @@ package gate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,12 +15,43 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // claim is a PersistentVolumeClaim with its owners, their owners, and so on.
 type claim struct {
 	metav1.ObjectMeta
 	owners []metav1.OwnerReference
+	// unread holds the owners that could not be read, so that their own owners are not known.
+	unread []unreadOwner
+}
+
+type unreadOwner struct {
+	kind kube.Object
+	err  error
+}
+
+// doubt returns an error if the object may own the claim through an owner that could not be read.
+// An operator's resource owns objects of Kubernetes' own kinds, and those of its own project.
+func (c claim) doubt(d Deletion) error {
+	for _, owner := range c.unread {
+		if d.Object.IsCustom() && (!owner.kind.IsCustom() || project(owner.kind) == project(d.Object)) {
+			return fmt.Errorf("read the %s that owns PersistentVolumeClaim %s: %w", owner.kind.Kind, c.Name, owner.err)
+		}
+	}
+	return nil
+}
+
+// project is the domain of an object's API group, such as "cnpg.io" for "postgresql.cnpg.io".
+func project(object kube.Object) string {
+	labels := strings.Split(object.Key().Group, ".")
+	return strings.Join(labels[max(len(labels)-2, 0):], ".")
+}
+
+// isEphemeral reports whether the claim serves a pod's generic ephemeral volume, which every rollout deletes.
+func isEphemeral(item *metav1.PartialObjectMetadata) bool {
+	pod := metav1.GetControllerOf(item)
+	return pod != nil && pod.APIVersion == "v1" && pod.Kind == "Pod" && strings.HasPrefix(item.Name, pod.Name+"-")
 }
 
 func (c claim) ownedBy(d Deletion) bool {
@@ -77,26 +110,41 @@ func (l *claimList) read(ctx context.Context, cluster *kube.Cluster, namespace s
 	} else if err != nil {
 		return err
 	}
-	ownersByUID := map[types.UID][]metav1.OwnerReference{}
+	type lookup struct {
+		owners []metav1.OwnerReference
+		err    error
+	}
+	lookups := map[types.UID]lookup{}
 	for _, item := range list.Items {
+		if isEphemeral(&item) {
+			continue
+		}
 		c := claim{ObjectMeta: item.ObjectMeta, owners: slices.Clone(item.OwnerReferences)}
 		// The list grows as it is walked. Each owner enters it once, so a cycle ends.
 		for i := 0; i < len(c.owners); i++ {
 			owner := c.owners[i]
-			if _, known := ownersByUID[owner.UID]; !known {
-				if ownersByUID[owner.UID], err = l.ownersOf(ctx, cluster, item.Namespace, owner); err != nil {
-					return err
-				}
+			found, known := lookups[owner.UID]
+			if !known {
+				found.owners, found.err = l.ownersOf(ctx, cluster, item.Namespace, owner)
+				lookups[owner.UID] = found
 			}
-			for _, next := range ownersByUID[owner.UID] {
-				if !slices.ContainsFunc(c.owners, func(known metav1.OwnerReference) bool { return known.UID == next.UID }) {
-					c.owners = append(c.owners, next)
-				}
+			if found.err != nil {
+				kind := kube.Object{Object: manifest.Object{APIVersion: owner.APIVersion, Kind: owner.Kind}}
+				c.unread = append(c.unread, unreadOwner{kind, found.err})
 			}
+			c.addOwners(found.owners)
 		}
 		l.claims = append(l.claims, c)
 	}
-	return nil
+	return context.Cause(ctx)
+}
+
+func (c *claim) addOwners(owners []metav1.OwnerReference) {
+	for _, owner := range owners {
+		if !slices.ContainsFunc(c.owners, func(known metav1.OwnerReference) bool { return known.UID == owner.UID }) {
+			c.owners = append(c.owners, owner)
+		}
+	}
 }
 
 func (l *claimList) ownersOf(
