@@ -7,10 +7,11 @@ const SchemaVersion = 1
 
 // Report is the outcome of one command.
 type Report struct {
-	SchemaVersion int       `json:"schemaVersion"`
-	Command       string    `json:"command"`
-	Environment   string    `json:"environment"`
-	Releases      []Release `json:"releases"`
+	SchemaVersion int    `json:"schemaVersion"`
+	Command       string `json:"command"`
+	// Environment names all of the run's, such as "staging,eu+us".
+	Environment string    `json:"environment"`
+	Releases    []Release `json:"releases"`
 	// Run is the ID that the revisions written by this run store.
 	Run string `json:"run,omitempty"`
 	// Error is what stopped the run, if it belongs to no single release.
@@ -22,8 +23,10 @@ type Release struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
 	Context   string `json:"context"`
-	Chart     string `json:"chart"`
-	Version   string `json:"version"`
+	// Environment is the one that the release was planned for. It is empty if the run read no release file and named none.
+	Environment string `json:"environment"`
+	Chart       string `json:"chart"`
+	Version     string `json:"version"`
 	// VersionBefore is the chart version of the revision that the run found.
 	VersionBefore string `json:"versionBefore,omitempty"`
 	// StatusBefore and StatusAfter are Helm's status, "absent", or "unknown" if it could not be read.

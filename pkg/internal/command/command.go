@@ -52,6 +52,8 @@ type mode struct {
 	asks bool
 	// prepares is set if the prepare and cleanup hooks fire around the work.
 	prepares bool
+	// takesStages is set if -e may name several environments although the command needs no cluster.
+	takesStages bool
 	// plans is set for a command that makes a plan.
 	plans plan.Mode
 	diffs deploy.Diffs

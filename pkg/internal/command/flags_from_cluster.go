@@ -31,10 +31,10 @@ func (f *sourceFlags) addTo(flags *pflag.FlagSet) {
 		"read no release file, and take the releases that are in the namespace of -n, or in all")
 }
 
-// withReleases is session.withReleases for a command that has --from-cluster.
-func (f *sourceFlags) withReleases(ctx context.Context, s *session, own releaseFlags, work func(*spec.State) error) error {
+// withStages is session.withStages for a command that has --from-cluster.
+func (f *sourceFlags) withStages(ctx context.Context, s *session, own releaseFlags, work func(spec.Stages) error) error {
 	if !f.fromCluster {
-		return s.withReleases(ctx, own, work)
+		return s.withStages(ctx, own, work)
 	}
 	state, err := s.clusterReleases(ctx)
 	if err != nil {
@@ -43,7 +43,7 @@ func (f *sourceFlags) withReleases(ctx context.Context, s *session, own releaseF
 	for _, release := range state.Releases {
 		own.overrides.Apply(&release.Options)
 	}
-	return work(state)
+	return work(spec.Stages{{state}})
 }
 
 // namespace is what -n or helmfile's environment variable says, or "".

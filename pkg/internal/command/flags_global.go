@@ -18,6 +18,7 @@ import (
 type globalFlags struct {
 	// files says which release files to load, and which releases to select.
 	files                 helmfile.Request
+	environment           environmentFlag
 	allowNoMatch          bool
 	skipDeps, skipRefresh bool
 	plainHTTP             bool
@@ -45,7 +46,8 @@ func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&g.noColor, "no-color", false, "use no colour; NO_COLOR does the same")
 	flags.StringVarP(&g.files.Path, "file", "f", "",
 		"release file, folder or URL, or - for standard input (default helmfile.yaml, helmfile.yaml.gotmpl or helmfile.d)")
-	flags.StringVarP(&g.files.Environment, "environment", "e", "", `environment to use (default "default")`)
+	g.environment.value = &g.files.Environment
+	flags.VarP(&g.environment, "environment", "e", `environment to use (default "default"), or stages of them such as staging,eu+us`)
 	flags.StringArrayVarP(&g.files.Selectors, "selector", "l", nil,
 		"select releases by `label`: name=api or tier!=db; a comma means and, a second -l means or")
 	flags.StringVarP(&g.files.Namespace, "namespace", "n", "", "put every release in this namespace")

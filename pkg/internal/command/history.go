@@ -39,8 +39,8 @@ func (o *historyOptions) run(ctx context.Context, s *session, _ []string) error 
 	if o.max < 0 {
 		return errors.New("--max takes a number of revisions, or 0 for all")
 	}
-	return o.source.withReleases(ctx, s, releaseFlags{}, func(state *spec.State) error {
-		rows, err := s.deployer().Query().History(ctx, state, o.max)
+	return o.source.withStages(ctx, s, releaseFlags{}, func(stages spec.Stages) error {
+		rows, err := s.deployer().Query().History(ctx, stages, o.max)
 		return errors.Join(err, printListing(s, o.listing, rows, s.deployer().Query().PrintHistory))
 	})
 }

@@ -2,6 +2,8 @@ package command
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -28,5 +30,29 @@ func (o *lintOptions) define() *cobra.Command {
 }
 
 func (o *lintOptions) run(ctx context.Context, s *session, _ []string) error {
-	return s.withInspector(ctx, o.releases, func(in *inspect.Inspector) error { return in.Lint(ctx, o.LintOptions) })
+	stages, err := s.loadStages(ctx, o.releases, s.command.fileMode())
+	if err != nil {
+		return err
+	}
+	all := stages.all()
+	var errs []error
+	for _, files := range all {
+		if err := s.checkMatch(files, files.Selected); err != nil {
+			return err
+		}
+	}
+	for _, files := range all {
+		if len(files.Selected) == 0 {
+			continue
+		}
+		if len(all) > 1 {
+			fmt.Fprintf(s.out, "==> Environment %s\n", files.Environment)
+		}
+		err := s.withPrepared(ctx, o.releases, &files.State, func() error { return s.inspector(files).Lint(ctx, o.LintOptions) })
+		if err != nil && len(all) > 1 {
+			err = fmt.Errorf("environment %s: %w", files.Environment, err)
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
 }

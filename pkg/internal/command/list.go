@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helmright/helmright/pkg/internal/inspect"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -33,15 +34,24 @@ func (o *listOptions) run(ctx context.Context, s *session, _ []string) error {
 	if !slices.Contains([]string{"", "table", "json"}, o.output) {
 		s.log.Warn(fmt.Sprintf("--output %q is neither table nor json, so as in helmfile this is the table.", o.output))
 	}
-	files, err := s.load(ctx, o.releases)
+	stages, err := s.loadStages(ctx, o.releases, s.command.fileMode())
 	if err != nil {
 		return err
 	}
-	if len(files.Matched) == 0 {
-		return s.checkMatch(files, nil)
+	var inspectors []*inspect.Inspector
+	var prepared []*spec.State
+	for _, files := range stages.all() {
+		if err := s.checkMatch(files, files.Matched); err != nil {
+			return err
+		}
+		if len(files.Matched) > 0 {
+			inspectors = append(inspectors, s.inspector(files))
+			// As in helmfile, only the files' own hooks fire.
+			prepared = append(prepared, &spec.State{Files: files.Files})
+		}
 	}
-	// As in helmfile, only the files' own hooks fire.
-	return s.withPrepared(ctx, o.releases, &spec.State{Files: files.Files}, func() error {
-		return s.inspector(files).List(o.output == "json")
-	})
+	if len(inspectors) == 0 {
+		return nil
+	}
+	return s.withAllPrepared(ctx, o.releases, spec.Stages{prepared}, func() error { return inspect.List(inspectors, o.output == "json") })
 }

@@ -39,19 +39,13 @@ func (s *session) loader() helmfile.Loader {
 	}
 }
 
-// load reads and checks the release files in the command's mode, and selects releases, which may be none.
+// load is loadStages for a command that takes one environment.
 func (s *session) load(ctx context.Context, own releaseFlags) (*helmfile.Result, error) {
-	return s.loadAs(ctx, own, s.command.fileMode())
-}
-
-func (s *session) loadAs(ctx context.Context, own releaseFlags, mode helmfile.Mode) (*helmfile.Result, error) {
-	s.warnOfNoEffect()
-	files, err := s.loader().Load(ctx, s.request(s.cmd.Flags(), own, mode))
+	stages, err := s.loadStages(ctx, own, s.command.fileMode())
 	if err != nil {
 		return nil, err
 	}
-	s.sources().charts.Declare(files.Repositories)
-	return files, s.forwardFlags(files.Forwards)
+	return stages[0][0], nil
 }
 
 // checkMatch returns an error that exits 3 if matched is empty, unless --allow-no-matching-release is given.
@@ -103,15 +97,6 @@ func (s *session) withPrepared(ctx context.Context, own releaseFlags, state *spe
 		}
 		return work()
 	})
-}
-
-// withReleases is how a command that works on a cluster starts: load, select, and prepare.
-func (s *session) withReleases(ctx context.Context, own releaseFlags, work func(*spec.State) error) error {
-	files, err := s.loadSelected(ctx, own)
-	if err != nil {
-		return err
-	}
-	return s.withPrepared(ctx, own, &files.State, func() error { return work(&files.State) })
 }
 
 // withInspector is how a command that needs no cluster starts. work does not run if nothing is selected.

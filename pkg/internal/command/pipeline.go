@@ -65,23 +65,28 @@ func (p *pipelineFlags) runFiles(ctx context.Context, s *session) error {
 }
 
 func (p *pipelineFlags) deployFiles(ctx context.Context, s *session, mode helmfile.Mode, document *report.Report) error {
-	files, err := s.loadAs(ctx, p.releases, mode)
+	loaded, err := s.loadStages(ctx, p.releases, mode)
 	if err != nil {
 		return err
 	}
-	document.Environment = files.Environment
-	// With no release left in the files, there may still be some to prune.
-	noMatch := s.checkMatch(files, files.Selected)
-	if noMatch != nil && (p.options.Settings.Owner == "" || files.Narrowed) {
-		return noMatch
+	stages := loaded.states()
+	document.Environment = stages.String()
+	noMatches := map[string]error{}
+	for _, files := range loaded.all() {
+		// With no release left in the files, there may still be some to prune.
+		noMatch := s.checkMatch(files, files.Selected)
+		if noMatch != nil && (p.options.Settings.Owner == "" || files.Narrowed) {
+			return noMatch
+		}
+		noMatches[files.Environment] = noMatch
 	}
 	options, err := p.deployOptions(s)
 	if err != nil {
 		return err
 	}
-	options.NoMatch = noMatch
-	return s.withPrepared(ctx, p.releases, &files.State, func() error {
-		rows, err := s.deployer().Deploy(ctx, &files.State, options)
+	options.NoMatch = noMatches
+	return s.withAllPrepared(ctx, p.releases, stages, func() error {
+		rows, err := s.deployer().Deploy(ctx, stages, options)
 		document.Releases = append(document.Releases, rows...)
 		return err
 	})

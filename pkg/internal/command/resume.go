@@ -29,5 +29,5 @@ func (o *resumeOptions) run(ctx context.Context, s *session, _ []string) error {
 	if err := s.requireSelection(o.all); err != nil {
 		return err
 	}
-	return o.source.withReleases(ctx, s, releaseFlags{}, func(state *spec.State) error { return s.deployer().Resume(ctx, state) })
+	return o.source.withStages(ctx, s, releaseFlags{}, func(stages spec.Stages) error { return s.deployer().Resume(ctx, stages) })
 }

@@ -59,8 +59,8 @@ func (o *rollbackOptions) run(ctx context.Context, s *session, _ []string) error
 		if err := o.checkTarget(s); err != nil {
 			return err
 		}
-		return o.source.withReleases(ctx, s, o.releases, func(state *spec.State) (err error) {
-			document.Environment = state.Environment
+		return o.source.withStages(ctx, s, o.releases, func(stages spec.Stages) (err error) {
+			document.Environment = stages.String()
 			options := o.target
 			if options.Options, err = o.deployOptions(s); err != nil {
 				return err
@@ -68,7 +68,7 @@ func (o *rollbackOptions) run(ctx context.Context, s *session, _ []string) error
 			options.Execute = !o.dryRun
 			options.All = options.All && options.Before == ""
 			options.Unordered = o.source.fromCluster
-			rows, err := s.deployer().Rollback(ctx, state, options)
+			rows, err := s.deployer().Rollback(ctx, stages, options)
 			document.Releases = append(document.Releases, rows...)
 			return err
 		})

@@ -71,6 +71,7 @@ func (s *session) start(c command, cmd *cobra.Command) error {
 	if s.backends.RedirectLog != nil {
 		s.backends.RedirectLog(helmLog{s.log})
 	}
+	s.warnOfDroppedEnvironments()
 	if cmd.Flags().Changed("interactive") && !c.mode.asks {
 		s.log.Warn("--interactive has no effect on " + c.name + ".")
 	}

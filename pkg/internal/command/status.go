@@ -49,13 +49,13 @@ func (o *statusOptions) run(ctx context.Context, s *session, _ []string) error {
 	if err := errors.Join(o.report.check(), checkLimits(o.limits)); err != nil {
 		return err
 	}
-	return o.source.withReleases(ctx, s, o.releases, func(state *spec.State) error {
+	return o.source.withStages(ctx, s, o.releases, func(stages spec.Stages) error {
 		o.Concurrency = o.limits.Concurrency
-		statuses, err := s.deployer().Query().Status(ctx, state, o.StatusOptions)
+		statuses, err := s.deployer().Query().Status(ctx, stages, o.StatusOptions)
 		if err != nil {
 			return err
 		}
-		document := report.Report{Command: s.command.name, Environment: state.Environment, Releases: statuses.Releases}
+		document := report.Report{Command: s.command.name, Environment: stages.String(), Releases: statuses.Releases}
 		if o.report.form == ui.Table {
 			s.console.Failures(document)
 			s.deployer().Query().PrintStatuses(statuses)

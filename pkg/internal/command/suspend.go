@@ -44,7 +44,7 @@ func (o *suspendOptions) run(ctx context.Context, s *session, _ []string) error 
 	if err := checkLimits(o.Limits); err != nil {
 		return err
 	}
-	return o.source.withReleases(ctx, s, releaseFlags{}, func(state *spec.State) error {
-		return s.deployer().Suspend(ctx, state, o.SuspendOptions)
+	return o.source.withStages(ctx, s, releaseFlags{}, func(stages spec.Stages) error {
+		return s.deployer().Suspend(ctx, stages, o.SuspendOptions)
 	})
 }

@@ -28,10 +28,10 @@ func commandTable() []command {
 		{name: "suspend", group: deploying, options: &suspendOptions{}, mode: mode{cluster: writes, asks: true}},
 		{name: "resume", group: deploying, options: &resumeOptions{}, mode: mode{cluster: writes, asks: true}},
 
-		{name: "list", group: inspecting, options: &listOptions{}, mode: mode{describes: true, prepares: true}},
+		{name: "list", group: inspecting, options: &listOptions{}, mode: mode{takesStages: true, describes: true, prepares: true}},
 		{name: "template", group: inspecting, options: &templateOptions{},
 			mode: mode{prepares: true, allowsDuplicates: true, templateArgs: true}},
-		{name: "lint", group: inspecting, options: &lintOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
+		{name: "lint", group: inspecting, options: &lintOptions{}, mode: mode{takesStages: true, prepares: true, allowsDuplicates: true}},
 		{name: "unittest", group: inspecting, options: &unittestOptions{}, mode: mode{prepares: true, allowsDuplicates: true}},
 		{name: "explain", group: inspecting, options: &explainOptions{}, mode: mode{prepares: true, syncArgs: true}},
 		{name: "compare", group: inspecting, options: &compareOptions{}, mode: mode{prepares: true, syncArgs: true}},

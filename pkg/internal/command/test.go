@@ -33,5 +33,5 @@ func (o *testOptions) run(ctx context.Context, s *session, _ []string) error {
 	if err := checkLimits(o.Limits); err != nil {
 		return err
 	}
-	return s.withReleases(ctx, o.releases, func(state *spec.State) error { return s.deployer().Test(ctx, state, o.TestOptions) })
+	return s.withStages(ctx, o.releases, func(stages spec.Stages) error { return s.deployer().Test(ctx, stages, o.TestOptions) })
 }

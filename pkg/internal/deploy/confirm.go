@@ -38,7 +38,9 @@ func (d *Deployer) ask(ctx context.Context, steps []plan.Step, verb func(plan.St
 			}
 			fmt.Fprintf(&question, "On %s:\n", client.Cluster)
 		}
-		fmt.Fprintf(&question, "  %-9s  %s\n", verb(step), spec.ID{Namespace: step.ID.Namespace, Name: step.ID.Name})
+		// The line above has named the context.
+		name := strings.Replace(step.Name, step.ID.String(), spec.ID{Namespace: step.ID.Namespace, Name: step.ID.Name}.String(), 1)
+		fmt.Fprintf(&question, "  %-9s  %s\n", verb(step), name)
 	}
 	agreed, err := d.Confirm(ctx, question.String()+"Go ahead?")
 	if err == nil && !agreed {

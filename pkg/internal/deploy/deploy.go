@@ -1,5 +1,5 @@
 // Package deploy does the work of the commands that use a cluster. It has releases planned, shows
-// the plan, asks, has it executed, and returns the report. It takes a spec.State from any source, and
+// the plan, asks, has it executed, and returns the report. It takes spec.Stages from any source, and
 // knows neither the file format nor the command line. It reaches a cluster through the packages below it.
 package deploy
 
@@ -75,9 +75,9 @@ func (d *Deployer) runner(planner *planner.Planner, limits Limits) *execute.Runn
 }
 
 // locate finds the cluster and namespace of each selected release, for work that renders nothing.
-func (d *Deployer) locate(state *spec.State, limits Limits) (*plan.Plan, *execute.Runner, error) {
+func (d *Deployer) locate(stages spec.Stages, limits Limits) (*plan.Plan, *execute.Runner, error) {
 	planner := d.planner(plan.Settings{Mode: plan.Apply}, limits)
-	located, err := planner.Locate(state)
+	located, err := planner.Locate(stages)
 	return located, d.runner(planner, limits), err
 }
 

@@ -34,10 +34,12 @@ type Options struct {
 	Save *PlanOutput
 	// RollbackTarget serves the mode Rollback.
 	RollbackTarget planner.RollbackTarget
-	// BeforeWrite, if set, is called with the confirmed plan before it is run. An error stops the run.
+	// BeforeWrite, if set, is called with the confirmed steps of each stage before they are run. An error stops the run.
 	BeforeWrite func(context.Context, *plan.Plan) error
-	// NoMatch, if set, says that no release is selected. It is returned unless there is one to prune.
-	NoMatch error
+	// Backwards goes through the stages in reverse.
+	Backwards bool
+	// NoMatch says, for each environment without a selected release, that it has none. That is an error unless it has one to prune.
+	NoMatch map[string]error
 }
 
 // pipeline is the one course of every plan, fresh or saved: check, show, confirm, run, report.
@@ -57,21 +59,25 @@ func (d *Deployer) pipeline(options Options) *pipeline {
 	planner := d.planner(options.Settings, options.Limits)
 	planner.RollbackTarget = options.RollbackTarget
 	planner.Override = options.Override
+	planner.Backwards = options.Backwards || options.Settings.Mode == plan.Destroy
 	planner.Portable = options.Save != nil
 	return &pipeline{Deployer: d, Options: options, planner: planner, texts: map[int]stepText{}}
 }
 
 // Deploy plans the selected releases and carries the plan out. It returns the report's rows even with an error.
-func (d *Deployer) Deploy(ctx context.Context, state *spec.State, options Options) ([]report.Release, error) {
+func (d *Deployer) Deploy(ctx context.Context, stages spec.Stages, options Options) ([]report.Release, error) {
 	p := d.pipeline(options)
-	planned, err := p.planner.Plan(ctx, state)
+	planned, err := p.planner.Plan(ctx, stages)
 	if planned == nil {
 		return nil, err
 	}
-	if err == nil && !planned.Writes() {
-		err = options.NoMatch
+	for _, state := range stages.States() {
+		prunes := func(step plan.Step) bool { return step.Environment == state.Environment && step.Writes() }
+		if noMatch := options.NoMatch[state.Environment]; err == nil && noMatch != nil && !slices.ContainsFunc(planned.Steps, prunes) {
+			err = noMatch
+		}
 	}
-	provenance := provenanceOf(ctx, d.Run(), state)
+	provenance := provenanceOf(ctx, d.Run(), stages.States()[0])
 	err = p.carryOut(ctx, planned, provenance, err)
 	if err == nil && options.Save != nil {
 		if err := p.save(ctx, planned, provenance()); err != nil {
@@ -121,19 +127,15 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, provenance 
 	return planErr
 }
 
-func (p *pipeline) confirmAndRun(ctx context.Context, runner *execute.Runner, planned *plan.Plan) error {
-	if err := p.confirm(ctx, planned.Steps); err != nil {
-		p.outcomes = execute.Abandoned(planned, "not confirmed")
-		return err
-	}
-	if p.BeforeWrite != nil {
-		if err := p.BeforeWrite(ctx, planned); err != nil {
-			p.outcomes = execute.Abandoned(planned, "nothing was changed")
+func (p *pipeline) confirmAndRun(ctx context.Context, runner *execute.Runner, planned *plan.Plan) (err error) {
+	runner.BeforeStage = func(ctx context.Context, steps []plan.Step) error {
+		if err := p.confirm(ctx, steps); err != nil || p.BeforeWrite == nil {
 			return err
 		}
+		return p.BeforeWrite(ctx, planned.With(steps))
 	}
-	p.outcomes = runner.Run(ctx, planned)
-	return nil
+	p.outcomes, err = runner.Run(ctx, planned)
+	return err
 }
 
 // warn prints the findings that do not count at the moment.

@@ -44,8 +44,8 @@ type rollbackRun struct {
 }
 
 // Rollback is Deploy with earlier revisions in place of the charts.
-func (d *Deployer) Rollback(ctx context.Context, state *spec.State, options RollbackOptions) ([]report.Release, error) {
-	located, _, err := d.locate(state, options.Limits)
+func (d *Deployer) Rollback(ctx context.Context, stages spec.Stages, options RollbackOptions) ([]report.Release, error) {
+	located, _, err := d.locate(stages, options.Limits)
 	if err != nil || len(located.Steps) == 0 {
 		return nil, err
 	}
@@ -58,7 +58,8 @@ func (d *Deployer) Rollback(ctx context.Context, state *spec.State, options Roll
 		return nil, err
 	}
 	if r.Before != "" {
-		if state, err = r.narrow(state, located); err != nil {
+		r.Backwards = true
+		if stages, err = r.narrow(stages, located); err != nil {
 			return nil, err
 		}
 	}
@@ -68,7 +69,7 @@ func (d *Deployer) Rollback(ctx context.Context, state *spec.State, options Roll
 	if r.Hold {
 		r.BeforeWrite = r.hold
 	}
-	rows, err := d.Deploy(ctx, state, r.Options)
+	rows, err := d.Deploy(ctx, stages, r.Options)
 	r.advise(rows)
 	return rows, err
 }
@@ -82,7 +83,7 @@ func namesOf(steps []plan.Step) string {
 }
 
 // narrow finds the run to undo, and selects the releases that it wrote.
-func (r *rollbackRun) narrow(whole *spec.State, located *plan.Plan) (*spec.State, error) {
+func (r *rollbackRun) narrow(whole spec.Stages, located *plan.Plan) (spec.Stages, error) {
 	histories := make([]rollback.History, len(located.Steps))
 	for i, step := range located.Steps {
 		histories[i] = r.histories[step.ID]
@@ -93,27 +94,37 @@ func (r *rollbackRun) narrow(whole *spec.State, located *plan.Plan) (*spec.State
 	}
 	r.Before = found.Run
 	r.Log.Info(fmt.Sprintf("Going back to before run %s, which %s made at %s.", found.Run, found.User, found.Time.UTC().Format(time.RFC3339)))
-	releases := map[spec.ID]*spec.Release{}
-	for _, release := range whole.Selected {
-		releases[release.ID] = release
+	written := map[string]map[spec.ID]storage.Revision{}
+	for _, state := range whole.States() {
+		written[state.Environment] = map[spec.ID]storage.Revision{}
 	}
-	state := *whole
-	state.Selected = nil
-	firsts := map[*spec.Release]storage.Revision{}
 	for i, step := range located.Steps {
 		if first, wrote := histories[i].FirstOf(r.Before); wrote {
-			state.Selected = append(state.Selected, releases[step.Declared])
-			firsts[releases[step.Declared]] = first
+			written[step.Environment][step.Declared] = first
 		}
 	}
+	stages := make(spec.Stages, len(whole))
+	for i, stage := range whole {
+		for _, state := range stage {
+			stages[i] = append(stages[i], r.selectWritten(*state, written[state.Environment]))
+		}
+	}
+	return stages, nil
+}
+
+// selectWritten keeps the releases for which firsts has the first revision of the run.
+func (r *rollbackRun) selectWritten(state spec.State, firsts map[spec.ID]storage.Revision) *spec.State {
+	state.Selected = slices.DeleteFunc(slices.Clone(state.Selected), func(release *spec.Release) bool {
+		return firsts[release.ID].Number == 0
+	})
 	if r.Unordered {
 		// A release was written after those that it needs, and nothing else tells which those are.
-		slices.SortStableFunc(state.Selected, func(a, b *spec.Release) int { return rollback.WriteOrder(firsts[a], firsts[b]) })
+		slices.SortStableFunc(state.Selected, func(a, b *spec.Release) int { return rollback.WriteOrder(firsts[a.ID], firsts[b.ID]) })
 		for i, release := range state.Selected[1:] {
 			release.Needs = []spec.ID{state.Selected[i].ID}
 		}
 	}
-	return &state, nil
+	return &state
 }
 
 // target is the planner's RollbackTarget.

@@ -17,8 +17,8 @@ type SuspendOptions struct {
 }
 
 // Suspend has every run leave the selected releases alone, and prints the results.
-func (d *Deployer) Suspend(ctx context.Context, state *spec.State, options SuspendOptions) error {
-	located, runner, err := d.locate(state, options.Limits)
+func (d *Deployer) Suspend(ctx context.Context, stages spec.Stages, options SuspendOptions) error {
+	located, runner, err := d.locate(stages, options.Limits)
 	if err != nil {
 		return err
 	}
@@ -33,8 +33,8 @@ func (d *Deployer) Suspend(ctx context.Context, state *spec.State, options Suspe
 }
 
 // Resume ends the suspensions of the selected releases, and prints the results.
-func (d *Deployer) Resume(ctx context.Context, state *spec.State) error {
-	located, runner, err := d.locate(state, Limits{})
+func (d *Deployer) Resume(ctx context.Context, stages spec.Stages) error {
+	located, runner, err := d.locate(stages, Limits{})
 	if err != nil {
 		return err
 	}

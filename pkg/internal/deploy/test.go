@@ -14,8 +14,8 @@ type TestOptions struct {
 }
 
 // Test runs the test hooks of the selected releases, and prints the results.
-func (d *Deployer) Test(ctx context.Context, state *spec.State, options TestOptions) error {
-	located, runner, err := d.locate(state, options.Limits)
+func (d *Deployer) Test(ctx context.Context, stages spec.Stages, options TestOptions) error {
+	located, runner, err := d.locate(stages, options.Limits)
 	if err != nil {
 		return err
 	}

@@ -19,12 +19,43 @@ type listRow struct {
 	Labels    string `json:"labels"`
 	Chart     string `json:"chart"`
 	Version   string `json:"version"`
+	// Environment is our own addition.
+	Environment string `json:"environment"`
 }
 
-// List prints the releases that match the selectors, as a table or as JSON.
-func (in *Inspector) List(asJSON bool) error {
+// List prints the releases that match the selectors in each environment, as a table or as JSON.
+func List(environments []*Inspector, asJSON bool) error {
+	var rows []listRow
+	for _, in := range environments {
+		own, err := in.listRows()
+		if err != nil {
+			return err
+		}
+		rows = append(rows, own...)
+	}
+	out := environments[0].Out
+	if asJSON {
+		return json.NewEncoder(out).Encode(rows)
+	}
+	cells := [][]string{{"NAME", "NAMESPACE", "ENABLED", "INSTALLED", "LABELS", "CHART", "VERSION"}}
+	for _, row := range rows {
+		cells = append(cells, []string{
+			row.Name, row.Namespace, strconv.FormatBool(row.Enabled), strconv.FormatBool(row.Installed), row.Labels, row.Chart, row.Version,
+		})
+	}
+	if len(environments) > 1 {
+		cells[0] = append(cells[0], "ENVIRONMENT")
+		for i, row := range rows {
+			cells[i+1] = append(cells[i+1], row.Environment)
+		}
+	}
+	_, err := fmt.Fprint(out, paddedColumns(cells, "\t"))
+	return err
+}
+
+func (in *Inspector) listRows() ([]listRow, error) {
 	if err := in.useLockedVersions(in.Files.Matched); err != nil {
-		return err
+		return nil, err
 	}
 	rows := make([]listRow, len(in.Files.Matched))
 	for i, release := range in.Files.Matched {
@@ -34,22 +65,12 @@ func (in *Inspector) List(asJSON bool) error {
 		}
 		rows[i] = listRow{
 			Name: in.Masker.MaskName(release.Name), Namespace: in.Masker.MaskName(release.Namespace), Enabled: release.Enabled,
-			Installed: release.Installed,
-			Labels:    strings.Join(labels, ","), Chart: in.showSource(in.Files.WrittenChart(release)), Version: release.Chart.Version,
+			Installed: release.Installed, Environment: in.Files.Environment,
+			Labels: strings.Join(labels, ","), Chart: in.showSource(in.Files.WrittenChart(release)), Version: release.Chart.Version,
 		}
 	}
 	slices.SortStableFunc(rows, func(x, y listRow) int {
 		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name))
 	})
-	if asJSON {
-		return json.NewEncoder(in.Out).Encode(rows)
-	}
-	cells := [][]string{{"NAME", "NAMESPACE", "ENABLED", "INSTALLED", "LABELS", "CHART", "VERSION"}}
-	for _, row := range rows {
-		cells = append(cells, []string{
-			row.Name, row.Namespace, strconv.FormatBool(row.Enabled), strconv.FormatBool(row.Installed), row.Labels, row.Chart, row.Version,
-		})
-	}
-	_, err := fmt.Fprint(in.Out, paddedColumns(cells, "\t"))
-	return err
+	return rows, nil
 }

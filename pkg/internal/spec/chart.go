@@ -25,6 +25,10 @@ type ChartRef struct {
 	Directory string
 	// Repositories are those that the release file declares.
 	Repositories []Repository
+	// Declared, if not nil, holds the repositories of all files of the release's environment, in a run of several.
+	Declared []Repository
+	// PreparedFor names the environment, in a run of several whose prepare hooks may each write the chart.
+	PreparedFor string
 	// LockFile is the absolute path at which the release file's lock file is, or would be.
 	LockFile string
 

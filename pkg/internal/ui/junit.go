@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"strconv"
@@ -47,12 +48,12 @@ type junitOutcome struct {
 
 // junit gives a test case for each release, and one for an error that belongs to none.
 func junit(r report.Report) (string, error) {
-	class := "helmright." + r.Command + "." + r.Environment
+	classOf := func(environment string) string { return "helmright." + r.Command + "." + environment }
 	suite := junitSuite{junitTotals: junitTotals{Name: "helmright " + r.Command}}
 	name, seconds := namer(r), 0.0
 	for _, release := range r.Releases {
 		test := junitCase{
-			Name: name(release), Class: class, Time: junitTime(release.Seconds),
+			Name: name(release), Class: classOf(cmp.Or(release.Environment, r.Environment)), Time: junitTime(release.Seconds),
 			Output:   strings.TrimSpace(fmt.Sprintf("%s, %s. %s\n%s", release.Action, release.Result, release.Reason, release.Diff)),
 			Warnings: strings.Join(release.Warnings, "\n"),
 		}
@@ -70,7 +71,7 @@ func junit(r report.Report) (string, error) {
 	}
 	if r.Error != "" {
 		outcome := &junitOutcome{Message: why(report.Release{Error: r.Error}), Text: r.Error}
-		suite.Cases = append(suite.Cases, junitCase{Name: suite.Name, Class: class, Time: junitTime(0), Error: outcome})
+		suite.Cases = append(suite.Cases, junitCase{Name: suite.Name, Class: classOf(r.Environment), Time: junitTime(0), Error: outcome})
 		suite.Errors++
 	}
 	suite.Tests, suite.Time = len(suite.Cases), junitTime(seconds)

@@ -59,10 +59,14 @@ func markdownConsequences(all []consequence, room int) string {
 }
 
 func markdownTable(r report.Report, room int) string {
+	name := namer(r)
+	if spansEnvironments(r) {
+		// The totals count them.
+		r.Releases = slices.DeleteFunc(slices.Clone(r.Releases), func(release report.Release) bool { return release.Result == report.Unchanged })
+	}
 	if len(r.Releases) == 0 {
 		return ""
 	}
-	name := namer(r)
 	rows := each(r.Releases, func(release report.Release) string { return markdownRow(rowOf(name(release), release)) })
 	const header = "\n| Release | Chart | Was | Action | Result | Rev | Time | Why |\n|---|---|---|---|---|--:|--:|---|\n"
 	return fitRows(header, rows, each(r.Releases, urgency), room)
@@ -107,7 +111,7 @@ func urgency(release report.Release) int {
 }
 
 func markdownBlocks(r report.Report) []block {
-	var failures, diffs, warnings []block
+	var failures, warnings []block
 	if r.Error != "" {
 		failures = append(failures, block{summary: "The run failed", language: "text", parts: onePart(r.Error), open: true})
 	}
@@ -117,14 +121,11 @@ func markdownBlocks(r report.Report) []block {
 		if text := failure(release); text != "" {
 			failures = append(failures, block{summary: title + string(release.Result), language: "text", parts: onePart(text), open: true})
 		}
-		if release.Diff != "" {
-			diffs = append(diffs, block{summary: title + countChanges(release), language: "diff", parts: diffParts(release)})
-		}
 		if len(release.Warnings) > 0 {
 			warnings = append(warnings, block{summary: title + "warnings", language: "text", parts: onePart(strings.Join(release.Warnings, "\n"))})
 		}
 	}
-	return slices.Concat(failures, diffs, warnings)
+	return slices.Concat(failures, diffBlocks(r), warnings)
 }
 
 // diffParts gives a part for each object of a release's diff, the worst change first, and none

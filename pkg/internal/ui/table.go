@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -90,16 +91,30 @@ func why(release report.Release) string {
 	return shorten(oneLine(first), longestWhy)
 }
 
-// namer returns a function that names a release, with its context only if the report has several.
+// namer returns a function that names a release: with its context if its environment has several, and with that if the report has.
 func namer(r report.Report) func(report.Release) string {
-	several := len(contexts(r)) > 1
+	byEnvironment := map[string][]report.Release{}
+	for _, release := range r.Releases {
+		byEnvironment[release.Environment] = append(byEnvironment[release.Environment], release)
+	}
+	severalContexts := map[string]bool{}
+	for environment, releases := range byEnvironment {
+		severalContexts[environment] = len(contexts(report.Report{Releases: releases})) > 1
+	}
 	return func(release report.Release) string {
 		name := qualified(release.Namespace, release.Name)
-		if several {
+		if severalContexts[release.Environment] {
 			name = qualified(release.Context, name)
+		}
+		if len(byEnvironment) > 1 {
+			name = spec.NameIn(release.Environment, name)
 		}
 		return oneLine(name)
 	}
+}
+
+func spansEnvironments(r report.Report) bool {
+	return slices.ContainsFunc(r.Releases, func(release report.Release) bool { return release.Environment != r.Releases[0].Environment })
 }
 
 func qualified(scope, name string) string {

@@ -18,6 +18,7 @@ type Rule struct {
 // rules is in the order in which findings are listed.
 var rules = []Rule{
 	// The release as it is declared and rendered.
+	sharedRelease,
 	misspeltValue, postponed, invalidObject, unservedKind, awaitedKind, badWaitRule, unstorable,
 	forceServerSide, applyMethod, droppedAPI, randomFields, skippedInstallHooks, oldCRDs,
 	// Its objects.

@@ -29,12 +29,13 @@ import (
 	"github.com/helmright/helmright/pkg/report"
 )
 
-// cleanNamespaces serves cleanupNamespace, once every release of the run has ended.
-func (s schedule) cleanNamespaces(ctx context.Context) {
+// cleanNamespaces serves the cleanupNamespace of some steps, once every release of the run has ended.
+func (s schedule) cleanNamespaces(ctx context.Context, steps []int) {
 	gone := map[plan.Ref]bool{}
 	removedReleases := map[plan.Ref][]string{}
 	askers := map[plan.Ref]int{}
-	for i, outcome := range s.outcomes {
+	for _, i := range steps {
+		outcome := s.outcomes[i]
 		step := outcome.Step
 		removed := s.plan.Mode.Removes(step) && (outcome.Result == report.Succeeded || outcome.Result == report.Unchanged)
 		if !outcome.After.Status.Gone() || !removed && !outcome.undone || s.plan.PurgeRecords {

@@ -57,15 +57,18 @@ func outcomesOf(p *plan.Plan, of func(plan.Step) Outcome) []Outcome {
 // unrun gives the outcomes of a plan that ends at the moment. A step fails if it has an error, or a finding that counts then.
 func unrun(p *plan.Plan, at check.Moment, of func(plan.Step) Outcome) []Outcome {
 	return outcomesOf(p, func(step plan.Step) Outcome {
-		err := check.Enforce(step.Findings, at)
-		if step.Error != "" {
-			err = errors.New(step.Error)
-		}
-		if err != nil {
+		if err := refusal(step, at); err != nil {
 			return Outcome{Step: step, After: step.Found, Result: report.Failed, Err: err}
 		}
 		return of(step)
 	})
+}
+
+func refusal(step plan.Step, at check.Moment) error {
+	if step.Error != "" {
+		return errors.New(step.Error)
+	}
+	return check.Enforce(step.Findings, at)
 }
 
 // Planned gives the outcomes of a plan that is only shown.

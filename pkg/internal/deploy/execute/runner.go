@@ -46,6 +46,8 @@ type Runner struct {
 	Hooks    Hooks
 	Progress Progress
 	Log      *slog.Logger
+	// BeforeStage is given the steps of a stage that are about to run. An error ends the run.
+	BeforeStage func(ctx context.Context, steps []plan.Step) error
 	// Review is shown each step that has come to differ from the approved one. An error fails the release.
 	Review func(ctx context.Context, step plan.Step) error
 

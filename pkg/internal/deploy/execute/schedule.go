@@ -14,29 +14,23 @@ import (
 // schedule gives each step of a plan its start. The goroutine of a step touches only that step's place in the lists.
 type schedule struct {
 	*run
+	// steps is the plan's, as they were last looked at. nodes gives each one's place in the plan's order.
+	steps []plan.Step
+	nodes map[int]int
 	// stage holds the indexes of the steps whose turn it is.
-	stage    []int
-	outcomes []Outcome
+	stage []int
+	// followsGate is set if the stage before had to pass its gate, as this one or a later one has changes.
+	followsGate bool
+	outcomes    []Outcome
 	// hookedAt is when each step's preapply hook ended, if it has one.
 	hookedAt []time.Time
-}
-
-// Run carries the stages out, one after another.
-// When ctx ends, it starts nothing new and records the running releases as failed.
-func (r *Runner) Run(ctx context.Context, p *plan.Plan) []Outcome {
-	started, end := r.start(ctx, p)
-	defer end()
-	s := schedule{run: started, outcomes: make([]Outcome, len(p.Steps)), hookedAt: make([]time.Time, len(p.Steps))}
-	for _, s.stage = range p.Stages {
-		s.runStage(ctx)
-	}
-	s.cleanNamespaces(ctx)
-	return s.outcomes
+	// unproven gives, by a release's name, the namesake in an earlier stage that holds it back.
+	unproven map[string]string
 }
 
 // runStage removes releases in reverse order, and then deploys the others, each as soon as the releases that it needs are done.
 func (s schedule) runStage(ctx context.Context) {
-	if s.plan.Mode.FiresPreApply() && s.plan.Writes() {
+	if s.plan.Mode.FiresPreApply() {
 		s.preApply(ctx)
 	}
 	switch {
@@ -44,9 +38,9 @@ func (s schedule) runStage(ctx context.Context) {
 		s.walk(ctx, upstream{reversed: true})
 	case s.plan.PruneLast:
 		s.removeAndDeploy(ctx)
-		s.prune(ctx, s.firstFailure())
+		s.prune(ctx)
 	default:
-		s.prune(ctx, "")
+		s.prune(ctx)
 		s.removeAndDeploy(ctx)
 	}
 }
@@ -56,20 +50,32 @@ func (s schedule) removeAndDeploy(ctx context.Context) {
 	s.walk(ctx, upstream{})
 }
 
-// firstFailure names a declared release that has not got to where it was wanted, or gives "".
-func (s schedule) firstFailure() string {
-	for _, outcome := range s.outcomes {
-		if slices.Contains([]report.Result{report.Failed, report.Blocked, report.Cancelled}, outcome.Result) {
-			return outcome.Step.Name
+// anyEnvironment has firstFailure look at the whole stage.
+const anyEnvironment = ""
+
+// firstFailure names a release of the stage that has one of the results, the earlier results first, or gives "".
+func (s schedule) firstFailure(environment string, results ...report.Result) string {
+	for _, result := range results {
+		for _, i := range s.stage {
+			if s.outcomes[i].Result == result && (environment == anyEnvironment || environment == s.steps[i].Environment) {
+				return s.steps[i].Name
+			}
 		}
 	}
 	return ""
 }
 
+// preApply fires the hooks of the environments that have something to write.
 func (s schedule) preApply(ctx context.Context) {
+	writes := map[string]bool{}
 	for _, i := range s.stage {
-		step := s.plan.Steps[i]
-		if step.Decision.Suspended || s.starting.Err() != nil {
+		if s.steps[i].Writes() && s.outcomes[i].Result == "" {
+			writes[s.steps[i].Environment] = true
+		}
+	}
+	for _, i := range s.stage {
+		step := s.steps[i]
+		if !writes[step.Environment] || s.outcomes[i].Result != "" || step.Decision.Suspended || s.starting.Err() != nil {
 			continue
 		}
 		ran, err := s.Hooks.Fire(ctx, step.Declared, s.Planner.Hooks(step), spec.PreApply, nil)
@@ -82,13 +88,19 @@ func (s schedule) preApply(ctx context.Context) {
 }
 
 // prune takes the releases that have left the files one at a time, as nothing says any more which needs which.
-func (s schedule) prune(ctx context.Context, failure string) {
-	for _, i := range s.stage {
-		step := s.plan.Steps[i]
-		if step.Undeclared && failure != "" {
-			s.outcomes[i] = unwritten(step, report.Blocked, "not pruned, as "+failure+" did not succeed")
-		} else if step.Undeclared {
-			s.take(ctx, i, upstream{})
+func (s schedule) prune(ctx context.Context) {
+	failures := map[string]string{}
+	undeclared := slices.DeleteFunc(s.stepsOf(s.stage), func(step plan.Step) bool { return !step.Undeclared })
+	for _, step := range undeclared {
+		if _, known := failures[step.Environment]; !known && s.plan.PruneLast {
+			failures[step.Environment] = s.firstFailure(step.Environment, report.Failed, report.Blocked, report.Cancelled)
+		}
+	}
+	for _, step := range undeclared {
+		if failure := failures[step.Environment]; failure != "" {
+			s.outcomes[step.Number] = unwritten(step, report.Blocked, "not pruned, as "+failure+" did not succeed")
+		} else {
+			s.take(ctx, step.Number, upstream{})
 		}
 	}
 }
@@ -96,17 +108,25 @@ func (s schedule) prune(ctx context.Context, failure string) {
 // walk takes the stage's releases that are removed, or else the others, in the plan's order or its reverse.
 func (s schedule) walk(ctx context.Context, direction upstream) {
 	takesPart := make(map[int]bool, len(s.stage))
+	var nodes []int
 	for _, i := range s.stage {
-		takesPart[i] = s.plan.Mode.Removes(s.plan.Steps[i]) == direction.removing
+		takesPart[i] = s.plan.Mode.Removes(s.steps[i]) == direction.removing
+		if node, ordered := s.nodes[i]; ordered {
+			nodes = append(nodes, node)
+		}
 	}
-	order := s.plan.Order.Graph()
+	order := s.plan.Order.GraphOf(nodes)
 	if direction.reversed {
 		order = order.Reversed()
 	}
 	graph.Walk(order, s.Concurrency, func(node int, needs []upstream) upstream {
 		before := joinUpstream(needs)
 		i := s.plan.Order[node].Step
-		if !takesPart[i] {
+		switch takes, inStage := takesPart[i]; {
+		case !inStage && i != plan.NoStep && s.followsGate && !direction.reversed:
+			// This environment shares the release with an earlier one.
+			return before.after(s.outcomes[i])
+		case !takes:
 			return before
 		}
 		before.removing, before.reversed = direction.removing, direction.reversed
@@ -117,7 +137,7 @@ func (s schedule) walk(ctx context.Context, direction upstream) {
 
 // take runs one step, unless it has its outcome already or may not start.
 func (s schedule) take(ctx context.Context, i int, before upstream) {
-	switch step := s.plan.Steps[i]; {
+	switch step := s.steps[i]; {
 	case s.outcomes[i].Result != "":
 	case s.starting.Err() != nil && (before.blocker == "" || ctx.Err() != nil):
 		s.outcomes[i] = unwritten(step, report.Cancelled, context.Cause(s.starting).Error())

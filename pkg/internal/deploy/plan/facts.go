@@ -17,6 +17,9 @@ type Facts struct {
 	// Unrendered names a postponed release of the same cluster, which may want what this one drops.
 	Unrendered string
 
+	// Disputes lists the other environments of the run that reach the release, and want it otherwise.
+	Disputes []Dispute
+
 	// NearMisses describes the values whose keys look misspelt.
 	NearMisses []string
 	// InvalidObjects lists the objects that Helm would refuse.
@@ -51,6 +54,9 @@ type Facts struct {
 	Saved *Saved
 }
 
+// Dispute is what another environment wants differently of a release.
+type Dispute struct{ Environment, About string }
+
 // Problem is something wrong with one object.
 type Problem struct {
 	Object  manifest.Key
@@ -83,4 +89,6 @@ type Saved struct {
 	Found storage.Summary
 	// SuspensionEnded is set if the plan skips the release for a suspension that no longer holds.
 	SuspensionEnded bool
+	// NeededBy names a planned change that relies on the release, if there is one.
+	NeededBy string
 }

@@ -42,6 +42,22 @@ func (o Order) Graph() *graph.Graph[int] {
 	for i := range indexes {
 		indexes[i] = i
 	}
-	g, _ := graph.New(indexes, func(i int) []int { return o[i].Needs }) // needs point backwards, so there is no cycle
+	return o.GraphOf(indexes)
+}
+
+// GraphOf returns the graph of some nodes and of all that they need.
+func (o Order) GraphOf(nodes []int) *graph.Graph[int] {
+	g, _ := graph.New(nodes, func(i int) []int { return o[i].Needs }) // needs point backwards, so there is no cycle
 	return g
+}
+
+// Nodes gives the index of each step's node. A release that has left the files has none.
+func (o Order) Nodes() map[int]int {
+	nodes := make(map[int]int, len(o))
+	for i, node := range o {
+		if node.Step != NoStep {
+			nodes[node.Step] = i
+		}
+	}
+	return nodes
 }

@@ -12,9 +12,10 @@ import (
 // Plan is what a run is going to do. Nothing changes one that has been handed out.
 type Plan struct {
 	Settings
+	// Environment names all of the run's, such as "staging,eu+us".
 	Environment string
 	Clusters    map[spec.ClusterID]Cluster
-	// Stages holds indexes into Steps. A stage starts when the one before it has ended.
+	// Stages holds indexes into Steps. A stage starts when the one before it has passed.
 	Stages [][]int
 	// Steps has the selected releases in order, then those that have left the files.
 	Steps []Step

@@ -13,7 +13,7 @@ import (
 func (s Step) Row() report.Release {
 	chart := cmp.Or(s.Chart, Chart{Name: s.Found.Chart, Version: s.Found.ChartVersion})
 	row := report.Release{
-		Name: s.ID.Name, Namespace: s.ID.Namespace, Context: s.ID.Context,
+		Name: s.ID.Name, Namespace: s.ID.Namespace, Context: s.ID.Context, Environment: s.Environment,
 		Chart: chart.Name, Version: chart.Version, VersionBefore: s.Found.ChartVersion,
 		StatusBefore: string(s.Found.Status), StatusAfter: string(s.Found.Status), Revision: s.Found.Revision,
 		Action: cmp.Or(s.Decision.Action, report.None), Reason: s.Reason,

@@ -182,6 +182,7 @@ type releaseFacts struct {
 	NamespaceTerminating     bool         `json:"namespaceTerminating,omitzero"`
 	Postponed                string       `json:"postponed,omitzero"`
 	Unrendered               string       `json:"unrendered,omitzero"`
+	Disputes                 []dispute    `json:"disputes,omitzero"`
 	NearMisses               []string     `json:"nearMisses,omitzero"`
 	InvalidObjects           []problem    `json:"invalidObjects,omitzero"`
 	UnservedKinds            []problem    `json:"unservedKinds,omitzero"`
@@ -198,6 +199,11 @@ type releaseFacts struct {
 	RollbackSkipped          string       `json:"rollbackSkipped,omitzero"`
 	Preflight                preflight    `json:"preflight,omitzero"`
 	Saved                    *saved       `json:"saved,omitzero"`
+}
+
+type dispute struct {
+	Environment string `json:"environment,omitzero"`
+	About       string `json:"about,omitzero"`
 }
 
 type problem struct {
@@ -224,6 +230,7 @@ type preflight struct {
 type saved struct {
 	Found           summary `json:"found,omitzero"`
 	SuspensionEnded bool    `json:"suspensionEnded,omitzero"`
+	NeededBy        string  `json:"neededBy,omitzero"`
 }
 
 type source struct {

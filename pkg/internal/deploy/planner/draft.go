@@ -89,6 +89,7 @@ func (p *Planner) draftAll(ctx context.Context, found located) []draft {
 	})
 	aside.Wait()
 	drafts = p.redraftInOrder(ctx, found.Order, drafts)
+	drafts = p.redraftAfterStages(ctx, found.Stages, drafts)
 	for i, d := range drafts {
 		drafts[i] = p.withNamespace(d, namespaces[d.Ref().Place()])
 	}
@@ -194,10 +195,40 @@ func (p *Planner) redraftInOrder(ctx context.Context, order plan.Order, first []
 	}
 	// One at a time, every release runs after all that are listed before it, and many files count on that.
 	var before upstreamChanges
+	environment := ""
 	for node := range order {
+		// Another environment's writes excuse no mistake.
+		if number := order[node].Step; number != plan.NoStep && drafts[number].Environment != environment {
+			environment = drafts[number].Environment
+			before = upstreamChanges{}
+		}
 		before = visit(node, before)
 	}
 	return drafts
+}
+
+// redraftAfterStages drafts again those releases that lack a kind which an earlier stage brings to their cluster.
+func (p *Planner) redraftAfterStages(ctx context.Context, stages [][]int, first []draft) []draft {
+	drafts := slices.Clone(first)
+	var before upstreamChanges
+	for _, stage := range stages {
+		for _, i := range stage {
+			if slices.ContainsFunc(before.definitions, drafts[i].lacks) {
+				drafts[i] = p.redraft(ctx, drafts[i], before)
+			}
+		}
+		for _, i := range stage {
+			for _, resource := range drafts[i].defines {
+				before.definitions = append(before.definitions, definition{drafts[i].Cluster, resource})
+			}
+		}
+	}
+	return drafts
+}
+
+func (d *draft) lacks(brought definition) bool {
+	return brought.cluster == d.Cluster &&
+		slices.ContainsFunc(d.Facts.UnservedKinds, func(problem plan.Problem) bool { return problem.Object.Kind == brought.resource.Kind })
 }
 
 func (p *Planner) redraft(ctx context.Context, d draft, before upstreamChanges) draft {

@@ -10,12 +10,16 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/spec/graph"
 )
 
 // located is the result of the first phase: a plan without steps, and a draft for each release that knows only where it is.
 type located struct {
 	*plan.Plan
-	drafts []draft
+	drafts  []draft
+	sharers []sharer
+	// stageOf gives each environment's place among the plan's stages.
+	stageOf map[string]int
 	// identities has each context that the run uses.
 	identities map[*Cluster]identity
 }
@@ -27,8 +31,8 @@ type identity struct {
 }
 
 // Locate returns a plan whose steps know only their cluster and namespace, for work that renders nothing. It sends no request.
-func (p *Planner) Locate(state *spec.State) (*plan.Plan, error) {
-	found, err := p.locateWith(state, localIdentities)
+func (p *Planner) Locate(stages spec.Stages) (*plan.Plan, error) {
+	found, err := p.locateWith(stages, localIdentities)
 	if err != nil {
 		return nil, err
 	}
@@ -44,12 +48,15 @@ func localIdentities(clusters []*Cluster) map[*Cluster]identity {
 }
 
 // locate finds each selected release's cluster and namespace.
-func (p *Planner) locate(ctx context.Context, state *spec.State) (located, error) {
-	found, err := p.locateWith(state, func(clusters []*Cluster) map[*Cluster]identity {
-		return p.identify(ctx, append(clusters, p.neighbours(state, clusters)...))
+func (p *Planner) locate(ctx context.Context, stages spec.Stages) (located, error) {
+	found, err := p.locateWith(stages, func(clusters []*Cluster) map[*Cluster]identity {
+		for _, state := range stages.States() {
+			clusters = append(clusters, p.neighbours(state, clusters)...)
+		}
+		return p.identify(ctx, clusters)
 	})
 	if err == nil {
-		found.Wanted = p.wanted(state, found)
+		found.Wanted = p.wanted(stages.States(), found)
 	}
 	return found, err
 }
@@ -68,18 +75,58 @@ func (p *Planner) identify(ctx context.Context, clusters []*Cluster) map[*Cluste
 	return identities
 }
 
-func (p *Planner) locateWith(state *spec.State, identify func([]*Cluster) map[*Cluster]identity) (located, error) {
+func (p *Planner) locateWith(stages spec.Stages, identify func([]*Cluster) map[*Cluster]identity) (located, error) {
+	var selections []selection
+	var clusters []*Cluster
+	for _, state := range stages.States() {
+		selected, err := p.selectionOf(state)
+		if err != nil {
+			return located{}, err
+		}
+		selections = append(selections, selected)
+		for _, d := range selected.drafts {
+			if !slices.Contains(clusters, d.cluster) {
+				clusters = append(clusters, d.cluster)
+			}
+		}
+	}
+	found := located{
+		Plan:    &plan.Plan{Settings: p.Settings, Environment: stages.String(), Stages: make([][]int, len(stages))},
+		stageOf: p.stageNumbers(stages), identities: identify(clusters),
+	}
+	found.join(selections)
+	return found.withDrafts(found.drafts), nil
+}
+
+func (p *Planner) stageNumbers(stages spec.Stages) map[string]int {
+	numbers := map[string]int{}
+	for n, stage := range stages {
+		if p.Backwards {
+			n = len(stages) - 1 - n
+		}
+		for _, state := range stage {
+			numbers[state.Environment] = n
+		}
+	}
+	return numbers
+}
+
+// selection is the selected releases of one environment, in order, and the graph of all its releases.
+type selection struct {
+	drafts []draft
+	graph  *graph.Graph[spec.Node]
+}
+
+func (p *Planner) selectionOf(state *spec.State) (selection, error) {
 	releases, err := spec.Graph(state.Releases)
 	if err != nil {
-		return located{}, err
+		return selection{}, err
 	}
 	selected := make(map[*spec.Release]bool, len(state.Selected))
 	for _, release := range state.Selected {
 		selected[release] = true
 	}
 	var drafts []draft
-	var clusters []*Cluster
-	numbers := map[*spec.Release]int{}
 	for _, node := range releases.Order() {
 		release := node.Release
 		if !selected[release] {
@@ -87,22 +134,46 @@ func (p *Planner) locateWith(state *spec.State, identify func([]*Cluster) map[*C
 		}
 		cluster, err := p.Clusters(release.Context)
 		if err != nil {
-			return located{}, fmt.Errorf("%s: release %s: %w", release.Source, release, err)
-		}
-		if !slices.Contains(clusters, cluster) {
-			clusters = append(clusters, cluster)
+			return selection{}, fmt.Errorf("%s: release %s: %w", release.Source, release, err)
 		}
 		d := newDraft(release, cluster)
 		d.Environment = state.Environment
 		d.OwnerLabels = ownerLabelsOf(state, p.Settings.Owner, release, d.ID)
-		numbers[release] = len(drafts)
 		drafts = append(drafts, d)
 	}
-	if err := checkIDs(drafts); err != nil {
-		return located{}, err
+	return selection{drafts, releases}, checkIDs(drafts)
+}
+
+// join puts the environments' drafts and orders end to end. A release that an earlier environment has too
+// gets no second draft, and its node only passes the need for the first one on.
+func (l *located) join(selections []selection) {
+	firsts := map[plan.Ref]int{}
+	nodeOf := map[int]int{}
+	for _, selected := range selections {
+		numbers, shared := map[*spec.Release]int{}, map[*spec.Release]int{}
+		for _, d := range selected.drafts {
+			d.Cluster = l.identities[d.cluster].ID()
+			if first, taken := firsts[d.Ref()]; taken && l.drafts[first].Environment != d.Environment {
+				shared[d.release] = first
+				l.sharers = append(l.sharers, sharer{d, first})
+				continue
+			}
+			firsts[d.Ref()] = len(l.drafts)
+			numbers[d.release] = len(l.drafts)
+			l.drafts = append(l.drafts, d)
+		}
+		offset := len(l.Order)
+		for i, node := range plan.OrderOf(selected.graph, numbers) {
+			for at := range node.Needs {
+				node.Needs[at] += offset
+			}
+			if first, isShared := shared[selected.graph.Order()[i].Release]; isShared {
+				node.Needs = append(node.Needs, nodeOf[first])
+			}
+			nodeOf[node.Step] = len(l.Order)
+			l.Order = append(l.Order, node)
+		}
 	}
-	base := &plan.Plan{Settings: p.Settings, Environment: state.Environment, Order: plan.OrderOf(releases, numbers)}
-	return located{Plan: base, identities: identify(clusters)}.withDrafts(drafts), nil
 }
 
 func newDraft(release *spec.Release, cluster *Cluster) draft {
@@ -136,36 +207,46 @@ func checkIDs(drafts []draft) error {
 func (l located) withDrafts(drafts []draft) located {
 	base := *l.Plan
 	base.Clusters = map[spec.ClusterID]plan.Cluster{}
-	base.Stages = [][]int{nil}
+	base.Stages = make([][]int, len(l.Stages))
 	l.Plan = &base
 	l.drafts = slices.Clone(drafts)
-	severalContexts := spansContexts(drafts)
+	nameAll(l.drafts, len(l.stageOf) > 1)
 	for i := range l.drafts {
 		d := &l.drafts[i]
 		found := l.identities[d.cluster]
 		d.Number = i
-		d.Name = nameOf(d.ID, severalContexts)
 		d.Cluster = found.ID()
 		if found.err != nil {
 			d.Found.Status = spec.Unknown
 			d.fail(found.err)
 		}
 		base.Clusters[d.Cluster] = plan.Cluster{Identity: found.ClusterIdentity}
-		base.Stages[0] = append(base.Stages[0], i)
+		stage := l.stageOf[d.Environment]
+		base.Stages[stage] = append(base.Stages[stage], i)
 	}
 	return l
 }
 
-func spansContexts(drafts []draft) bool {
-	return slices.ContainsFunc(drafts, func(d draft) bool { return d.ID.Context != drafts[0].ID.Context })
-}
-
-// nameOf names a release by its namespace, and by its context too if the run has more than one.
-func nameOf(id spec.ID, severalContexts bool) string {
-	if !severalContexts {
-		id.Context = ""
+// nameAll names each release by its namespace, by its context if its environment has several, and by its environment if the run has.
+func nameAll(drafts []draft, severalEnvironments bool) {
+	lastContext, severalContexts := map[string]string{}, map[string]bool{}
+	for _, d := range drafts {
+		if last, seen := lastContext[d.Environment]; seen && last != d.ID.Context {
+			severalContexts[d.Environment] = true
+		}
+		lastContext[d.Environment] = d.ID.Context
 	}
-	return id.String()
+	for i := range drafts {
+		d := &drafts[i]
+		id := d.ID
+		if !severalContexts[d.Environment] {
+			id.Context = ""
+		}
+		d.Name = id.String()
+		if severalEnvironments {
+			d.Name = spec.NameIn(d.Environment, d.Name)
+		}
+	}
 }
 
 // managesNamespace reports whether a run may label or delete the release's namespace, which concerns its unselected releases too.
@@ -193,7 +274,7 @@ func (p *Planner) neighbours(state *spec.State, own []*Cluster) []*Cluster {
 }
 
 // wanted lists the releases that the files want in the namespaces that the run manages.
-func (p *Planner) wanted(state *spec.State, found located) []plan.Wanted {
+func (p *Planner) wanted(states []*spec.State, found located) []plan.Wanted {
 	managed := map[plan.Ref]bool{}
 	for _, d := range found.drafts {
 		if managesNamespace(d.release) {
@@ -201,7 +282,7 @@ func (p *Planner) wanted(state *spec.State, found located) []plan.Wanted {
 		}
 	}
 	var wanted []plan.Wanted
-	for _, release := range state.Releases {
+	for _, release := range releasesOf(states) {
 		if len(managed) == 0 || !release.Enabled || !release.Installed {
 			continue
 		}
@@ -215,4 +296,12 @@ func (p *Planner) wanted(state *spec.State, found located) []plan.Wanted {
 		}
 	}
 	return wanted
+}
+
+func releasesOf(states []*spec.State) []*spec.Release {
+	var releases []*spec.Release
+	for _, state := range states {
+		releases = append(releases, state.Releases...)
+	}
+	return releases
 }

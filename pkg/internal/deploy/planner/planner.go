@@ -29,6 +29,8 @@ type Planner struct {
 	RollbackTarget RollbackTarget
 	// Concurrency caps the releases that are looked at together; 0 is no cap.
 	Concurrency int
+	// Backwards puts the last stage first.
+	Backwards bool
 	// Portable is set if the plan is to be saved, and so must know its cluster even if it has only one.
 	Portable bool
 
@@ -47,13 +49,15 @@ type source struct {
 
 // Plan plans the selected releases. The error is one that belongs to no single release.
 // The plan is then nil, unless the selected releases could be looked at all the same.
-func (p *Planner) Plan(ctx context.Context, state *spec.State) (*plan.Plan, error) {
-	located, err := p.locate(ctx, state)
+func (p *Planner) Plan(ctx context.Context, stages spec.Stages) (*plan.Plan, error) {
+	located, err := p.locate(ctx, stages)
 	if err != nil {
 		return nil, err
 	}
-	located, pruneErr := p.withUndeclared(ctx, state, located)
-	drafts := p.withServedEnvironment(ctx, state, p.draftAll(ctx, located))
+	located, pruneErr := p.withUndeclared(ctx, stages.States(), located)
+	drafts := p.draftAll(ctx, located)
+	drafts = byEnvironment(stages, drafts, func(state *spec.State, own []draft) []draft { return p.withServedEnvironment(ctx, state, own) })
+	drafts = p.withSharers(ctx, drafts, located.sharers)
 	p.table = newTable(drafts)
 	linked := linkAll(drafts, p.table)
 	probed := probeAll(ctx, linked, p.Settings)
@@ -63,6 +67,21 @@ func (p *Planner) Plan(ctx context.Context, state *spec.State) (*plan.Plan, erro
 	planned.Holdings = p.table.Holdings()
 	planned.Clusters = withVersions(planned.Clusters, probed)
 	return check.All(planned), pruneErr
+}
+
+// byEnvironment returns the drafts as edit gives them, which gets those of one environment at a time.
+func byEnvironment(stages spec.Stages, drafts []draft, edit func(*spec.State, []draft) []draft) []draft {
+	groups := map[string][]draft{}
+	for _, d := range drafts {
+		groups[d.Environment] = append(groups[d.Environment], d)
+	}
+	edited := make([]draft, len(drafts))
+	for _, state := range stages.States() {
+		for _, d := range edit(state, groups[state.Environment]) {
+			edited[d.Number] = d
+		}
+	}
+	return edited
 }
 
 // keep remembers the drafts' sources, and returns the plan with their steps.

@@ -34,7 +34,7 @@ func planFor(t *testing.T, clusters []*fakeCluster, releases ...*spec.Release) (
 			return clusters[slices.IndexFunc(clusters, func(c *fakeCluster) bool { return c.Context == name })].Cluster, nil
 		},
 	}
-	planned, err := p.Plan(t.Context(), &spec.State{Releases: releases, Selected: releases})
+	planned, err := p.Plan(t.Context(), spec.Stages{{{Releases: releases, Selected: releases}}})
 	if err != nil || planned.HasErrors() {
 		t.Fatalf("planning failed: %v, %+v", err, planned)
 	}

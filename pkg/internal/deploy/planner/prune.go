@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,20 +15,37 @@ import (
 )
 
 // withUndeclared adds a draft for each release of the owner's that has left the files. After an error it adds none.
-func (p *Planner) withUndeclared(ctx context.Context, state *spec.State, found located) (located, error) {
+func (p *Planner) withUndeclared(ctx context.Context, states []*spec.State, found located) (located, error) {
 	if p.Settings.Owner == "" || !p.Settings.Mode.FollowsFiles() {
 		return found, nil
 	}
-	search := pruneSearch{Planner: p, state: state, declared: p.declarations(state)}
-	clusters, err := search.clusters(ctx, &found)
+	// What one environment has dropped, another may have taken up.
+	search := pruneSearch{Planner: p, declared: p.declarations(releasesOf(states))}
+	var undeclared []draft
+	for _, search.state = range states {
+		drafts, err := search.all(ctx, &found)
+		if err != nil {
+			return found, err
+		}
+		undeclared = append(undeclared, drafts...)
+	}
+	found = found.withDrafts(slices.Concat(found.drafts, undeclared))
+	slices.Sort(search.onlyIn)
+	found.PrunedOnlyIn = slices.Compact(search.onlyIn)
+	return found, nil
+}
+
+// all searches the clusters of one environment.
+func (s *pruneSearch) all(ctx context.Context, found *located) ([]draft, error) {
+	clusters, err := s.clusters(ctx, found)
 	if err != nil {
-		return found, err
+		return nil, err
 	}
 	var undeclared []draft
 	for _, cluster := range clusters {
-		drafts, err := search.in(ctx, cluster)
+		drafts, err := s.in(ctx, cluster)
 		if err != nil {
-			return found, err
+			return nil, err
 		}
 		for _, d := range drafts {
 			// Two contexts may lead to one cluster.
@@ -40,10 +58,7 @@ func (p *Planner) withUndeclared(ctx context.Context, state *spec.State, found l
 	slices.SortStableFunc(undeclared, func(a, b draft) int {
 		return cmp.Or(b.Found.FirstDeployed.Compare(a.Found.FirstDeployed), cmp.Compare(a.ID.String(), b.ID.String()))
 	})
-	found = found.withDrafts(slices.Concat(found.drafts, undeclared))
-	slices.Sort(search.onlyIn)
-	found.PrunedOnlyIn = slices.Compact(search.onlyIn)
-	return found, nil
+	return undeclared, nil
 }
 
 // declarations holds, by namespace and name, the contexts in which the files declare a release.
@@ -51,9 +66,9 @@ func (p *Planner) withUndeclared(ctx context.Context, state *spec.State, found l
 type declarations map[spec.ID][]string
 
 // declarations returns all that the files declare, selected or not.
-func (p *Planner) declarations(state *spec.State) declarations {
+func (p *Planner) declarations(releases []*spec.Release) declarations {
 	declared := declarations{}
-	for _, release := range state.Releases {
+	for _, release := range releases {
 		id := release.ID
 		if cluster, err := p.Clusters(id.Context); err == nil {
 			id = cluster.resolve(id)
@@ -76,9 +91,13 @@ type pruneSearch struct {
 // clusters lists the contexts that the run works on. Without any release that is the state's own, which joins found.
 func (s *pruneSearch) clusters(ctx context.Context, found *located) ([]*Cluster, error) {
 	var clusters []*Cluster
-	for _, d := range found.drafts {
-		if !slices.Contains(clusters, d.cluster) {
-			clusters = append(clusters, d.cluster)
+	for _, release := range s.state.Selected {
+		cluster, err := s.Clusters(release.Context)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(clusters, cluster) {
+			clusters = append(clusters, cluster)
 		}
 	}
 	slices.SortFunc(clusters, func(a, b *Cluster) int { return cmp.Compare(a.Context, b.Context) })
@@ -90,7 +109,9 @@ func (s *pruneSearch) clusters(ctx context.Context, found *located) ([]*Cluster,
 		return nil, err
 	}
 	clusters = []*Cluster{cluster}
-	found.identities = s.identify(ctx, clusters)
+	if _, known := found.identities[cluster]; !known {
+		found.identities = s.identify(ctx, slices.AppendSeq(slices.Clone(clusters), maps.Keys(found.identities)))
+	}
 	return clusters, nil
 }
 
@@ -158,6 +179,7 @@ func (s *pruneSearch) undeclared(ctx context.Context, cluster *Cluster, id spec.
 	s.Override(&release.Options)
 	d := newDraft(release, cluster)
 	d.Undeclared = true
+	d.Environment = s.state.Environment
 	d.Found = history.Summary
 	d.Decision.Action = report.None
 	d.Reason = reasonNotToPrune(verdict, s.Settings, s.state.Narrowed)

@@ -13,6 +13,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy/objects"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -82,17 +83,40 @@ func (p *Planner) Resume(ctx context.Context, saved *plan.Plan, sources []plan.S
 		}
 		chartOf[drafts[i].release] = drafts[i].chart
 	}
-	severalContexts := spansContexts(drafts)
-	for i := range drafts {
-		drafts[i].Name = nameOf(drafts[i].ID, severalContexts)
-	}
+	nameAll(drafts, spansEnvironments(saved.Steps))
 	resumed := p.keep(saved, drafts)
 	resumed.Settings = settings
+	dependents := p.dependents(resumed)
 	return check.All(p.Survey(ctx, resumed, func(step plan.Step, _ *storage.History) plan.Step {
-		was := saved.Steps[step.Number].Found
-		step.Facts.Saved = &plan.Saved{Found: was, SuspensionEnded: step.Decision.Suspended && !step.Found.Suspension.Holds(time.Now())}
-		return step
+		step.Facts.Saved = &plan.Saved{Found: saved.Steps[step.Number].Found, NeededBy: dependents[step.Number]}
+		return withSuspensionChecked(step)
 	})), nil
+}
+
+func spansEnvironments(steps []plan.Step) bool {
+	return slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Environment != steps[0].Environment })
+}
+
+func withSuspensionChecked(step plan.Step) plan.Step {
+	saved := *step.Facts.Saved
+	saved.SuspensionEnded = step.Decision.Suspended && !step.Found.Suspension.Holds(time.Now())
+	step.Facts.Saved = &saved
+	return step
+}
+
+// Refresh returns those of the steps that come from a saved plan, as they stand now.
+func (p *Planner) Refresh(ctx context.Context, whole *plan.Plan, steps []plan.Step) []plan.Step {
+	steps = slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return step.Facts.Saved == nil })
+	kube.Parallel(len(steps), func(i int) {
+		history, err := p.sources[steps[i].Number].cluster.Records.Observe(ctx, steps[i].ID)
+		if err != nil {
+			steps[i].Error = err.Error()
+			return
+		}
+		steps[i].Found = history.Summary
+		steps[i] = checked(whole, withSuspensionChecked(steps[i]))
+	})
+	return steps
 }
 
 func (p *Planner) resumeStep(step plan.Step, from plan.Source) (draft, error) {

@@ -27,6 +27,7 @@ type HistoryRow struct {
 	Name        string      `json:"name"`
 	Namespace   string      `json:"namespace"`
 	Context     string      `json:"context"`
+	Environment string      `json:"environment"`
 	Revision    int         `json:"revision"`
 	Status      spec.Status `json:"status"`
 	Chart       string      `json:"chart"`
@@ -41,8 +42,8 @@ type HistoryRow struct {
 
 // History lists the revisions of the selected releases, newest first, at most limit of each, or all if that is 0.
 // If some records cannot be decoded, it returns an error and also the rows, of which theirs hold what the labels say.
-func (q *Querier) History(ctx context.Context, state *spec.State, limit int) ([]HistoryRow, error) {
-	located, err := (&planner.Planner{Clusters: q.Clusters}).Locate(state)
+func (q *Querier) History(ctx context.Context, stages spec.Stages, limit int) ([]HistoryRow, error) {
+	located, err := (&planner.Planner{Clusters: q.Clusters}).Locate(stages)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func (q *Querier) History(ctx context.Context, state *spec.State, limit int) ([]
 				errs = append(errs, fmt.Errorf("%s: %w", step.Name, revision.Err))
 			}
 			rows = append(rows, HistoryRow{
-				Name: step.ID.Name, Namespace: step.ID.Namespace, Context: step.ID.Context, release: step.Name,
+				Name: step.ID.Name, Namespace: step.ID.Namespace, Context: step.ID.Context, Environment: step.Environment, release: step.Name,
 				Revision: revision.Number, Status: revision.Status, Chart: revision.Chart, Version: revision.ChartVersion,
 				Time: revision.Time.UTC(), Description: q.Masker.For(step.Name).Mask(revision.Description), Provenance: revision.Provenance,
 			})

@@ -41,9 +41,9 @@ type Statuses struct {
 }
 
 // Status reads the status of each selected release.
-func (q *Querier) Status(ctx context.Context, state *spec.State, options StatusOptions) (*Statuses, error) {
+func (q *Querier) Status(ctx context.Context, stages spec.Stages, options StatusOptions) (*Statuses, error) {
 	reader := &planner.Planner{Clusters: q.Clusters, Concurrency: options.Concurrency}
-	located, err := reader.Locate(state)
+	located, err := reader.Locate(stages)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ import (
 // withLoginOfHost gives a the login of another repository on its host and port. Helm keeps one login
 // for each registry, so in helmfile the last repository that logs in does so for all.
 func (r *Resolver) withLoginOfHost(ctx context.Context, a access, ref spec.ChartRef) (access, error) {
-	for _, other := range slices.Backward(slices.Concat(r.Declared(), ref.Repositories)) {
+	for _, other := range slices.Backward(r.declaredFor(ref)) {
 		if address := publicURL(other); !strings.HasPrefix(address, ociScheme) || !strings.EqualFold(registryHost(address), registryHost(a.URL)) {
 			continue
 		}

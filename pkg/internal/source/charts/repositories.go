@@ -37,13 +37,27 @@ func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
 func (r *Resolver) Declare(repositories []spec.Repository) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.declared = InDeclaredOrder(slices.Concat(r.declared, repositories))
+}
+
+// InDeclaredOrder sorts repositories by their file, and drops repeats. Files may load in any order, and the run must not depend on it.
+func InDeclaredOrder(repositories []spec.Repository) []spec.Repository {
+	distinct := []spec.Repository{}
 	for _, repository := range repositories {
-		if !slices.Contains(r.declared, repository) {
-			r.declared = append(r.declared, repository)
+		if !slices.Contains(distinct, repository) {
+			distinct = append(distinct, repository)
 		}
 	}
-	// Files may load in any order, and the run must not depend on it.
-	slices.SortStableFunc(r.declared, func(a, b spec.Repository) int { return cmp.Compare(a.Source.File, b.Source.File) })
+	slices.SortStableFunc(distinct, func(a, b spec.Repository) int { return cmp.Compare(a.Source.File, b.Source.File) })
+	return distinct
+}
+
+// declaredFor returns the repositories that a chart may come from, with those of its own file last.
+func (r *Resolver) declaredFor(ref spec.ChartRef) []spec.Repository {
+	if ref.Declared != nil {
+		return slices.Concat(ref.Declared, ref.Repositories)
+	}
+	return slices.Concat(r.Declared(), ref.Repositories)
 }
 
 // Declared returns the repositories of all release files.
@@ -64,7 +78,7 @@ func lastNamed(repositories []spec.Repository, name string) (spec.Repository, bo
 }
 
 func (r *Resolver) repositoryNamed(ref spec.ChartRef, name string) (spec.Repository, error) {
-	declared := slices.Concat(r.Declared(), ref.Repositories)
+	declared := r.declaredFor(ref)
 	repository, ok := lastNamed(declared, name)
 	if ok && repository.Managed != "" {
 		r.Log.Warn(fmt.Sprintf("%s: `managed` has no effect: log in to repository %s before the run, or give it credentials.",
@@ -97,7 +111,7 @@ func (r *Resolver) repositoryNamed(ref spec.ChartRef, name string) (spec.Reposit
 func (r *Resolver) repositoryFor(ref spec.ChartRef, address string) spec.Repository {
 	best := spec.Repository{URL: address}
 	longest := 0
-	for _, candidate := range slices.Concat(r.helmConfig.load().added, r.Declared(), ref.Repositories) {
+	for _, candidate := range slices.Concat(r.helmConfig.load().added, r.declaredFor(ref)) {
 		home, _, _ := strings.Cut(publicURL(candidate), "?")
 		home = strings.TrimSuffix(home, "/") + "/"
 		length := 0
