@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // class is a kind of cause. A later one is more likely to be the root: pods crash for want of a database that cannot start.
@@ -21,6 +22,8 @@ const (
 	unknown class = iota
 	// warned is a warning event, which may well pass.
 	warned
+	// stopped is a pod that was ended from outside, as by an eviction.
+	stopped
 	crashing
 	unschedulable
 	cannotStart
@@ -41,69 +44,6 @@ type cause struct {
 }
 
 func (c cause) String() string { return joinReasons(c.reason, c.detail) }
-
-var waitingClasses = map[string]class{
-	"ErrImagePull": cannotPull, "ImagePullBackOff": cannotPull, "InvalidImageName": cannotPull, "ErrImageNeverPull": cannotPull,
-	"ImageInspectError": cannotPull, "RegistryUnavailable": cannotPull, "SignatureValidationFailed": cannotPull,
-
-	"CreateContainerConfigError": cannotStart, "CreateContainerError": cannotStart, "RunContainerError": cannotStart,
-	"PreCreateHookError": cannotStart, "PreStartHookError": cannotStart, "PostStartHookError": cannotStart,
-}
-
-// faultsOf lists what keeps a pod from running. One that is being deleted has none: its containers are meant to exit.
-func faultsOf(pod *corev1.Pod) []cause {
-	if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded {
-		return nil
-	}
-	var faults []cause
-	for _, c := range pod.Status.Conditions {
-		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse && c.Reason == corev1.PodReasonUnschedulable {
-			// The scheduler goes on to say that preemption does not help either.
-			message, _, _ := strings.Cut(c.Message, " preemption:")
-			faults = append(faults, cause{class: unschedulable, reason: c.Reason, detail: message, pod: pod.Name})
-		}
-	}
-	for _, container := range containersOf(pod) {
-		if fault := faultOf(container); fault.class != unknown {
-			// failAfter does not time a pod that has ended: its controller makes another or gives up.
-			if pod.Status.Phase != corev1.PodFailed {
-				fault.pod = pod.Name
-				fault.container = container.Name
-			}
-			faults = append(faults, fault)
-		}
-	}
-	return faults
-}
-
-func faultOf(c corev1.ContainerStatus) cause {
-	crash := func(reason string, exit *corev1.ContainerStateTerminated) cause {
-		fault := cause{class: crashing, reason: reason}
-		if exit != nil {
-			fault.detail = fmt.Sprintf("container %s exited with code %d", c.Name, exit.ExitCode)
-			if exit.Reason != "" && !slices.Contains([]string{reason, "Error", "Completed"}, exit.Reason) {
-				fault.detail += ", " + exit.Reason
-			}
-		}
-		return fault
-	}
-	waiting := c.State.Waiting
-	ended := c.State.Terminated
-	last := c.LastTerminationState.Terminated
-	switch {
-	case waiting != nil && waiting.Reason == "CrashLoopBackOff":
-		return crash(waiting.Reason, last)
-	case waiting != nil:
-		return cause{class: waitingClasses[waiting.Reason], reason: waiting.Reason, detail: waiting.Message}
-	case ended != nil && ended.ExitCode != 0:
-		return crash(cmp.Or(ended.Reason, "Error"), ended)
-	case ended == nil && last != nil:
-		fault := crash("Restarted", last)
-		fault.restarted = true
-		return fault
-	}
-	return cause{}
-}
 
 // relatedObjects are the objects that can explain why a target is not ready. Each map is by name, and nil if unknown.
 type relatedObjects struct {
@@ -161,40 +101,100 @@ func (s relatedObjects) currentRevision(target Target, object *unstructured.Unst
 }
 
 // causeOf returns the likeliest reason why a target is not ready, given the pods that count. Events from before since do not.
+// A pod that has ended is the cause only if no other gives one, as it has been replaced.
 func (s relatedObjects) causeOf(target Target, object *unstructured.Unstructured, pods []*corev1.Pod, since time.Time) cause {
 	var found []cause
 	if c, failing := trueCondition(object, "ReplicaFailure"); failing {
 		found = append(found, cause{class: cannotCreate, reason: c.Reason, detail: c.Message})
 	}
-	for _, pod := range pods {
-		found = append(found, faultsOf(pod)...)
+	live := slices.DeleteFunc(slices.Clone(pods), hasEnded)
+	for _, pod := range live {
+		found = append(found, s.faultsOf(pod, since)...)
 		if pod.DeletionTimestamp == nil && !isPodReady(pod) {
-			found = append(found, s.warning(string(pod.UID), since))
+			found = append(found, s.warning(pod.UID, since))
 		}
 	}
-	own := s.warning(string(object.GetUID()), since)
+	own := s.warning(object.GetUID(), since)
 	switch {
 	case own.class == unknown || !target.hasPods() && target.groupKind() != claimKind:
-	case target.groupKind() == claimKind, own.reason == "FailedCreate" && len(pods) == 0:
+	case target.groupKind() == claimKind, own.reason == "FailedCreate" && len(live) == 0:
 		own.class = cannotCreate
 	default:
 		own = cause{} // A workload's other events repeat its conditions.
 	}
-	return slices.MaxFunc(append(found, own), func(a, b cause) int { return cmp.Compare(a.class, b.class) })
+	if present := likeliest(append(found, own)); present.class != unknown {
+		return present
+	}
+	return lastEndedCause(target, pods, since)
 }
 
-// warning returns the latest warning event about the object with a UID.
-func (s relatedObjects) warning(uid string, since time.Time) (latest cause) {
-	for _, name := range slices.Sorted(maps.Keys(s.events)) {
-		if about, _, _ := unstructured.NestedString(s.events[name].Object, "involvedObject", "uid"); about != uid {
-			continue
-		}
-		if event, err := decode[corev1.Event](s.events[name]); err == nil && !lastSeen(*event).Before(since) {
-			latest = cause{class: warned, reason: event.Reason, detail: event.Message}
-			since = lastSeen(*event)
+func likeliest(causes []cause) cause {
+	if len(causes) == 0 {
+		return cause{}
+	}
+	return slices.MaxFunc(causes, func(a, b cause) int { return cmp.Compare(a.class, b.class) })
+}
+
+// lastEndedCause says why the latest of the failed pods has failed. A workload keeps its evicted pods for days, and old ones do not count.
+func lastEndedCause(target Target, pods []*corev1.Pod, since time.Time) (latest cause) {
+	if !target.isWorkload() {
+		since = time.Time{}
+	}
+	for _, pod := range pods {
+		fault := likeliest(faultsOf(pod))
+		if hasEnded(pod) && fault.class != unknown && !lastChanged(pod).Before(since) {
+			latest = fault
+			since = lastChanged(pod)
 		}
 	}
 	return latest
+}
+
+func lastChanged(pod *corev1.Pod) time.Time {
+	times := []time.Time{pod.CreationTimestamp.Time}
+	for _, c := range pod.Status.Conditions {
+		times = append(times, c.LastTransitionTime.Time)
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
+}
+
+// faultsOf lists what keeps a pod from running, by its status and its events.
+func (s relatedObjects) faultsOf(pod *corev1.Pod, since time.Time) []cause {
+	faults := faultsOf(pod)
+	if pod.Status.Phase != corev1.PodPending {
+		return faults
+	}
+	if fault := setupFault(pod, s.eventsOf(pod.UID, since)); fault.class != unknown {
+		faults = append(faults, fault)
+	}
+	return faults
+}
+
+// eventsOf returns the events about an object, oldest first.
+func (s relatedObjects) eventsOf(uid types.UID, since time.Time) []corev1.Event {
+	var events []corev1.Event
+	for _, raw := range s.events {
+		if about, _, _ := unstructured.NestedString(raw.Object, "involvedObject", "uid"); about != string(uid) {
+			continue
+		}
+		if event, err := decode[corev1.Event](raw); err == nil && !lastSeen(*event).Before(since) {
+			events = append(events, *event)
+		}
+	}
+	slices.SortFunc(events, func(a, b corev1.Event) int {
+		return cmp.Or(lastSeen(a).Compare(lastSeen(b)), cmp.Compare(a.Name, b.Name))
+	})
+	return events
+}
+
+// warning returns the latest warning event about an object.
+func (s relatedObjects) warning(uid types.UID, since time.Time) cause {
+	for _, event := range slices.Backward(s.eventsOf(uid, since)) {
+		if event.Type == corev1.EventTypeWarning {
+			return cause{class: warned, reason: event.Reason, detail: event.Message}
+		}
+	}
+	return cause{}
 }
 
 // blockingPod finds the broken pod of an earlier revision that a StatefulSet's controller is stuck on.
@@ -225,7 +225,7 @@ func blockingPod(target Target, object *unstructured.Unstructured, old []*corev1
 func (s relatedObjects) withCause(
 	goal Goal, object *unstructured.Unstructured, result verdict, current, old []*corev1.Pod, since time.Time,
 ) verdict {
-	result.cause = s.causeOf(goal.Target, object, current, since)
+	result.cause = cmp.Or(result.cause, s.causeOf(goal.Target, object, current, since))
 	if pod, blocked := blockingPod(goal.Target, object, old); pod != nil && result.cause.class <= warned {
 		result.cause = blocked
 		result.advice = fmt.Sprintf("a StatefulSet does not replace a pod that is not ready, "+

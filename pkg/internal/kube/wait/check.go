@@ -19,6 +19,8 @@ type HealthStatus struct {
 	Health report.Health
 	// Cause is empty if they are ready.
 	Cause string
+	// Broken lists the targets that serve nobody: unready workloads with no ready pod of their revision, and stalled custom resources.
+	Broken []Target
 }
 
 // ExistenceGoals returns goals that are met as long as the targets exist.
@@ -49,11 +51,16 @@ func (w Waiter) Check(ctx context.Context, goals []Goal) (HealthStatus, error) {
 	} else if slices.ContainsFunc(unready, func(h unreadyTarget) bool { return h.state == failed || h.faulty }) {
 		health = report.Degraded
 	}
-	checkup := HealthStatus{Health: health, Cause: unready[0].String()}
-	if len(unready) > 1 {
-		checkup.Cause += "; also " + describeAll(unready[1:])
+	status := HealthStatus{Health: health, Cause: unready[0].String()}
+	for i, v := range verdicts {
+		if v.down || v.state == failed && !v.absent && goals[i].isCustom() && !goals[i].written {
+			status.Broken = append(status.Broken, goals[i].Target)
+		}
 	}
-	return checkup, nil
+	if len(unready) > 1 {
+		status.Cause += "; also " + describeAll(unready[1:])
+	}
+	return status, nil
 }
 
 // checkGoal judges one goal as things are. Unlike a wait, it counts the pods of earlier revisions.
@@ -66,7 +73,7 @@ func (w Waiter) checkGoal(ctx context.Context, goal Goal) (verdict, error) {
 	switch {
 	case v.object == nil && result.state != met:
 		return verdict{state: failed, reason: "does not exist", absent: true}, nil
-	case v.object == nil || hasSucceeded(goal.Target, v.object) && result.state == pending:
+	case v.object == nil:
 		return done, nil
 	case result.state == met && v.object.GetDeletionTimestamp() != nil:
 		return waiting("is being deleted"), nil
@@ -74,39 +81,53 @@ func (w Waiter) checkGoal(ctx context.Context, goal Goal) (verdict, error) {
 		return result, nil
 	}
 	related := w.listRelated(ctx, goal.Target, v.object)
+	since := time.Now().Add(-recentEvents)
 	current, old := related.podsOf(goal.Target, v.object, false)
 	all := slices.Concat(current, old)
-	faulty := slices.ContainsFunc(all, func(pod *corev1.Pod) bool {
-		// A pod that runs again after a single restart does not count as failing.
-		restarts := func(c corev1.ContainerStatus) bool { return c.RestartCount > 1 }
-		return slices.ContainsFunc(faultsOf(pod), func(fault cause) bool {
-			return fault.pod != "" && (!fault.restarted || slices.ContainsFunc(containersOf(pod), restarts))
-		})
-	})
+	faulty := slices.ContainsFunc(all, func(pod *corev1.Pod) bool { return related.keepsFailing(pod, since) })
+	down := result.state != met && related.hasNoReadyPod(goal.Target, v.object)
 	if result.state == met {
 		if !faulty {
 			return result, nil
 		}
 		result = waiting("has a pod that is failing")
 	}
-	result = related.withCause(goal, v.object, result, all, nil, time.Now().Add(-recentEvents))
+	result = related.withCause(goal, v.object, result, all, nil, since)
 	result.faulty = faulty
+	result.down = down
 	return result, nil
 }
 
-func hasSucceeded(target Target, object *unstructured.Unstructured) bool {
-	phase, _, _ := unstructured.NestedString(object.Object, "status", "phase")
-	return target.groupKind() == podKind && phase == string(corev1.PodSucceeded)
+// keepsFailing does not count a pod that runs again after a single restart.
+func (s relatedObjects) keepsFailing(pod *corev1.Pod, since time.Time) bool {
+	restartsOften := slices.ContainsFunc(containersOf(pod), func(c corev1.ContainerStatus) bool { return c.RestartCount > 1 })
+	return slices.ContainsFunc(s.faultsOf(pod, since), func(fault cause) bool { return fault.pod != "" && (!fault.restarted || restartsOften) })
+}
+
+// hasNoReadyPod reports whether a workload lacks a ready pod of its present revision, or a Pod is not ready.
+func (s relatedObjects) hasNoReadyPod(target Target, object *unstructured.Unstructured) bool {
+	partition, _, _ := unstructured.NestedInt64(object.Object, "spec", "updateStrategy", "rollingUpdate", "partition")
+	switch kind := target.groupKind(); {
+	case !target.isWorkload():
+		return kind == podKind
+	case wantedPods(object) == 0:
+		return false
+	case readyPods(object) == 0:
+		return true
+	case partition > 0, kind == replicaSetKind, kind == controllerKind:
+		return false // Their old pods are meant to stay.
+	case s.pods == nil, kind == deploymentKind && s.sets == nil:
+		// Without the permission to list them, only the counts can tell.
+		return statusCount(object, "updatedReplicas")+statusCount(object, "updatedNumberScheduled") == 0
+	}
+	current, _ := s.podsOf(target, object, true)
+	return !slices.ContainsFunc(current, isPodReady)
 }
 
 // lacksPods reports whether a workload has pods that are not ready, as one may that is paused, or is updated OnDelete.
 func lacksPods(workload *unstructured.Unstructured) bool {
-	count := func(field string) int64 {
-		n, _, _ := unstructured.NestedInt64(workload.Object, "status", field)
-		return n
-	}
 	return workload.GroupVersionKind().Group == "apps" &&
-		count("readyReplicas")+count("numberReady") < count("replicas")+count("desiredNumberScheduled")
+		readyPods(workload) < statusCount(workload, "replicas")+statusCount(workload, "desiredNumberScheduled")
 }
 
 // recheck updates the verdicts that no follower kept current, because an object that was ready early may have crashed since.

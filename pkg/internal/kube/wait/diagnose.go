@@ -84,7 +84,7 @@ func (w Waiter) subjects(ctx context.Context, target Target, object *unstructure
 		candidates, err = w.owned(ctx, object, pods)
 		v.dependents = byName(candidates)
 	case target.isCustom():
-		rule.judge = typed(customCurrent)
+		rule.judge = typed(kstatusCurrent)
 	}
 	w.noteRefusal(err)
 
@@ -136,6 +136,9 @@ func troubledPods(candidates []*unstructured.Unstructured, mustEnd bool) []subje
 	if mustEnd {
 		judge = typed(podEnded)
 	}
+	// Pods that have failed come last, or a few old evictions would crowd out the pod that is in trouble now.
+	candidates = slices.Concat(slices.DeleteFunc(slices.Clone(candidates), hasFailed),
+		slices.DeleteFunc(slices.Clone(candidates), func(pod *unstructured.Unstructured) bool { return !hasFailed(pod) }))
 	var troubled []subject
 	for _, pod := range candidates {
 		if result := judge(view{object: pod}); result.state != met && len(troubled) < podsShown {
@@ -143,6 +146,11 @@ func troubledPods(candidates []*unstructured.Unstructured, mustEnd bool) []subje
 		}
 	}
 	return troubled
+}
+
+func hasFailed(pod *unstructured.Unstructured) bool {
+	phase, _, _ := unstructured.NestedString(pod.Object, "status", "phase")
+	return phase == string(corev1.PodFailed)
 }
 
 func (w Waiter) describe(ctx context.Context, s subject) report.Trouble {
@@ -232,9 +240,9 @@ func lastSeen(event corev1.Event) time.Time {
 // For one that has been restarted, that is the log of the run that failed.
 func (w Waiter) lastLines(ctx context.Context, pod *corev1.Pod, justFailed bool) []string {
 	var lines []string
-	for _, c := range containersOf(pod) {
+	for _, c := range containersToJudge(pod) {
 		crashed := c.State.Terminated == nil && c.LastTerminationState.Terminated != nil && (!c.Ready || justFailed)
-		exitedBadly := c.State.Terminated != nil && c.State.Terminated.ExitCode != 0
+		exitedBadly := c.State.Terminated != nil && faultOf(pod, c).class == crashing
 		healthySidecar := c.Ready && !isPodReady(pod)
 		if crashed || exitedBadly || c.State.Running != nil && !healthySidecar {
 			lines = append(lines, w.tail(ctx, pod, c.Name, crashed)...)

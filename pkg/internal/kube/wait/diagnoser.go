@@ -42,7 +42,6 @@ type diagnoser struct {
 }
 
 type faultKey struct {
-	class          class
 	pod, container string
 }
 
@@ -60,6 +59,9 @@ func (w Waiter) sources(target Target) (sets, ownPods, events source) {
 	}
 	if target.hasPods() || target.groupKind() == claimKind || target.groupKind() == serviceKind {
 		events = w.source(warningEvents, target.Namespace)
+	}
+	// failAfter needs the other events too: only they show that a volume has been mounted after all.
+	if w.Health.FailAfter == 0 {
 		events.fields = "type=" + corev1.EventTypeWarning
 	}
 	return sets, ownPods, events
@@ -139,8 +141,8 @@ func (d *diagnoser) explain(ctx context.Context, v view, result verdict) (verdic
 	d.readLogs(ctx, current)
 	result = related.withCause(d.goal, v.object, result, d.podsToDiagnose(current), old, d.began.Add(-recentEvents))
 
-	fault, since := d.longestFault(d.podsToDiagnose(current))
-	if limit := d.waiter.Health.FailAfter; limit > 0 && !since.IsZero() {
+	fault, since := d.longestFault(related, d.podsToDiagnose(current))
+	if limit := d.waiter.Health.FailAfter; limit > 0 && !since.IsZero() && !result.tolerated {
 		if time.Since(since) >= limit {
 			result.state = failed
 			result.cause = fault
@@ -158,11 +160,11 @@ func (d *diagnoser) podsToDiagnose(pods []*corev1.Pod) []*corev1.Pod {
 }
 
 // longestFault returns the present fault that has lasted longest. A crash lasts through restarts until the container is ready.
-func (d *diagnoser) longestFault(pods []*corev1.Pod) (longest cause, since time.Time) {
+func (d *diagnoser) longestFault(related relatedObjects, pods []*corev1.Pod) (longest cause, since time.Time) {
 	failing := map[faultKey]time.Time{}
 	for _, pod := range pods {
-		for _, fault := range faultsOf(pod) {
-			key := faultKey{fault.class, string(pod.UID), fault.container}
+		for _, fault := range related.faultsOf(pod, d.began.Add(-recentEvents)) {
+			key := faultKey{string(pod.UID), fault.container}
 			failing[key] = earliest(d.failing[key], time.Now())
 			if fault.pod != "" && !fault.restarted && (since.IsZero() || failing[key].Before(since)) {
 				longest = fault
@@ -203,9 +205,9 @@ func (d *diagnoser) readLogs(ctx context.Context, pods []*corev1.Pod) {
 // lastFailure identifies the latest bad exit in a pod, or its deletion if it was meant to end by itself. It is empty if there is none.
 func lastFailure(pod *corev1.Pod, mustEnd bool) string {
 	var exits int32
-	for _, c := range containersOf(pod) {
+	for _, c := range containersToJudge(pod) {
 		exits += c.RestartCount
-		if fault := faultOf(c); fault.class == crashing && !fault.restarted {
+		if fault := faultOf(pod, c); fault.class == crashing && !fault.restarted {
 			exits++
 		}
 	}

@@ -28,7 +28,7 @@ func (h unreadyTarget) String() string {
 func unreadyTargets(goals []Goal, verdicts []verdict) []unreadyTarget {
 	var unready []unreadyTarget
 	for i, v := range verdicts {
-		if v.state == pending || v.state == failed {
+		if v.state == pending && !v.tolerated || v.state == failed {
 			unready = append(unready, unreadyTarget{goals[i].Target, v})
 		}
 	}

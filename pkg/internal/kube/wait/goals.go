@@ -22,6 +22,10 @@ type Goal struct {
 	hook bool
 	// ignoresPods is set if the state of the target's pods says nothing about the rule.
 	ignoresPods bool
+	// onlyFails is set if the target is not waited for, and counts only if it says that it has failed.
+	onlyFails bool
+	// written is set for an entry of waitFor.
+	written bool
 }
 
 // logMode says which pods' logs are shown during a wait.
@@ -51,11 +55,26 @@ func ReadyGoals(options spec.Options, targets []Target) []Goal {
 		switch {
 		case options.Health.TrackMode == spec.TrackLegacy:
 			goal.rule = readyRules[target.groupKind()]
-		case options.Helm4 && target.isCustom():
-			goal.rule = rule{judge: typed(customCurrent)}
+		case options.Helm4 && (target.isCustom() || target.groupKind() == serviceKind || target.groupKind() == definitionKind):
+			// For the other built-in kinds, the default rules are those of Helm 4 already.
+			goal.rule = rule{judge: typed(kstatusCurrent)}
+		case target.isCustom():
+			goal.rule = rule{judge: notStalled}
+			goal.onlyFails = true
 		}
 		if goal.rule.judge != nil && (options.WaitForJobs || !target.isJob()) {
 			goals = append(goals, goal)
+		}
+	}
+	return goals
+}
+
+// JobFailureGoals returns goals that do not wait for the Jobs among the targets, but fail if one does while others are waited for.
+func JobFailureGoals(targets []Target) []Goal {
+	var goals []Goal
+	for _, target := range targets {
+		if target.isJob() {
+			goals = append(goals, Goal{Target: target, rule: rule{judge: jobNotFailed}, onlyFails: true})
 		}
 	}
 	return goals
@@ -105,13 +124,18 @@ func logModeOf(health spec.Health, target Target) logMode {
 
 // Merge returns the goals of both lists. A goal of the first gives way to one of the second for the same target.
 func Merge(goals, preferred []Goal) []Goal {
-	taken := targetSet(preferred)
-	return append(slices.DeleteFunc(slices.Clone(goals), func(goal Goal) bool { return taken[goal.Target] }), preferred...)
+	return append(Without(goals, preferred), preferred...)
 }
 
-// TargetsWithoutGoal returns the targets that no goal is about.
+// Without returns the goals whose targets none of the others is about.
+func Without(goals, others []Goal) []Goal {
+	taken := targetSet(others)
+	return slices.DeleteFunc(slices.Clone(goals), func(goal Goal) bool { return taken[goal.Target] })
+}
+
+// TargetsWithoutGoal returns the targets that no goal waits for.
 func TargetsWithoutGoal(targets []Target, goals []Goal) []Target {
-	covered := targetSet(goals)
+	covered := targetSet(slices.DeleteFunc(slices.Clone(goals), func(goal Goal) bool { return goal.onlyFails }))
 	return slices.DeleteFunc(slices.Clone(targets), func(target Target) bool { return covered[target] })
 }
 
@@ -154,7 +178,7 @@ func RuleGoals(entries []spec.WaitRule, objects []kube.Object, apis *kube.APIs, 
 			targets = append(targets, target)
 		}
 		for _, target := range targets {
-			goals = append(goals, Goal{Target: target, rule: ruleOf(written, target), ignoresPods: written.Type == waitrule.Delete})
+			goals = append(goals, Goal{Target: target, rule: ruleOf(written, target), ignoresPods: written.Type == waitrule.Delete, written: true})
 		}
 	}
 	return goals, errs

@@ -41,6 +41,21 @@ func isOwnedBy(object, owner metav1.Object) bool {
 	return slices.ContainsFunc(object.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.GetUID() })
 }
 
+func statusCount(object *unstructured.Unstructured, field string) int64 {
+	n, _, _ := unstructured.NestedInt64(object.Object, "status", field)
+	return n
+}
+
+// readyPods and wantedPods add the fields of a DaemonSet to those of the other workloads.
+func readyPods(workload *unstructured.Unstructured) int64 {
+	return statusCount(workload, "readyReplicas") + statusCount(workload, "numberReady")
+}
+
+func wantedPods(workload *unstructured.Unstructured) int64 {
+	replicas, _, _ := unstructured.NestedInt64(workload.Object, "spec", "replicas")
+	return replicas + statusCount(workload, "desiredNumberScheduled")
+}
+
 // trueCondition finds a condition that holds, and is not about an earlier generation.
 func trueCondition(object *unstructured.Unstructured, conditionType string) (waitrule.StatusCondition, bool) {
 	condition, _ := waitrule.ConditionOf(object, conditionType)

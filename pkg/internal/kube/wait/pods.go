@@ -14,6 +14,7 @@ import (
 
 // RunningPod returns the name of a pod of a hook Job, or of the hook Pod, that has a running container.
 // It returns "" if there is none: also if the hook is gone or of another kind, or if its pod cannot start.
+// For a user who may not list pods, the Job's own count of ready pods decides, and the name is a pattern.
 func (w Waiter) RunningPod(ctx context.Context, hook Target) (string, error) {
 	if _, runs := hookRules[hook.groupKind()]; !runs {
 		return "", nil
@@ -27,9 +28,13 @@ func (w Waiter) RunningPod(ctx context.Context, hook Target) (string, error) {
 	}
 	candidates := []*unstructured.Unstructured{object}
 	if hook.isJob() {
-		if candidates, err = w.owned(ctx, object, pods); err != nil {
-			return "", err
-		}
+		candidates, err = w.owned(ctx, object, pods)
+	}
+	if apierrors.IsForbidden(err) && statusCount(object, "ready") > 0 {
+		return hook.Name + "-*", nil
+	}
+	if err != nil {
+		return "", err
 	}
 	for _, candidate := range candidates {
 		pod, err := decode[corev1.Pod](candidate)
@@ -72,12 +77,14 @@ func containersOf(pod *corev1.Pod) []corev1.ContainerStatus {
 	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
 }
 
+func hasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
 // isRunning trusts the phase first: a pod that was lost with its node keeps its last container states.
+// A sidecar does not count, because it runs for ever beside a container that cannot start.
 func isRunning(pod *corev1.Pod) bool {
-	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
-		return false
-	}
-	return slices.ContainsFunc(containersOf(pod), func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
+	return !hasEnded(pod) && slices.ContainsFunc(withoutSidecars(pod), func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
 }
 
 func isPodReady(pod *corev1.Pod) bool {
@@ -88,7 +95,10 @@ func isPodReady(pod *corev1.Pod) bool {
 
 // podState is the one word that says most about a pod, such as ImagePullBackOff.
 func podState(pod *corev1.Pod) string {
-	for _, c := range containersOf(pod) {
+	if fault := whyStopped(pod); fault.class != unknown {
+		return fault.reason
+	}
+	for _, c := range containersToJudge(pod) {
 		if waiting := c.State.Waiting; waiting != nil && waiting.Reason != "" && waiting.Reason != "PodInitializing" {
 			return waiting.Reason
 		}

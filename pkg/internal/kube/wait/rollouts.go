@@ -18,6 +18,25 @@ var rolloutRules = map[schema.GroupKind]rule{
 	deploymentKind:  {judge: typed(deploymentRolledOut)},
 	statefulSetKind: {judge: typed(statefulSetRolledOut)},
 	daemonSetKind:   {judge: typed(daemonSetRolledOut)},
+	replicaSetKind:  {judge: typed(replicasAvailable)},
+	controllerKind:  {judge: typed(replicasAvailable)},
+	// Helm 3 passes a Job at once if it has no `completions`, which is so when it sets `parallelism`.
+	jobKind: {judge: typed(jobEnded)},
+}
+
+// replicasAvailable goes by counts, because the pods that an admission controller has refused are in no list.
+func replicasAvailable(set *replicated, v view) verdict {
+	wanted := wantedPods(v.object)
+	available := statusCount(v.object, "availableReplicas")
+	switch existing := statusCount(v.object, "replicas"); {
+	case set.Status.ObservedGeneration < v.object.GetGeneration():
+		return unobserved
+	case available < wanted:
+		return waiting("has %d of %d pods available", available, wanted)
+	case existing > wanted:
+		return waiting("is scaling down from %d to %d pods", existing, wanted)
+	}
+	return done
 }
 
 func deploymentRolledOut(deployment *appsv1.Deployment, _ view) verdict {

@@ -29,6 +29,10 @@ type verdict struct {
 	reason string
 	// grace is how long to keep waiting if the target had this failure before the wait began.
 	grace time.Duration
+	// tolerated is set if the target is pending only so that a failure would be seen. The wait does not last for its sake.
+	tolerated bool
+	// restarted is the pod whose restart has ended a soak.
+	restarted *corev1.Pod
 
 	// The rest is filled in from the target's pods and events.
 	cause cause
@@ -36,7 +40,9 @@ type verdict struct {
 	limit, advice string
 	// absent and faulty are set by a check: the target does not exist, or one of its pods keeps failing.
 	absent, faulty bool
-	failedPods     []report.Trouble
+	// down is set by a check too: the target is not ready, and neither is any pod of its revision.
+	down       bool
+	failedPods []report.Trouble
 }
 
 var done = verdict{state: met}
@@ -64,6 +70,7 @@ var (
 	controllerKind  = schema.GroupKind{Kind: "ReplicationController"}
 	claimKind       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	serviceKind     = schema.GroupKind{Kind: "Service"}
+	definitionKind  = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 
 	pods        = corev1.SchemeGroupVersion.WithResource("pods")
 	replicaSets = appsv1.SchemeGroupVersion.WithResource("replicasets")
@@ -81,8 +88,7 @@ var readyRules = map[schema.GroupKind]rule{
 	controllerKind:  {judge: typed(replicasReady), dependents: pods},
 	claimKind:       {judge: typed(claimReady)},
 	serviceKind:     {judge: typed(serviceReady)},
-
-	{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: {judge: typed(definitionReady)},
+	definitionKind:  {judge: typed(definitionReady)},
 }
 
 var hookRules = map[schema.GroupKind]rule{
@@ -149,6 +155,20 @@ func jobReady(job *batchv1.Job, v view) verdict {
 	return ended
 }
 
+// jobNotFailed does not wait for a Job. FailureTarget comes first, and Failed only once the Job's pods have ended.
+func jobNotFailed(v view) verdict {
+	if v.object == nil {
+		return done
+	}
+	if doomed, is := trueCondition(v.object, string(batchv1.JobFailureTarget)); is {
+		return failure("failed", doomed.Reason, doomed.Message)
+	}
+	job, _ := decode[batchv1.Job](v.object)
+	result := jobEnded(job, v)
+	result.tolerated = result.state == pending
+	return result
+}
+
 func podEnded(pod *corev1.Pod, _ view) verdict {
 	switch pod.Status.Phase {
 	case corev1.PodSucceeded:
@@ -162,7 +182,7 @@ func podEnded(pod *corev1.Pod, _ view) verdict {
 
 func podReady(pod *corev1.Pod, v view) verdict {
 	switch {
-	case isPodReady(pod):
+	case isPodReady(pod), pod.Status.Phase == corev1.PodSucceeded:
 		return done
 	case pod.Status.Phase == corev1.PodFailed:
 		return podEnded(pod, v)

@@ -195,6 +195,11 @@ func (d dice) rollout(kind string) runtime.Object {
 					{Type: "Available", Status: "True"}, {Type: "Progressing", Reason: pick(d, "", "", "ProgressDeadlineExceeded")},
 				},
 			}}
+	case "ReplicaSet":
+		return &appsv1.ReplicaSet{ObjectMeta: diceMeta("a"), Spec: appsv1.ReplicaSetSpec{Replicas: new(d.count())},
+			Status: appsv1.ReplicaSetStatus{
+				ObservedGeneration: d.observed(), Replicas: total, FullyLabeledReplicas: total, ReadyReplicas: available, AvailableReplicas: available,
+			}}
 	case "DaemonSet":
 		return &appsv1.DaemonSet{
 			ObjectMeta: diceMeta("a"), Spec: appsv1.DaemonSetSpec{UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: "RollingUpdate"}},
@@ -216,7 +221,8 @@ func (d dice) rollout(kind string) runtime.Object {
 }
 
 func TestRolloutRulesAgreeWithKstatus(t *testing.T) {
-	for kind, r := range rolloutRules {
+	for _, kind := range []schema.GroupKind{deploymentKind, statefulSetKind, daemonSetKind, replicaSetKind} {
+		r := rolloutRules[kind]
 		d := dice{rand.New(rand.NewPCG(3, 4))}
 		seen := map[state]bool{}
 		for range 500 {

@@ -64,11 +64,20 @@ func (s source) trim(item any) *unstructured.Unstructured {
 	object, _ := item.(*unstructured.Unstructured) // The dynamic client returns nothing else.
 	object.SetManagedFields(nil)
 	if s.resource == pods {
-		for _, field := range []string{"containers", "initContainers", "volumes"} {
-			unstructured.RemoveNestedField(object.Object, "spec", field)
-		}
+		unstructured.RemoveNestedField(object.Object, "spec", "volumes")
+		trimContainers(object, "containers")
+		trimContainers(object, "initContainers")
 	}
 	return object
+}
+
+func trimContainers(pod *unstructured.Unstructured, field string) {
+	list, _, _ := unstructured.NestedFieldNoCopy(pod.Object, "spec", field)
+	containers, _ := list.([]any)
+	for i, container := range containers {
+		fields, _ := container.(map[string]any)
+		containers[i] = map[string]any{"name": fields["name"], "restartPolicy": fields["restartPolicy"]}
+	}
 }
 
 func sleep(ctx context.Context, pause time.Duration) {

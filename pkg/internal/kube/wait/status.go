@@ -24,7 +24,7 @@ func (s *statusByObject) set(i int, v verdict) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.verdicts[i] = v
-	s.waited = s.waited || v.state == pending
+	s.waited = s.waited || v.state == pending && !v.tolerated
 	if !s.waited || s.progress == nil || slices.ContainsFunc(s.verdicts, func(v verdict) bool { return v.state == failed }) {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -57,10 +58,12 @@ func (t Target) groupKind() schema.GroupKind {
 
 func (t Target) isJob() bool { return t.groupKind() == jobKind }
 
-func (t Target) hasPods() bool {
-	kinds := []schema.GroupKind{podKind, jobKind, deploymentKind, statefulSetKind, daemonSetKind, replicaSetKind, controllerKind}
-	return slices.Contains(kinds, t.groupKind())
+// isWorkload reports whether the target keeps a number of pods running.
+func (t Target) isWorkload() bool {
+	return slices.Contains([]schema.GroupKind{deploymentKind, statefulSetKind, daemonSetKind, replicaSetKind, controllerKind}, t.groupKind())
 }
+
+func (t Target) hasPods() bool { return t.isWorkload() || t.isJob() || t.groupKind() == podKind }
 
 func (w Waiter) source(resource schema.GroupVersionResource, namespace string) source {
 	return source{client: w.Dynamic, resource: resource, namespace: namespace, watchTimeout: cmp.Or(w.watchTimeout, watchRenewal)}
@@ -80,7 +83,7 @@ func (w Waiter) Until(ctx context.Context, goals []Goal) error {
 			return err
 		}
 		// What was ready early may have crashed since. A Job stays finished, and may be gone by now.
-		goals = slices.DeleteFunc(slices.Clone(goals), Goal.isJob)
+		goals = slices.DeleteFunc(slices.Clone(goals), func(goal Goal) bool { return goal.isJob() && !goal.onlyFails })
 	}
 }
 
@@ -106,25 +109,61 @@ func (w Waiter) Gone(ctx context.Context, targets []Target) error {
 
 // await follows each goal until it is met, and reports whether any was not met at first sight.
 func (w Waiter) await(ctx context.Context, goals []Goal) (waited bool, err error) {
+	return w.awaitAndHold(ctx, goals, 0)
+}
+
+// awaitAndHold goes on following the tolerated goals for the time hold, after the others are met.
+func (w Waiter) awaitAndHold(ctx context.Context, goals []Goal, hold time.Duration) (waited bool, err error) {
 	statuses := newStatusByObject(goals, w.Progress)
 	verdicts := make([]verdict, len(goals))
 	// There is no limit, because a goal that fails must end the wait while others are pending.
 	group, groupCtx := errgroup.WithContext(ctx)
+	following, stopFollowing := context.WithCancelCause(groupCtx)
+	defer stopFollowing(nil)
+	var open sync.WaitGroup
 	for i, goal := range goals {
+		open.Add(1)
+		settle := sync.OnceFunc(open.Done)
 		group.Go(func() (err error) {
-			verdicts[i], err = newFollower(w, goal, func(v verdict) { statuses.set(i, v) }).run(groupCtx)
-			if refused(err) {
-				verdicts[i] = failure("cannot be checked")
-			}
-			if verdicts[i].state == failed {
-				return &Error{Err: err, unready: []unreadyTarget{{goal.Target, verdicts[i]}}}
-			}
+			defer settle()
+			verdicts[i], err = w.follow(following, goal, func(v verdict) {
+				statuses.set(i, v)
+				if v.tolerated {
+					settle()
+				}
+			})
 			return err
 		})
 	}
+	open.Wait()
+	sleep(following, hold)
+	stopFollowing(errWaitOver)
 	if err = group.Wait(); err == nil {
 		return statuses.waited, nil
 	}
+	return true, w.waitError(ctx, err, goals, verdicts)
+}
+
+// errWaitOver stops the followers of tolerated goals.
+var errWaitOver = errors.New("the wait is over")
+
+// follow returns the last verdict on a goal, and an *Error if that is a failure.
+func (w Waiter) follow(ctx context.Context, goal Goal, onVerdict func(verdict)) (verdict, error) {
+	last, err := newFollower(w, goal, onVerdict).run(ctx)
+	if refused(err) {
+		last = failure("cannot be checked")
+	}
+	switch {
+	case last.state == failed:
+		return last, &Error{Err: err, unready: []unreadyTarget{{goal.Target, last}}}
+	case errors.Is(context.Cause(ctx), errWaitOver):
+		return last, nil
+	}
+	return last, err
+}
+
+// waitError names all that is not ready, after err has ended a wait.
+func (w Waiter) waitError(ctx context.Context, err error, goals []Goal, verdicts []verdict) *Error {
 	ended, failed := errors.AsType[*Error](err)
 	if !failed {
 		ended = &Error{Err: context.Cause(ctx)}
@@ -138,5 +177,5 @@ func (w Waiter) await(ctx context.Context, goals []Goal) (waited bool, err error
 		unseenAt := max(slices.IndexFunc(verdicts, func(v verdict) bool { return v.state == unseen }), 0)
 		ended.unready = []unreadyTarget{{goals[unseenAt].Target, waiting("could not be checked")}}
 	}
-	return true, ended
+	return ended
 }

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -23,10 +25,41 @@ func (r Rule) Unmet(object *unstructured.Unstructured) (string, error) {
 		return "is being deleted", nil
 	case r.Type == Condition:
 		return r.unmetCondition(object), nil
+	case r.Type == JSONPath && readsStatus(r.subject) && isBehind(object):
+		return "has a status only for an earlier generation", nil
 	case r.Type == JSONPath:
 		return r.unmetPath(object)
 	}
 	return "", nil
+}
+
+// readsStatus reports whether a path leads into the status, other than to its generation.
+func readsStatus(path string) bool {
+	field, inStatus := strings.CutPrefix(strings.TrimLeft(path, "{$."), "status.")
+	return inStatus && !strings.HasPrefix(field, "observedGeneration")
+}
+
+func isBehind(object *unstructured.Unstructured) bool {
+	observed, known := ObservedGeneration(object)
+	return known && observed < object.GetGeneration()
+}
+
+// ObservedGeneration returns the generation that an object's status is about, if it names one.
+func ObservedGeneration(object *unstructured.Unstructured) (generation int64, known bool) {
+	status, _ := object.Object["status"].(map[string]any)
+	return generationIn(status)
+}
+
+// generationIn also takes a string, which is what Argo Rollouts writes.
+func generationIn(fields map[string]any) (generation int64, known bool) {
+	switch value := fields["observedGeneration"].(type) {
+	case int64:
+		return value, true
+	case string:
+		parsed, err := strconv.ParseInt(value, 10, 64)
+		return parsed, err == nil
+	}
+	return 0, false
 }
 
 func (r Rule) unmetCondition(object *unstructured.Unstructured) string {
@@ -80,6 +113,8 @@ type StatusCondition struct {
 	Type, Status, Reason, Message string
 	// Stale is set if the condition, or else the status, names an earlier generation than the object's.
 	Stale bool
+	// Since is its lastTransitionTime, or zero.
+	Since time.Time
 }
 
 // String gives the condition as in "Ready=False: Failover: no primary".
@@ -96,13 +131,16 @@ func Conditions(object *unstructured.Unstructured) []StatusCondition {
 	for _, entry := range entries {
 		fields, _ := entry.(map[string]any)
 		text := func(key string) string { value, _ := fields[key].(string); return value }
-		observed, known, _ := unstructured.NestedInt64(fields, "observedGeneration")
+		observed, known := generationIn(fields)
 		if !known {
-			observed, known, _ = unstructured.NestedInt64(object.Object, "status", "observedGeneration")
+			observed, known = ObservedGeneration(object)
 		}
+		since, _ := time.Parse(time.RFC3339, text("lastTransitionTime"))
 		if text("type") != "" {
-			conditions = append(conditions,
-				StatusCondition{text("type"), text("status"), text("reason"), text("message"), known && observed < object.GetGeneration()})
+			conditions = append(conditions, StatusCondition{
+				Type: text("type"), Status: text("status"), Reason: text("reason"), Message: text("message"),
+				Stale: known && observed < object.GetGeneration(), Since: since,
+			})
 		}
 	}
 	return conditions

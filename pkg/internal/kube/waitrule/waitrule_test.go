@@ -12,10 +12,10 @@ import (
 func widget(t testing.TB) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
 	if err := object.UnmarshalJSON([]byte(`{"kind": "Widget", "metadata": {"generation": 2}, "status": {
-		"phase": "Issued", "token": "a=b", "replicas": 3, "none": null, "observedGeneration": 1, "conditions": [
+		"phase": "Issued", "token": "a=b", "replicas": 3, "none": null, "observedGeneration": 2, "conditions": [
 			{"type": "Ready", "status": "True", "observedGeneration": 2},
 			{"type": "Synced", "status": "False", "reason": "Lag", "message": "5 s behind", "observedGeneration": 2},
-			{"type": "Old", "status": "True"}, "junk"]}}`)); err != nil {
+			{"type": "Old", "status": "True", "observedGeneration": 1}, "junk"]}}`)); err != nil {
 		t.Fatal(err)
 	}
 	return object
@@ -57,6 +57,29 @@ func TestUnmet(t *testing.T) {
 		}
 		if unmet, _ := rule.Unmet(nil); (unmet == "") != (rule.Type == Delete) {
 			t.Errorf("%s: of an absent object, got %q", written, unmet)
+		}
+	}
+}
+
+func TestStatusOfAnEarlierGenerationMeetsNoRule(t *testing.T) {
+	for observed, stale := range map[any]bool{int64(1): true, "1": true, int64(2): false, "2": false, "5d9c7b": false, nil: false} {
+		object := &unstructured.Unstructured{Object: map[string]any{
+			"metadata": map[string]any{"generation": int64(2)},
+			"status": map[string]any{
+				"observedGeneration": observed, "phase": "Healthy", "conditions": []any{map[string]any{"type": "Healthy", "status": "True"}},
+			},
+		}}
+		for written, readsStatus := range map[string]bool{
+			"condition=Healthy": true, "jsonpath={.status.phase}=Healthy": true, "jsonpath=status.phase": true,
+			"jsonpath={.metadata.generation}=2": false,
+		} {
+			rule, err := Parse(spec.WaitRule{Kind: "Rollout", For: written})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if unmet, err := rule.Unmet(object); err != nil || (unmet != "") != (stale && readsStatus) {
+				t.Errorf("%s with the observedGeneration %#v: got %q, %v", written, observed, unmet, err)
+			}
 		}
 	}
 }
