@@ -99,7 +99,7 @@ func (c command) addTo(root *cobra.Command, s *session) {
 		if err := s.start(c, cmd); err != nil {
 			return err
 		}
-		return c.options.run(cmd.Context(), s, args)
+		return s.traced(cmd.Context(), func(ctx context.Context) error { return c.options.run(ctx, s, args) })
 	}
 	parent.AddCommand(cmd)
 }

@@ -33,6 +33,7 @@ type globalFlags struct {
 	quiet, debug   bool
 	logLevel       string
 	color, noColor bool
+	tracing        bool
 }
 
 func (g *globalFlags) addTo(flags *pflag.FlagSet) {
@@ -63,6 +64,7 @@ func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 		"how often to ask a repository again after a failure; a negative `number` leaves the default")
 	flags.BoolVar(&g.allowNoMatch, "allow-no-matching-release", false, "exit 0 instead of 3 if no release matches")
 	flags.BoolVar(&g.plainHTTP, "oci-plain-http", false, "reach OCI registries without TLS")
+	flags.BoolVar(&g.tracing, "otel-tracing", false, "export a trace of the run, as OpenTelemetry's OTEL_ variables say")
 	addNoEffectFlags(flags, globalNoEffectFlags...)
 }
 
@@ -70,6 +72,7 @@ func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 func (g *globalFlags) resolve(flags *pflag.FlagSet) error {
 	for flag, variable := range map[string]string{
 		"debug": "HELMFILE_DEBUG", "quiet": "HELMFILE_QUIET", "log-level": "HELMFILE_LOG_LEVEL", "interactive": "HELMFILE_INTERACTIVE",
+		"otel-tracing": "HELMFILE_OTEL_TRACING",
 	} {
 		if value := os.Getenv(variable); value != "" && !flags.Changed(flag) && flags.Lookup(flag).Value.Set(value) != nil {
 			return fmt.Errorf("%s is %q; set it to true or false", variable, value)

@@ -51,6 +51,7 @@ var noEffectVariables = [][2]string{
 	{"HELMFILE_KUSTOMIZE_BINARY", builtIn},
 	{"HELMFILE_TEMPDIR", "only `unittest` writes temporary values files, and TMPDIR says where"},
 	{"HELMFILE_AWS_SDK_LOG_LEVEL", "the AWS SDK's log would print credentials unmasked"},
+	{"HELMFILE_OTEL_METRICS_PER_RELEASE", "helmright exports no metrics, and its trace has a span for each release"},
 	{"HELMFILE_GO_YAML_V3", "files are always read as helmfile 1.x reads them by default"},
 	{"HELMFILE_DISABLE_RUNNER_UNIQUE_ID", "lines name their release, not a runner"},
 	{"HELMFILE_USE_HELM_STATUS_TO_CHECK_RELEASE_EXISTENCE", "helmright reads Helm's records itself"},

@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"strconv"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -95,7 +96,11 @@ func (r *releaseFlags) addTracking(flags *pflag.FlagSet) {
 	flags.IntVar(&tracking.Timeout, "track-timeout", 0, "`seconds` that --track-mode kubedog waits (default 300)")
 	flags.BoolVar(&tracking.Logs, "track-logs", false, "with --track-mode kubedog, print the logs of the release's pods")
 	flags.BoolVar(&tracking.FailedLogs, "track-failed-logs", false, "with --track-mode kubedog, print the logs of pods that fail")
-	flags.BoolVar(&tracking.FailOnError, "track-fail-on-error", false, "with --track-mode kubedog, fail a release whose rollout fails")
+	flags.BoolFunc("track-fail-on-error", "with --track-mode kubedog, =false makes a failed rollout a warning", func(text string) error {
+		fails, err := strconv.ParseBool(text)
+		tracking.FailOnError = &fails
+		return err
+	})
 }
 
 func (r *releaseFlags) addValues(flags *pflag.FlagSet) {

@@ -14,6 +14,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy"
 	"github.com/helmright/helmright/pkg/internal/source/remote"
 	"github.com/helmright/helmright/pkg/internal/source/secrets"
+	"github.com/helmright/helmright/pkg/internal/tracing"
 )
 
 // Streams are the standard streams of a run.
@@ -30,6 +31,8 @@ type Backends struct {
 	Secrets secrets.Backend
 	// Remote wraps go-getter.
 	Remote remote.Getter
+	// ExportTrace wraps OpenTelemetry's SDK. Its console exporter writes to the given writer.
+	ExportTrace func(context.Context, tracing.Trace, io.Writer) error
 	// RedirectLog, if set, is given a writer for what Helm prints to the process's standard logger.
 	RedirectLog func(io.Writer)
 }

@@ -11,9 +11,11 @@ import (
 
 // Tracking holds the --track flags.
 type Tracking struct {
-	Mode                          string
-	Timeout                       int
-	Logs, FailedLogs, FailOnError bool
+	Mode             string
+	Timeout          int
+	Logs, FailedLogs bool
+	// FailOnError is nil unless the flag is given.
+	FailOnError *bool
 }
 
 func (t Tracking) check() error {
@@ -27,7 +29,7 @@ func (t Tracking) check() error {
 func (t Tracking) settings() health {
 	return health{
 		TrackMode: t.Mode, TrackTimeout: unlessZero(t.Timeout),
-		TrackLogs: unlessZero(t.Logs), TrackFailedLogs: unlessZero(t.FailedLogs), TrackFailOnError: unlessZero(t.FailOnError),
+		TrackLogs: unlessZero(t.Logs), TrackFailedLogs: unlessZero(t.FailedLogs), TrackFailOnError: t.FailOnError,
 	}
 }
 
@@ -40,16 +42,18 @@ func unlessZero[T comparable](value T) *T {
 }
 
 // resolveHealth leaves WaitFor to resolveWaitRules.
-func (h *health) resolveHealth() spec.Health {
+func (s *settings) resolveHealth() spec.Health {
 	result := spec.Health{
-		TrackTimeout: secondsOrZero(h.TrackTimeout), FailAfter: secondsOrZero(h.FailAfter),
-		TrackLogs: isTrue(h.TrackLogs), TrackFailedLogs: isTrue(h.TrackFailedLogs), TrackFailOnError: isTrue(h.TrackFailOnError),
-		TrackKinds: h.TrackKinds, SkipKinds: h.SkipKinds,
+		TrackTimeout: secondsOrZero(s.TrackTimeout), FailAfter: secondsOrZero(s.FailAfter),
+		TrackLogs: isTrue(s.TrackLogs), TrackFailedLogs: isTrue(s.TrackFailedLogs),
+		IgnoreFailedJobs: s.WaitForJobs != nil && !*s.WaitForJobs,
+		TrackKinds:       s.TrackKinds, SkipKinds: s.SkipKinds,
 	}
-	if mode := spec.TrackMode(h.TrackMode); mode == spec.TrackLegacy || mode == spec.TrackKubedog {
+	if mode := spec.TrackMode(s.TrackMode); mode == spec.TrackLegacy || mode == spec.TrackKubedog {
 		result.TrackMode = mode
 	}
-	for _, resource := range h.TrackResources {
+	result.TrackFailOnError = isTrue(s.TrackFailOnError) || s.TrackFailOnError == nil && result.TrackMode == spec.TrackKubedog
+	for _, resource := range s.TrackResources {
 		result.TrackResources = append(result.TrackResources, spec.TrackResource(resource))
 	}
 	return result

@@ -17,6 +17,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helmfile/selector"
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/tracing"
 )
 
 // The limits on `helmfiles`.
@@ -94,7 +95,7 @@ func (f *file) load(ctx context.Context) error {
 	return cmp.Or(errs...)
 }
 
-func (f *file) loadOwn(ctx context.Context) error {
+func (f *file) loadOwn(ctx context.Context) (err error) {
 	switch {
 	case f.folder:
 		return f.listFolder()
@@ -111,6 +112,8 @@ func (f *file) loadOwn(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	defer f.run.evaluating.Release(1)
+	_, span := tracing.Start(ctx, "file", f.name())
+	defer func() { span.End(err) }()
 	if err := f.evaluate(ctx); err != nil || f.Skipped {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/tracing"
 )
 
 // forEachRelease does work for the releases in parallel. It returns the results in order, or every error.
@@ -22,7 +23,9 @@ func forEachRelease[T any](ctx context.Context, releases []*spec.Release, limit 
 		if ctx.Err() != nil {
 			return nil
 		}
+		_, span := tracing.Start(ctx, "release", release.ID.String())
 		results[i], err = work(release)
+		span.End(err)
 		if err != nil {
 			return fmt.Errorf("release %s: %w", release.ID, err)
 		}

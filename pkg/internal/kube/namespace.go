@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -51,6 +52,8 @@ func (c *Cluster) Contents(ctx context.Context, apis *APIs, namespace string) ([
 	if len(apis.down) > 0 {
 		return nil, fmt.Errorf("the API group %s is not answering", slices.Min(slices.Collect(maps.Keys(apis.down))))
 	}
+	// The server would warn of each deprecated kind that is listed here, whether or not anybody uses it.
+	ctx = WithLog(ctx, slog.New(slog.DiscardHandler))
 	var (
 		mu       sync.Mutex
 		contents []Content

@@ -126,6 +126,11 @@ func (m *Masker) Mask(text string) string {
 	return m.replace(text, 0, func(string) string { return Placeholder })
 }
 
+// MaskAlways is Mask for what is sent elsewhere. Reveal is only about what the user sees.
+func (m *Masker) MaskAlways(text string) string {
+	return replaceSpans(text, m.find(text, 0), func(string) string { return Placeholder })
+}
+
 // MaskName is Mask for the name of an object or a field. It hides only values from
 // a secret source that cannot be an ordinary word, so a name survives a user name that equals it.
 func (m *Masker) MaskName(name string) string {

@@ -15,6 +15,9 @@ type Health struct {
 	SkipKinds      []string
 	TrackResources []TrackResource
 
+	// IgnoreFailedJobs is set by a written `waitForJobs: false`. Without it, a new Job that has failed fails a wait.
+	IgnoreFailedJobs bool
+
 	WaitFor []WaitRule
 	// FailAfter is how long a pod of the new revision may keep failing. Zero means until the timeout.
 	FailAfter time.Duration

@@ -22,6 +22,8 @@ var notReady = Rule{"not-ready", plan.Warn, func(_ *plan.Plan, step plan.Step) [
 		return nil
 	case health.Status == "":
 		return found("", "unchanged, and its health is unknown: %s", health.Cause)
+	case health.Broken:
+		return found("`apply` waits for it, and fails unless it becomes ready", "unchanged, but not ready: %s", health.Cause)
 	case health.Status == report.Missing:
 		return found("`apply --drift` restores the release's deleted objects", "unchanged, but not ready: %s", health.Cause)
 	default:

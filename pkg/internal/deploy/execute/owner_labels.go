@@ -38,7 +38,7 @@ func (r *releaseRun) keepWithOwnerLabels(ctx context.Context) error {
 			return fmt.Errorf("store its protectData: %w", err)
 		}
 	}
-	return r.settle()
+	return r.settle(ctx)
 }
 
 func (r *releaseRun) setOwnerLabels(writer *action.Writer) error {

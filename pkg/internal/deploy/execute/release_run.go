@@ -14,6 +14,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/lease"
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/tracing"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -71,6 +72,8 @@ func (r *releaseRun) removes() bool { return r.run.plan.Mode.Removes(r.step) }
 // ctx ends at a signal.
 func (r *releaseRun) carryOut(ctx context.Context, changedAt time.Time) Outcome {
 	defer r.run.Progress.Done(r.step.Name)
+	ctx, span := tracing.Start(ctx, "release", r.step.Name)
+	defer func() { span.End(r.outcome.Err) }()
 	if !r.step.Decision.Suspended && !r.removes() {
 		r.changedAt = changedAt
 	}
@@ -147,7 +150,7 @@ func (r *releaseRun) do(ctx context.Context, op operation) error {
 		r.state.postHooksRan = true
 		return r.runPostHooks(ctx)
 	case settle:
-		return r.settle()
+		return r.settle(ctx)
 	}
 	// Hooks and prompts end with the Lease too.
 	ctx, stop := context.WithCancelCause(ctx)
@@ -175,11 +178,14 @@ func (r *releaseRun) do(ctx context.Context, op operation) error {
 }
 
 // settle ends the run of a release that gets no new revision.
-func (r *releaseRun) settle() error {
+func (r *releaseRun) settle(ctx context.Context) error {
 	settled := unwritten(r.step, report.Succeeded, "")
 	r.outcome.Result, r.outcome.Reason = settled.Result, settled.Reason
 	r.state.ended = true
-	return r.updateNamespace()
+	if err := r.updateNamespace(); err != nil {
+		return err
+	}
+	return r.awaitUnchanged(ctx)
 }
 
 // replan plans the release again, since the cluster or the release has changed.

@@ -74,6 +74,8 @@ type DroppedAPI struct {
 type Health struct {
 	Status report.Health
 	Cause  string
+	// Broken is set if the release has `wait`, and one of its objects serves nobody. A run then waits for it.
+	Broken bool
 }
 
 // Preflight is what the dry run of a step has shown.

@@ -220,6 +220,7 @@ type droppedAPI struct {
 type health struct {
 	Status string `json:"status,omitzero"`
 	Cause  string `json:"cause,omitzero"`
+	Broken bool   `json:"broken,omitzero"`
 }
 
 type preflight struct {

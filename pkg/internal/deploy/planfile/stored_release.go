@@ -93,6 +93,7 @@ type healthOptions struct {
 	TrackTimeout     time.Duration   `json:"trackTimeout,omitzero"`
 	TrackLogs        bool            `json:"trackLogs,omitzero"`
 	TrackFailedLogs  bool            `json:"trackFailedLogs,omitzero"`
+	IgnoreFailedJobs bool            `json:"ignoreFailedJobs,omitzero"`
 	TrackFailOnError bool            `json:"trackFailOnError,omitzero"`
 	TrackKinds       []string        `json:"trackKinds,omitzero"`
 	SkipKinds        []string        `json:"skipKinds,omitzero"`

@@ -13,6 +13,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/unused"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/tracing"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -50,6 +51,8 @@ func (p *Planner) draftOne(ctx context.Context, from draft, history *storage.His
 
 // build drafts the release from scratch. What goes wrong is left in the draft.
 func (d *drafter) build(ctx context.Context) draft {
+	ctx, span := tracing.Start(ctx, "plan", d.Name)
+	defer func() { span.End(d.err) }()
 	d.fail(d.run(ctx))
 	d.judge(d.planner.Settings)
 	d.fail(d.learnStoredSecrets(ctx))

@@ -151,7 +151,7 @@ func (d *drafter) inspectUnchanged(ctx context.Context) error {
 	case err != nil:
 		d.Facts.Health = &plan.Health{Cause: err.Error()}
 	case health.Health != report.Ready:
-		d.Facts.Health = &plan.Health{Status: health.Health, Cause: health.Cause}
+		d.Facts.Health = &plan.Health{Status: health.Health, Cause: health.Cause, Broken: helm.WaitsForRollout(options) && len(health.Broken) > 0}
 	}
 	return nil
 }

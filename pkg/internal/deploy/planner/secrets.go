@@ -32,9 +32,9 @@ func (d *drafter) noteUncompared(streams ...string) {
 }
 
 // learnUncomparedSecrets has the Secrets that are in no diff masked too, since their data may show up in any release's.
-// A run that changes nothing prints none, and saves the time.
+// A run in which all is unchanged and ready prints none, and saves the time.
 func learnUncomparedSecrets(drafts ...draft) {
-	if !slices.ContainsFunc(drafts, func(d draft) bool { return d.Writes() || d.failed() }) {
+	if !slices.ContainsFunc(drafts, func(d draft) bool { return d.Writes() || d.failed() || d.Facts.Health != nil }) {
 		return
 	}
 	for _, d := range drafts {

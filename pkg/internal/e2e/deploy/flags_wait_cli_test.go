@@ -26,9 +26,10 @@ func TestFlagsOfATrackedRolloutThatNeverEnds(t *testing.T) {
 	e.Chart(clitest.Deployment)
 	e.Web("")
 	tracked := e.WithFlags("--track-mode", "kubedog", "--track-timeout", "1")
-	tracked.Run(0, "sync").Says("Warning", "timed out after 1s")
+	tracked.Run(0, "sync", "--track-fail-on-error=false").Says("Warning", "timed out after 1s")
 	tracked.Run(1, "sync", "--track-fail-on-error").Says("timed out after 1s")
-	e.Equal("history", e.History("web"), "deployed failed")
+	tracked.Run(1, "sync").Says("timed out after 1s")
+	e.Equal("history", e.History("web"), "deployed failed failed")
 }
 
 func TestFlagsThatShowLogsOfARollout(t *testing.T) {

@@ -27,7 +27,7 @@ func TestWaitRuleThatMatchesNothingStopsTheRunUnlessItIsADefault(t *testing.T) {
 	e.RunWithoutWrites(1, "apply").Says("matches no object")
 }
 
-func TestUnchangedReleaseThatIsNotReadyGetsAWarning(t *testing.T) {
+func TestUnchangedReleaseThatIsNotReadyIsCheckedOnlyIfItWaits(t *testing.T) {
 	e := clitest.NewLive(t)
 	e.Chart(clitest.Workload("Deployment", "sick", testnode.Missing, ""))
 	e.Web("")
@@ -38,9 +38,10 @@ func TestUnchangedReleaseThatIsNotReadyGetsAWarning(t *testing.T) {
 
 	e.Web("wait: true")
 	testcluster.Eventually(t, "the warning", func() bool {
-		row := e.RunWithoutWrites(0, "apply", "--report", "json").Rows()["web"]
+		row := e.RunWithoutWrites(0, "diff", "--report", "json").Rows()["web"]
 		return row.Result == "unchanged" && len(row.Warnings) == 1 && strings.Contains(row.Warnings[0], "ImagePullBackOff")
 	})
+	e.RunWithoutWrites(1, "apply", "--timeout", "2").Says("ImagePullBackOff", "timed out after 2s")
 	e.AsTenant(`{apiGroups: [""], resources: [secrets], verbs: [get, list]}`).Run(0, "diff").NeverSays("Warning")
 }
 

@@ -141,10 +141,10 @@ func TestKubedogMode(t *testing.T) {
 	e.Run(0, "apply").Says("well-0/main: output of main in well-0").NeverSays("Warning", "output of main in sick-")
 	e.Equal("ready pods", e.Field("statefulsets", "well", "status.readyReplicas"), "1")
 
-	e.Web("trackMode: kubedog, trackFailedLogs: true, failAfter: 1")
+	e.Web("trackMode: kubedog, trackFailedLogs: true, failAfter: 1, trackFailOnError: false")
 	e.Run(0, "sync").Says("Warning", "output of main in sick-", "trackFailOnError").NeverSays("web: Error: ", "output of main in well-")
-	for _, strict := range []string{"trackFailOnError", "wait"} {
-		e.Web("trackMode: kubedog, trackTimeout: 1, " + strict + ": true")
+	for _, strict := range []string{"", "trackFailOnError: false, wait: true"} {
+		e.Web("trackMode: kubedog, trackTimeout: 1, " + strict)
 		e.Run(1, "sync").Says("timed out after 1s")
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
+	"github.com/helmright/helmright/pkg/internal/tracing"
 )
 
 // startedHook is a hook and the objects that stand for it in the cluster.
@@ -45,7 +46,9 @@ func (w hookRunner) run(ctx context.Context, record *storage.Record, event relea
 	var failure error
 	for _, hook := range record.Hooks.On(event) {
 		started := startedHook{Hook: hook}
+		_, span := tracing.Start(w.Interrupt, "hook", fmt.Sprintf("%s %s %s", event, hook.Kind, hook.Name))
 		failure = w.runHook(ctx, record, &started)
+		span.End(failure)
 		if failure == nil {
 			passed = append(passed, started)
 			continue

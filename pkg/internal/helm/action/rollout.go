@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/kube"
@@ -35,7 +38,7 @@ func (a *attempt) awaitRollout(ctx context.Context) error {
 	if len(tracked) > 0 {
 		timeout = min(timeout, cmp.Or(health.TrackTimeout, timeout))
 	}
-	goals = append(wait.Merge(wait.ReadyGoals(a.Options, targets), tracked), goals...)
+	goals = append(wait.Merge(a.readyGoals(targets, goals), tracked), goals...)
 	if err := a.awaitGoals(ctx, timeout, goals); err != nil || health.TrackMode == spec.TrackLegacy {
 		return err
 	}
@@ -45,14 +48,62 @@ func (a *attempt) awaitRollout(ctx context.Context) error {
 	return nil
 }
 
-func (a *attempt) awaitGoals(ctx context.Context, timeout time.Duration, goals []wait.Goal) error {
+// readyGoals returns the goals of `wait`, and those that keep it from passing what this write has broken.
+// A custom resource that has a waitFor rule is judged by that, and not by what it was before.
+func (a *attempt) readyGoals(targets []wait.Target, rules []wait.Goal) []wait.Goal {
+	goals := wait.ReadyGoals(a.Options, targets)
+	if a.Options.Health.TrackMode == spec.TrackLegacy {
+		return goals
+	}
+	updates := wait.Without(wait.UpdateGoals(a.updates()), rules)
+	if a.Options.Helm4 {
+		goals = append(goals, updates...)
+	} else {
+		goals = wait.Merge(goals, updates)
+	}
+	if !a.Options.WaitForJobs && !a.Options.Health.IgnoreFailedJobs {
+		goals = append(goals, wait.JobFailureGoals(a.newJobs())...)
+	}
+	return goals
+}
+
+// updates lists the objects as they were before the write.
+func (a *attempt) updates() []wait.Update {
+	var updates []wait.Update
+	for i, object := range a.wanted {
+		if a.live[i] == nil {
+			continue
+		}
+		update := wait.Update{Target: wait.TargetOf(object), Before: a.live[i]}
+		good, wasGood := a.stored.good[object.Key()]
+		changes := func(tried kube.Object) bool { return !reflect.DeepEqual(tried.Body["spec"], good.Body["spec"]) }
+		if wasGood && slices.ContainsFunc(a.stored.tried[object.Key()], changes) {
+			update.TriedSince = a.history.SinceLastGood()[1].Info.LastDeployed.Time
+		}
+		updates = append(updates, update)
+	}
+	return updates
+}
+
+// newJobs lists the Jobs that the last good revision lacks, or has with other pods. The failure of an older Job is not this write's.
+func (a *attempt) newJobs() []wait.Target {
+	template := func(job kube.Object) any {
+		found, _, _ := unstructured.NestedFieldNoCopy(job.Body, "spec", "template")
+		return found
+	}
+	return wait.TargetsOf(slices.DeleteFunc(a.present(), func(object kube.Object) bool {
+		return object.Kind != "Job" || reflect.DeepEqual(template(a.stored.good[object.Key()]), template(object))
+	}))
+}
+
+func (w *Writer) awaitGoals(ctx context.Context, timeout time.Duration, goals []wait.Goal) error {
 	if len(goals) == 0 {
 		return nil
 	}
-	return a.wait(ctx, timeout, func(ctx context.Context, waiter wait.Waiter) error { return waiter.Until(ctx, goals) })
+	return w.wait(ctx, timeout, func(ctx context.Context, waiter wait.Waiter) error { return waiter.Until(ctx, goals) })
 }
 
-// track is the wait of trackMode kubedog alone. As in helmfile, its failure is a warning unless the file says trackFailOnError.
+// track is the wait of trackMode kubedog alone. With `trackFailOnError: false`, its failure is a warning.
 func (a *attempt) track(ctx context.Context, goals []wait.Goal) error {
 	earlier := a.Diagnosis
 	err := a.awaitGoals(ctx, cmp.Or(a.Options.Health.TrackTimeout, spec.DefaultTimeout), goals)
@@ -60,7 +111,7 @@ func (a *attempt) track(ctx context.Context, goals []wait.Goal) error {
 		return err
 	}
 	a.Diagnosis = earlier
-	a.Log.Warn(fmt.Sprintf("%v; trackFailOnError would make this a failure", err))
+	a.Log.Warn(fmt.Sprintf("%v; this is no failure, because trackFailOnError is false", err))
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
+	"github.com/helmright/helmright/pkg/internal/tracing"
 )
 
 const crdTimeout = time.Minute
@@ -26,7 +27,9 @@ func (w *Writer) wait(ctx context.Context, timeout time.Duration, until func(con
 	defer stop(nil)
 	defer context.AfterFunc(w.Interrupt, func() { stop(w.interrupted()) })()
 
+	_, span := tracing.Start(w.Interrupt, "wait", w.ID.Name)
 	err := until(bounded, w.waiter())
+	span.End(err)
 	if failed, ok := errors.AsType[*wait.Error](err); ok && ctx.Err() == nil && w.interrupted() == nil {
 		w.Diagnosis = append(w.Diagnosis, w.waiter().Explain(ctx, failed)...)
 	}

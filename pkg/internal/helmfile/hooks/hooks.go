@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/tracing"
 )
 
 // stopGrace is how long a hook has to end after it is asked to, and how long
@@ -60,11 +61,13 @@ func (r Runner) Fire(ctx context.Context, id spec.ID, hooks []spec.Hook, event s
 		}
 		ran = true
 		title := fmt.Sprintf("%s hook %s", event, hook.Name)
+		_, span := tracing.Start(ctx, "hook", fmt.Sprintf("%s %s", event, hook.Name))
 		command, err := hook.Command(ctx, event, failure)
 		if err == nil {
 			log.Debug("Running " + title + ".")
 			err = r.run(ctx, id, command, &transcript{log: log, title: title, show: hook.ShowLogs})
 		}
+		span.End(err)
 		if err != nil {
 			return true, fmt.Errorf("%s (%s): %w", title, hook.Source, err)
 		}
