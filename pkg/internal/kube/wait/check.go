@@ -101,7 +101,9 @@ func (w Waiter) checkGoal(ctx context.Context, goal Goal) (verdict, error) {
 // keepsFailing does not count a pod that runs again after a single restart.
 func (s relatedObjects) keepsFailing(pod *corev1.Pod, since time.Time) bool {
 	restartsOften := slices.ContainsFunc(containersOf(pod), func(c corev1.ContainerStatus) bool { return c.RestartCount > 1 })
-	return slices.ContainsFunc(s.faultsOf(pod, since), func(fault cause) bool { return fault.pod != "" && (!fault.restarted || restartsOften) })
+	return slices.ContainsFunc(s.faultsOf(pod, since), func(fault cause) bool {
+		return fault.pod != "" && (!fault.restarted || restartsOften)
+	})
 }
 
 // hasNoReadyPod reports whether a workload lacks a ready pod of its present revision, or a Pod is not ready.
