@@ -54,6 +54,7 @@ working tree. It renders both sides, to learn what is secret, and masks that.`,
 	flags.StringArrayVar(&o.report.files, "report-file", nil,
 		"also write the comparison to this `path`, ending in .json, .md or .txt (repeatable)")
 	addShowSecretsFlag(flags)
+	addSkipSecretsFlag(flags)
 	addOfflineConcurrencyFlag(flags, &o.concurrency)
 	completeWith(cmd, reportFlag, ui.ComparisonForms())
 	// This fails only for a flag that does not exist.

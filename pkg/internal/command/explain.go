@@ -27,6 +27,7 @@ func (o *explainOptions) define() *cobra.Command {
 	flags := cmd.Flags()
 	o.releases.addValues(flags)
 	addShowSecretsFlag(flags)
+	addSkipSecretsFlag(flags)
 	return cmd
 }
 

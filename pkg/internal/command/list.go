@@ -9,30 +9,34 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/inspect"
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/ui"
 )
 
 type listOptions struct {
 	releases releaseFlags
-	output   string
+	listing  listingFlags
 }
 
 func (o *listOptions) define() *cobra.Command {
 	cmd := &cobra.Command{
 		Short: "List the releases that the files declare, without a cluster",
 		Example: `  helmright -e production list
-  helmright -l tier=backend list --output json`,
+  helmright -l tier=backend list --report json`,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.output, "output", "table", "`form` of the list: table or json")
+	o.listing.addTo(cmd)
 	flags.BoolVar(&o.releases.skipPrepare, "skip-charts", false, "run no prepare or cleanup hooks; list never fetches charts")
-	completeWith(cmd, "output", []string{"table", "json"})
 	addNoEffectFlags(flags, noEffectFlag{name: "keep-temp-dir", reason: noTempFiles})
 	return cmd
 }
 
 func (o *listOptions) run(ctx context.Context, s *session, _ []string) error {
-	if !slices.Contains([]string{"", "table", "json"}, o.output) {
-		s.log.Warn(fmt.Sprintf("--output %q is neither table nor json, so as in helmfile this is the table.", o.output))
+	if !slices.Contains([]string{"", "table", "json"}, o.listing.output) {
+		s.log.Warn(fmt.Sprintf("--output %q is neither table nor json, so as in helmfile this is the table.", o.listing.output))
+		o.listing.output = ""
+	}
+	if err := o.listing.check(); err != nil {
+		return err
 	}
 	stages, err := s.loadStages(ctx, o.releases, s.command.fileMode())
 	if err != nil {
@@ -53,5 +57,7 @@ func (o *listOptions) run(ctx context.Context, s *session, _ []string) error {
 	if len(inspectors) == 0 {
 		return nil
 	}
-	return s.withAllPrepared(ctx, o.releases, spec.Stages{prepared}, func() error { return inspect.List(inspectors, o.output == "json") })
+	return s.withAllPrepared(ctx, o.releases, spec.Stages{prepared}, func() error {
+		return inspect.List(inspectors, o.listing.form() == ui.JSON)
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy"
 	"github.com/helmright/helmright/pkg/internal/inspect"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
+	"github.com/helmright/helmright/pkg/internal/ui"
 )
 
 var updateLevels = []string{string(charts.Patch), string(charts.Minor), string(charts.Major)}
@@ -30,19 +31,21 @@ With --write, a version is changed where it is written, and the lock file
 follows. A range stays as it is, and only its entry in the lock file moves.`,
 		Example: `  helmright outdated
 
-  # Take the newest version that keeps the major number
-  helmright outdated --write --level minor
+  # Move what nothing breaks, and print the text of the pull request
+  helmright outdated --check --write --report markdown
 
   # In a scheduled job: exit 2 if anything is behind
-  helmright outdated --detailed-exitcode --output json`,
+  helmright outdated --detailed-exitcode --report json`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.level, "level", string(charts.Major), "largest `step` to take: patch, minor or major")
 	flags.BoolVar(&o.Policy.Devel, "devel", false, "count prereleases for every release")
 	flags.BoolVar(&o.Write, "write", false, "change the versions in the release files and lock files")
+	flags.BoolVar(&o.Check, "check", false, "render each newer chart with the release's values, and say what it would break")
+	addSkipSecretsFlag(flags)
 	flags.BoolVar(&o.detailedExitCode, "detailed-exitcode", false, "exit 2 if a release is listed and nothing failed")
 	flags.IntVar(&o.Concurrency, "concurrency", 0, "most charts to look up at a time; 0 is no limit")
-	o.listing.addTo(cmd)
+	o.listing.addTo(cmd, string(ui.Markdown))
 	completeWith(cmd, "level", updateLevels)
 	return cmd
 }
@@ -58,12 +61,18 @@ func (o *outdatedOptions) run(ctx context.Context, s *session, _ []string) error
 	if err != nil {
 		return err
 	}
-	o.Policy.Level, o.SkipRefresh, o.LoadOthers = charts.Level(o.level), s.global.skipRefresh, s.otherEnvironments(files)
+	o.Policy.Level = charts.Level(o.level)
+	o.SkipRefresh = s.global.skipRefresh
+	o.LoadOthers = s.otherEnvironments(files)
 	var rows []inspect.OutdatedRelease
 	err = s.withPrepared(ctx, releaseFlags{}, &files.State, func() (err error) {
 		in := s.inspector(files)
 		rows, err = in.Outdated(ctx, o.OutdatedOptions)
-		return errors.Join(err, printListing(s, o.listing, rows, in.PrintOutdated))
+		text := in.PrintOutdated
+		if o.listing.form() == ui.Markdown {
+			text = in.PrintOutdatedMarkdown
+		}
+		return errors.Join(err, printListing(s, o.listing, rows, text))
 	})
 	if err == nil && o.detailedExitCode && len(rows) > 0 {
 		return &exitError{code: exitChanges, err: deploy.ErrReported}

@@ -102,6 +102,7 @@ func (s *session) newSources() *sources {
 		cache:   &cache.Cache{Dir: cache.DefaultDir(), Log: s.log},
 		secrets: &secrets.Store{Backend: s.backends.Secrets, Masker: s.masker},
 	}
+	from.secrets.Skip, from.secrets.MaySkip = s.skipsSecrets()
 	from.remote = &remote.Fetcher{Get: s.backends.Remote, Cache: from.cache, Log: s.log, Retries: s.global.retries()}
 	from.charts = &charts.Resolver{
 		Cache: from.cache, Log: s.log, Mask: s.masker.Add, HoldsSecret: s.masker.HoldsSourced,

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -40,12 +41,16 @@ func (o *templateOptions) define() *cobra.Command {
 	flags.StringVar(&o.OutputDirTemplate, "output-dir-template", "",
 		"`template` of each release's folder (default "+inspect.DefaultOutputDirTemplate+")")
 	flags.BoolVar(&o.ReleaseName, "release-name", false, "put the files in one more folder, named after the release")
+	addSkipSecretsFlag(flags)
 	addOfflineConcurrencyFlag(flags, &o.Concurrency)
 	addNoEffectFlags(flags, skipCleanupFlag)
 	return cmd
 }
 
 func (o *templateOptions) run(ctx context.Context, s *session, _ []string) error {
+	if skips, _ := s.skipsSecrets(); skips && o.validate {
+		return errors.New("--validate reaches a cluster, and --skip-secrets is only for looking at the files; leave one of them out")
+	}
 	return s.withInspector(ctx, o.releases, func(in *inspect.Inspector) error {
 		if o.validate {
 			o.LiveRender = s.deployer().Render

@@ -180,6 +180,16 @@ func (c *choice) collectSelected(result *Result) {
 	}
 }
 
+// skippedIncluder returns a file that takes no part in the environment, although one that it includes might.
+func (r *Result) skippedIncluder() *file {
+	for _, f := range r.files {
+		if f.Skipped && len(f.doc.Helmfiles) > len(f.children) {
+			return f
+		}
+	}
+	return nil
+}
+
 // NoMatch says why nothing was selected.
 func (r *Result) NoMatch(selectors []string) error {
 	const start = "no releases found"
@@ -193,6 +203,9 @@ func (r *Result) NoMatch(selectors []string) error {
 			start, strings.Join(selectors, " or "), r.Environment)
 	case len(r.Releases) > 0:
 		return fmt.Errorf("%s that are enabled in the environment %s; `helmright list` shows them all", start, r.Environment)
+	case r.Environment != DefaultEnvironment && !slices.Contains(defined, r.Environment) && r.skippedIncluder() != nil:
+		return fmt.Errorf("%s, since %s does not define the environment %q, and so the files that it includes are not read; "+
+			"add it under `environments:` there", start, r.skippedIncluder().name(), r.Environment)
 	case r.Environment != DefaultEnvironment && len(defined) == 0:
 		return fmt.Errorf("%s, since no file defines the environment %q; add it under `environments:`, or leave out -e", start, r.Environment)
 	case r.Environment != DefaultEnvironment && !slices.Contains(defined, r.Environment):

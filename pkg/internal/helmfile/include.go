@@ -54,6 +54,7 @@ type file struct {
 
 	doc          document
 	scope        scope
+	stateLayers  []stateLayer
 	values       map[string]any
 	repositories []spec.Repository
 	flags        rawFlags

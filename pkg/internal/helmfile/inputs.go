@@ -12,6 +12,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/helmflags"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
+	"github.com/helmright/helmright/pkg/internal/source/secrets"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -87,6 +88,9 @@ func (d *declared) readLayers(ctx context.Context, item entry, how reading) ([]v
 		resolved, err := f.run.Secrets.Expand(ctx, map[string]any{"entry": item.path}, f.dir)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", item.at, err)
+		}
+		if resolved["entry"] == secrets.Placeholder {
+			return nil, nil // nothing says which values it would give
 		}
 		item.inline, _ = resolved["entry"].(map[string]any)
 		item.path, _ = resolved["entry"].(string)

@@ -70,7 +70,7 @@ func (f *file) extend(ctx context.Context, before scope, doc *document) (scope, 
 	if len(doc.Values)+len(env.Values)+len(env.Secrets) == 0 && env.KubeContext == "" {
 		return before, nil
 	}
-	defaults, err := f.readStateValues(ctx, stateList{entries: doc.Values}, before)
+	defaults, err := f.readStateValues(ctx, stateList{entries: doc.Values, defaults: true}, before)
 	if err != nil {
 		return before, err
 	}

@@ -14,6 +14,8 @@ type stateList struct {
 	entries []entry
 	policy  missingFiles
 	secret  bool
+	// defaults is set for the top-level `values`.
+	defaults bool
 	// firstWins reverses the order, and lets each file see those before it.
 	firstWins bool
 	// hcl holds the HCL files, which are evaluated together and count as the list's last entry.
@@ -39,6 +41,11 @@ type stateReader struct {
 	merged map[string]any
 }
 
+func (r *stateReader) addLayer(layer values.Layer) {
+	r.file.stateLayers = append(r.file.stateLayers, stateLayer{Layer: layer, isDefault: r.list.defaults})
+	r.add(layer.Table)
+}
+
 func (r *stateReader) add(table map[string]any) {
 	if r.list.firstWins {
 		r.merged = values.Sparse.Merge(table, r.merged)
@@ -59,7 +66,7 @@ func (r *stateReader) read(ctx context.Context) error {
 func (r *stateReader) readEntry(ctx context.Context, item entry) error {
 	if item.inline != nil {
 		layer, err := r.file.inlineLayer(item, r.reading())
-		r.add(layer.Table)
+		r.addLayer(layer)
 		return err
 	}
 	places, err := r.file.findFiles(ctx, item, r.reading())
@@ -91,7 +98,7 @@ func (r *stateReader) readFile(ctx context.Context, item entry, place location) 
 		return err
 	}
 	layer, err := r.file.layerOf(ctx, text, how)
-	r.add(layer.Table)
+	r.addLayer(layer)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -30,11 +31,21 @@ func (r *Result) VersionPosition(release *spec.Release) spec.Position {
 	return node.Text.Position(node.YAML.Line)
 }
 
-// VersionLiteral finds the bytes that spell a release's version. An error says why there are none to edit.
+// VersionLiteral finds the bytes that spell a release's version, which may be those of a state value.
+// An error says why there are none to edit.
 func (r *Result) VersionLiteral(release *spec.Release) (Literal, error) {
-	node := r.declared[release].written.versionNode
 	at := r.VersionPosition(release)
-	version := release.Chart.Version
+	from, err := r.StateValueAt(release, at)
+	switch {
+	case err != nil:
+		return Literal{}, err
+	case from != nil:
+		return literalAt(from.node, from.Source, release.Chart.Version)
+	}
+	return literalAt(r.declared[release].written.versionNode, at, release.Chart.Version)
+}
+
+func literalAt(node values.Node, at spec.Position, version string) (Literal, error) {
 	path, err := filepath.Abs(at.File)
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)

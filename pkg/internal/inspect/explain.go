@@ -82,6 +82,9 @@ func (in *Inspector) formatOrigins(release *spec.Release, origins []values.Origi
 	for _, origin := range origins {
 		final := origin.Settings[0]
 		lines = append(lines, origin.Path+": "+in.showSetting(final), "    set at "+final.Source.String())
+		if from, _ := in.Files.StateValueAt(release, final.Source); from != nil { // without one place, the template's line is the best answer
+			lines = append(lines, fmt.Sprintf("    from the state value %s, set at %s", from.Path, from.Source))
+		}
 		for _, earlier := range origin.Settings[1:] {
 			lines = append(lines, fmt.Sprintf("    overrides %s from %s", in.showSetting(earlier), earlier.Source))
 		}

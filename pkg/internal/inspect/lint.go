@@ -14,7 +14,9 @@ type LintOptions struct {
 	render.LintOptions
 	// UnusedValues fails a release that sets a value which its chart cannot read.
 	UnusedValues bool
-	Concurrency  int
+	// APIs fails a release with an object whose API its version of Kubernetes no longer serves.
+	APIs        bool
+	Concurrency int
 }
 
 type lintResult struct {
@@ -33,6 +35,9 @@ func (in *Inspector) Lint(ctx context.Context, options LintOptions) error {
 		request, err := requestFor(ctx, release)
 		if err == nil {
 			result.messages, result.passed, err = render.Lint(ctx, request, options.LintOptions)
+		}
+		if err == nil && options.APIs {
+			result = in.lintAPIs(ctx, request, options.Strict, result)
 		}
 		if err != nil || !options.UnusedValues {
 			return result, err

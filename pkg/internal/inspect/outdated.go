@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/internal/ui"
 )
 
 // OutdatedOptions says which versions count as newer, and whether to move to them.
@@ -19,6 +21,8 @@ type OutdatedOptions struct {
 	LockOptions
 	Policy charts.UpdatePolicy
 	Write  bool
+	// Check tries each newer chart. With Write, a release that it would break is then left where it is.
+	Check bool
 }
 
 // OutdatedRelease is a release whose chart has a newer version.
@@ -38,10 +42,12 @@ type OutdatedRelease struct {
 	Line int    `json:"line"`
 	// Written is the version that --write put into the release file or the lock file, if any.
 	Written string `json:"written,omitempty"`
+	// Findings lists what the latest version would change or break. It is set by --check.
+	Findings []UpgradeFinding `json:"findings,omitempty"`
 }
 
-// finding is a release of this run with its newer version.
-type finding struct {
+// outdated is a release of this run with its newer version.
+type outdated struct {
 	release *spec.Release
 	charts.Newer
 }
@@ -53,9 +59,13 @@ func (in *Inspector) Outdated(ctx context.Context, options OutdatedOptions) ([]O
 	if err != nil && len(found) == 0 {
 		return nil, err
 	}
+	var findings map[*spec.Release][]UpgradeFinding
+	if options.Check && err == nil {
+		findings, err = in.checkUpgrades(ctx, found, options.Concurrency)
+	}
 	var moves map[*spec.Release]move
 	if options.Write && err == nil && len(found) > 0 {
-		moves, err = in.writeVersions(ctx, found, options.LockOptions)
+		moves, err = in.writeVersions(ctx, found, findings, options.LockOptions)
 	}
 	rows := make([]OutdatedRelease, len(found))
 	for i, f := range found {
@@ -64,47 +74,43 @@ func (in *Inspector) Outdated(ctx context.Context, options OutdatedOptions) ([]O
 			Name: in.Masker.MaskName(f.release.Name), Namespace: in.Masker.MaskName(f.release.Namespace),
 			Context: in.Masker.MaskName(f.release.Context),
 			Chart:   in.showSource(f.release.Chart.Name), Current: f.Current, Latest: f.Latest,
-			File: in.showSource(at.File), Line: at.Line, Written: moves[f.release].locked,
+			File: in.showSource(at.File), Line: at.Line, Written: moves[f.release].locked, Findings: findings[f.release],
 		}
 	}
 	return rows, err
 }
 
-func (in *Inspector) findOutdated(ctx context.Context, options OutdatedOptions) ([]finding, error) {
+func (in *Inspector) findOutdated(ctx context.Context, options OutdatedOptions) ([]outdated, error) {
 	releases := slices.DeleteFunc(slices.Clone(in.Files.Selected), func(release *spec.Release) bool { return !release.Installed })
-	found := make([]finding, len(releases))
+	found := make([]outdated, len(releases))
 	errs := inParallel(releases, options.Concurrency, func(i int, release *spec.Release) error {
 		ref := release.Chart
 		ref.SkipRefresh = options.SkipRefresh
 		newer, err := in.Charts.FindNewer(ctx, ref, options.Policy)
 		if newer != nil {
-			found[i] = finding{release, *newer}
+			found[i] = outdated{release, *newer}
 		}
 		return ofRelease(release, err)
 	})
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	found = slices.DeleteFunc(found, func(f finding) bool { return f.release == nil })
-	slices.SortStableFunc(found, func(a, b finding) int {
+	found = slices.DeleteFunc(found, func(f outdated) bool { return f.release == nil })
+	slices.SortStableFunc(found, func(a, b outdated) int {
 		return cmp.Or(cmp.Compare(a.release.Namespace, b.release.Namespace), cmp.Compare(a.release.Name, b.release.Name))
 	})
 	return found, errors.Join(errs...)
 }
 
+const upToDate = "Every chart from a repository or registry is up to date."
+
 // PrintOutdated prints the list as a table. To fit 80 columns it leaves out the chart, which the file has at the line shown.
 func (in *Inspector) PrintOutdated(releases []OutdatedRelease) {
 	if len(releases) == 0 {
-		in.Log.Info("Every chart from a repository or registry is up to date.")
+		in.Log.Info(upToDate)
 		return
 	}
-	rows := [][]string{{"RELEASE", "CHART", "CURRENT", "LATEST", "FILE"}}
-	for _, r := range releases {
-		chart, _, _ := strings.Cut(path.Base(r.Chart), "@")
-		id := spec.ID{Context: r.Context, Namespace: r.Namespace, Name: r.Name}
-		at := spec.Position{File: r.File, Line: r.Line}
-		rows = append(rows, []string{id.String(), chart, r.Current, r.Latest, at.String()})
-	}
+	rows := outdatedTable(releases)
 	tooWide := func(line string) bool { return runewidth.StringWidth(line) > 80 }
 	if slices.ContainsFunc(strings.Split(paddedColumns(cloneRows(rows), "  "), "\n"), tooWide) {
 		for i := range rows {
@@ -112,6 +118,54 @@ func (in *Inspector) PrintOutdated(releases []OutdatedRelease) {
 		}
 	}
 	in.Console.Table(rows[0], rows[1:])
+	for _, section := range outdatedSections(releases) {
+		fmt.Fprintf(in.Out, "\n%s\n", printable(section.Heading))
+		for line := range strings.SplitSeq(strings.Join(section.Lines, "\n"), "\n") {
+			fmt.Fprintln(in.Out, "  "+printable(line))
+		}
+	}
+}
+
+// PrintOutdatedMarkdown prints the list and its findings as the text of a pull request.
+func (in *Inspector) PrintOutdatedMarkdown(releases []OutdatedRelease) {
+	if len(releases) == 0 {
+		fmt.Fprintln(in.Out, upToDate)
+		return
+	}
+	rows := outdatedTable(releases)
+	fmt.Fprint(in.Out, ui.MarkdownList(rows[0], rows[1:], outdatedSections(releases)))
+}
+
+func (r OutdatedRelease) id() string {
+	return spec.ID{Context: r.Context, Namespace: r.Namespace, Name: r.Name}.String()
+}
+
+// outdatedTable has the header as its first row.
+func outdatedTable(releases []OutdatedRelease) [][]string {
+	rows := [][]string{{"RELEASE", "CHART", "CURRENT", "LATEST", "FILE"}}
+	for _, r := range releases {
+		chart, _, _ := strings.Cut(path.Base(r.Chart), "@")
+		at := spec.Position{File: r.File, Line: r.Line}
+		rows = append(rows, []string{r.id(), chart, r.Current, r.Latest, at.String()})
+	}
+	return rows
+}
+
+func outdatedSections(releases []OutdatedRelease) []ui.Section {
+	var sections []ui.Section
+	for _, r := range releases {
+		section := ui.Section{Heading: fmt.Sprintf("%s: %s breaks nothing that can be seen", r.id(), r.Latest)}
+		if anyBreaks(r.Findings) {
+			section.Heading = fmt.Sprintf("%s: %s would break it", r.id(), r.Latest)
+		}
+		for _, f := range r.Findings {
+			section.Lines = append(section.Lines, f.Rule+": "+f.Message)
+		}
+		if len(section.Lines) > 0 {
+			sections = append(sections, section)
+		}
+	}
+	return sections
 }
 
 func cloneRows(rows [][]string) [][]string {

@@ -30,7 +30,9 @@ type versionEdits struct {
 
 // writeVersions moves the releases to their newer versions, in the release files and the lock files.
 // It changes all of those files or none, and returns the moves that it made.
-func (in *Inspector) writeVersions(ctx context.Context, found []finding, options LockOptions) (map[*spec.Release]move, error) {
+func (in *Inspector) writeVersions(ctx context.Context, found []outdated, findings map[*spec.Release][]UpgradeFinding,
+	options LockOptions,
+) (map[*spec.Release]move, error) {
 	others := options.LoadOthers(ctx)
 	e := versionEdits{
 		Inspector: in, all: in.releasesOfAll(others),
@@ -38,9 +40,16 @@ func (in *Inspector) writeVersions(ctx context.Context, found []finding, options
 	}
 	for _, f := range found {
 		e.latest[f.release] = f.Latest
+		if anyBreaks(findings[f.release]) {
+			e.latest[f.release] = f.Current // which also holds back whoever shares its line
+		}
 	}
 	for _, f := range found {
-		if err := e.add(f); err != nil {
+		err := errors.New("that would break it")
+		if !anyBreaks(findings[f.release]) {
+			err = e.add(f)
+		}
+		if err != nil {
 			in.Log.With("release", f.release.String()).Warn(fmt.Sprintf("%s: not moved to %s, as %v.",
 				in.Files.VersionPosition(f.release), f.Latest, err))
 		}
@@ -63,7 +72,7 @@ func hasLockFile(release *spec.Release) bool {
 }
 
 // add plans the edits for one release. An error says why it does not get the latest version.
-func (e *versionEdits) add(f finding) error {
+func (e *versionEdits) add(f outdated) error {
 	switch f.Pinning {
 	case charts.ByTag:
 		return errors.New("its version is the tag in `chart`; move that to `version`")
@@ -82,7 +91,7 @@ func (e *versionEdits) add(f finding) error {
 	if _, planned := e.literals[literal]; err != nil || planned {
 		return err
 	}
-	sharing := e.sharing(literal, e.Files.VersionPosition(f.release))
+	sharing := e.sharing(literal)
 	for _, other := range sharing {
 		if !e.agrees(other, f) {
 			return fmt.Errorf("%s shares that line and is not to get this version; select both, or give each a version of its own", other)
@@ -96,9 +105,9 @@ func (e *versionEdits) add(f finding) error {
 }
 
 // sharing returns the releases, of every environment, that take their version from literal.
-func (e *versionEdits) sharing(literal helmfile.Literal, at spec.Position) []environmentRelease {
+func (e *versionEdits) sharing(literal helmfile.Literal) []environmentRelease {
 	return slices.DeleteFunc(slices.Clone(e.all), func(r environmentRelease) bool {
-		if r.files.VersionPosition(r.Release).Line != at.Line || r.Chart.Version != literal.Text {
+		if r.Chart.Version != literal.Text {
 			return true
 		}
 		own, err := r.files.VersionLiteral(r.Release)
@@ -108,7 +117,7 @@ func (e *versionEdits) sharing(literal helmfile.Literal, at spec.Position) []env
 
 // agrees tells whether other is to get the same version as f. A release that this run has not looked up
 // gets it if it has the same chart, unless selectors leave it out.
-func (e *versionEdits) agrees(other environmentRelease, f finding) bool {
+func (e *versionEdits) agrees(other environmentRelease, f outdated) bool {
 	if latest, ok := e.latest[other.Release]; ok {
 		return latest == f.Latest
 	}

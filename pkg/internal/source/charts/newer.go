@@ -29,8 +29,16 @@ type UpdatePolicy struct {
 }
 
 func (p UpdatePolicy) allows(current, next *semver.Version) bool {
-	return next.GreaterThan(current) && (next.Prerelease() == "" || p.Devel || current.Prerelease() != "") &&
-		(p.Level == Major || next.Major() == current.Major() && (p.Level == Minor || next.Minor() == current.Minor()))
+	switch {
+	case !next.GreaterThan(current), next.Prerelease() != "" && !p.Devel && current.Prerelease() == "":
+		return false
+	// Below 1.0.0, a new minor version may break anything.
+	case next.Major() != current.Major(), next.Major() == 0 && next.Minor() != current.Minor():
+		return p.Level == Major
+	case next.Minor() != current.Minor():
+		return p.Level != Patch
+	}
+	return true
 }
 
 // Pinning is how a reference names its chart's version.

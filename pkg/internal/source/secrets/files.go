@@ -25,7 +25,14 @@ func (s *Store) Decrypt(ctx context.Context, path string) ([]byte, error) {
 	encrypted = bytes.TrimPrefix(encrypted, []byte("\uFEFF"))
 	ending := filepath.Ext(path)
 	plain, err := s.files.Do(ctx, fileKey{cache.Digest(encrypted), ending}, func() ([]byte, error) {
-		return s.decrypt(ctx, encrypted, ending)
+		if s.Skip && ending == ".hcl" {
+			return nil, nil
+		}
+		if s.Skip {
+			return keysOf(encrypted)
+		}
+		plain, err := s.decrypt(ctx, encrypted, ending)
+		return plain, s.withAdvice(err)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot decrypt %s: %w", path, err)

@@ -19,6 +19,9 @@ import (
 // Expand returns values with each reference resolved, and leaves its argument as it is.
 // Relative paths in references start at dir.
 func (s *Store) Expand(ctx context.Context, values map[string]any, dir string) (map[string]any, error) {
+	if !s.Skip && hasText(values, Placeholder) {
+		return nil, errPlaceholder
+	}
 	if !hasReference(values) {
 		return values, nil
 	}
@@ -27,16 +30,19 @@ func (s *Store) Expand(ctx context.Context, values map[string]any, dir string) (
 		return nil, err
 	}
 	table, _ := copied.(map[string]any)
+	if s.Skip {
+		dropReferenceKeys(table)
+	}
 	var failure error
 	expanded, err := s.expander(ctx, dir, &failure).InMap(table)
-	return expanded, explain(failure, err)
+	return expanded, s.withAdvice(explain(failure, err))
 }
 
 // Fetch resolves the references in one string.
 func (s *Store) Fetch(ctx context.Context, ref, dir string) (string, error) {
 	var failure error
 	text, err := s.expander(ctx, dir, &failure).InString(ref)
-	return text, explain(failure, err)
+	return text, s.withAdvice(explain(failure, err))
 }
 
 // expander finds references as vals does. A lookup's own error is left in failure,
@@ -56,6 +62,9 @@ func (s *Store) expander(ctx context.Context, dir string, failure *error) *expan
 }
 
 func (s *Store) lookup(ctx context.Context, ref string) (any, error) {
+	if s.Skip {
+		return Placeholder, nil
+	}
 	return s.generationSince(spec.SecretsReadSince(ctx)).references.Do(ctx, ref, func() (any, error) {
 		if s.Backend == nil {
 			return nil, errNoBackend
@@ -102,35 +111,37 @@ func withAbsolutePath(ref, dir string) string {
 	return scheme + "://" + folder + "/" + location
 }
 
-func hasReference(value any) bool {
+func hasReference(value any) bool { return hasText(value, "ref+") }
+
+func hasText(value any, text string) bool {
 	switch v := value.(type) {
 	case string:
-		return strings.Contains(v, "ref+")
+		return strings.Contains(v, text)
 	case map[string]any:
-		return anyEntryHasReference(v)
+		return anyEntryHasText(v, text)
 	case map[any]any:
-		return anyEntryHasReference(v)
+		return anyEntryHasText(v, text)
 	case []any:
-		return anyItemHasReference(v)
+		return anyItemHasText(v, text)
 	case []string:
-		return anyItemHasReference(v)
+		return anyItemHasText(v, text)
 	}
 	return false
 }
 
-// anyEntryHasReference looks at keys too: one that is a reference stands for the entries of the map that it names.
-func anyEntryHasReference[K comparable](table map[K]any) bool {
+// anyEntryHasText looks at keys too: one that is a reference stands for the entries of the map that it names.
+func anyEntryHasText[K comparable](table map[K]any, text string) bool {
 	for key, item := range table {
-		if hasReference(key) || hasReference(item) {
+		if hasText(key, text) || hasText(item, text) {
 			return true
 		}
 	}
 	return false
 }
 
-func anyItemHasReference[T any](list []T) bool {
+func anyItemHasText[T any](list []T, text string) bool {
 	for _, item := range list {
-		if hasReference(item) {
+		if hasText(item, text) {
 			return true
 		}
 	}

@@ -30,6 +30,8 @@ type Store struct {
 	// Backend is nil in a build without sops and vals.
 	Backend Backend
 	Masker  Masker
+	// Skip reads no secret, and gives Placeholder for each. MaySkip is set if the command has a flag for that.
+	Skip, MaySkip bool
 
 	files once.Map[fileKey, []byte]
 	pipes once.Map[string, []byte]
