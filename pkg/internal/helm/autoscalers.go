@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -18,6 +19,7 @@ import (
 // the release says to ignore, and the replica counts that an autoscaler owns.
 func (c *Client) DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error) {
 	rules := slices.Clone(options.DriftIgnore)
+	inChart := slices.DeleteFunc(slices.Clone(objects), func(object kube.Object) bool { return !isScaledObject(object) })
 	for _, object := range objects {
 		if fields, _ := object.Body["spec"].(map[string]any); fields["replicas"] == nil || object.Namespace == "" {
 			continue
@@ -30,7 +32,11 @@ func (c *Client) DriftRules(ctx context.Context, options spec.Options, objects [
 		} else if err != nil {
 			return nil, err
 		}
-		if rule := replicasOf(object.Kind, object.Name); slices.Contains(scaled, rule) {
+		scalesIt := func(scaler kube.Object) bool {
+			_, target := autoscalerOf(scaler)
+			return scaler.Namespace == object.Namespace && target == ScaleTarget{object.Kind, object.Name}
+		}
+		if rule := replicasOf(object.Kind, object.Name); slices.Contains(scaled, rule) || slices.ContainsFunc(inChart, scalesIt) {
 			rules = append(rules, rule)
 		}
 	}
@@ -49,29 +55,50 @@ func (c *Client) autoscaled(ctx context.Context, namespace string) (rules []spec
 	return rules, err
 }
 
-// ScaleTarget is an object that a HorizontalPodAutoscaler of the same namespace scales.
+// ScaleTarget is an object that an autoscaler of the same namespace scales.
 type ScaleTarget struct{ Kind, Name string }
 
 // ScaleTargets lists what is autoscaled in a namespace once a release has gone from the objects before to those after.
 // The upgrade that turns autoscaling on drops the count and brings the autoscaler at once.
+// With an error, it lists only what the objects show.
 func (c *Client) ScaleTargets(ctx context.Context, namespace string, before, after []kube.Object) ([]ScaleTarget, error) {
 	list, err := c.Cluster.Client.AutoscalingV1().HorizontalPodAutoscalers(namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, err
-	}
 	targets := map[string]ScaleTarget{}
-	for _, autoscaler := range list.Items {
-		targets[autoscaler.Name] = ScaleTarget{autoscaler.Spec.ScaleTargetRef.Kind, autoscaler.Spec.ScaleTargetRef.Name}
+	if err == nil {
+		for _, autoscaler := range list.Items {
+			targets[autoscaler.Name] = ScaleTarget{autoscaler.Spec.ScaleTargetRef.Kind, autoscaler.Spec.ScaleTargetRef.Name}
+		}
 	}
 	for i, object := range slices.Concat(before, after) {
-		if object.Kind != "HorizontalPodAutoscaler" || object.Namespace != namespace {
+		name, target := autoscalerOf(object)
+		if name == "" || object.Namespace != namespace {
 			continue
 		}
-		delete(targets, object.Name)
+		delete(targets, name)
 		if i >= len(before) {
-			reference, _, _ := unstructured.NestedStringMap(object.Body, "spec", "scaleTargetRef")
-			targets[object.Name] = ScaleTarget{reference["kind"], reference["name"]}
+			targets[name] = target
 		}
 	}
-	return slices.Collect(maps.Values(targets)), nil
+	return slices.Collect(maps.Values(targets)), err
+}
+
+func isScaledObject(object kube.Object) bool {
+	return object.Kind == "ScaledObject" && object.Key().Group == "keda.sh"
+}
+
+// autoscalerOf gives the name and the target of the HorizontalPodAutoscaler that an object is, or that KEDA makes of it.
+func autoscalerOf(object kube.Object) (name string, target ScaleTarget) {
+	text := func(path ...string) string {
+		value, _, _ := unstructured.NestedString(object.Body, path...)
+		return value
+	}
+	target = ScaleTarget{text("spec", "scaleTargetRef", "kind"), text("spec", "scaleTargetRef", "name")}
+	switch {
+	case object.Kind == "HorizontalPodAutoscaler":
+		name = object.Name
+	case isScaledObject(object):
+		name = cmp.Or(text("spec", "advanced", "horizontalPodAutoscalerConfig", "name"), "keda-hpa-"+object.Name)
+		target.Kind = cmp.Or(target.Kind, "Deployment")
+	}
+	return name, target
 }

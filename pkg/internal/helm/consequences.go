@@ -16,10 +16,14 @@ func (c *Client) Loss(ctx context.Context, deletion gate.Deletion) (change.Loss,
 	return c.gate.Loss(ctx, deletion)
 }
 
-// TryUpdate sends an update as a dry run, and returns the server's refusal or nil.
-func (c *Client) TryUpdate(ctx context.Context, object kube.Object, merge apply.Merge) *apply.WriteError {
+// TryUpdate sends an update as a dry run, and returns the server's refusal or nil. A conflict with another manager is no refusal.
+func (c *Client) TryUpdate(ctx context.Context, object kube.Object, merge apply.Merge, serverSide bool) *apply.WriteError {
 	quiet := slog.New(slog.DiscardHandler)
 	trial := &apply.Client{Reader: c.Reader, Cluster: c.Cluster, Log: quiet, DryRun: true, Gate: c.gate}
-	refused, _ := errors.AsType[*apply.WriteError](trial.Update(kube.WithLog(ctx, quiet), object, merge))
+	update := trial.Update
+	if serverSide {
+		update = apply.ServerSide{Client: trial, OnConflict: apply.Force}.Update
+	}
+	refused, _ := errors.AsType[*apply.WriteError](update(kube.WithLog(ctx, quiet), object, merge))
 	return refused
 }

@@ -4,42 +4,35 @@ import (
 	"context"
 	"regexp"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/drift"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
-	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// Update is a change to a live object of a release, for the server to judge.
-type Update struct {
-	Release       spec.ID
-	Before, After kube.Object
-	Live          *unstructured.Unstructured
-	// Certain is set if a field changes that is known to be immutable. That counts where the server may not be asked.
-	Certain bool
-}
-
-// immutableWording serves a user who may try an update, but not the create that would show the object to be valid.
+// immutableWording confirms an immutable field where no create shows the object to be valid.
 var immutableWording = regexp.MustCompile(`immutable|updates to|cannot change`)
 
-// RefusesInPlace asks the server, in a dry run, whether the object has to be created anew for the update.
-func (c *Client) RefusesInPlace(ctx context.Context, update Update) bool {
-	refused := c.TryUpdate(ctx, update.After, apply.Merge{
-		Good: OwnedBy(update.Release, update.Before).Object, Wanted: OwnedBy(update.Release, update.After).Object, Live: update.Live.Object,
-	})
-	switch {
+// TryInPlace asks the server, in a dry run, whether the object has to be created anew for the update.
+// assumed is what the manifests alone show. It stands where the server gives no verdict.
+func (c *Client) TryInPlace(ctx context.Context, update Update, serverSide bool, assumed change.Immutable) change.Immutable {
+	verdict := assumed
+	switch refused := c.TryUpdate(ctx, update.Wanted, update.Merge(), serverSide); {
 	case refused == nil:
-		return false
+		verdict.Refused = false
 	case refused.Immutable:
-		return true
-	case apierrors.IsInvalid(refused):
-		return update.Certain && immutableWording.MatchString(refused.Error())
+		verdict.Refused = true
+		if len(verdict.Paths) == 0 {
+			verdict.Paths = refused.Fields()
+		}
+	case refused.CreateErr != nil:
+		verdict.Refused = assumed.Refused && immutableWording.MatchString(refused.Err.Error())
+		verdict.Uncreatable = verdict.Refused && !apply.LacksPermission(refused.CreateErr)
 	}
-	return update.Certain && apierrors.IsForbidden(refused)
+	return verdict
 }
 
 // AdoptionSides gives the two sides of an adoption's diff. It starts from the live object, in the fields that the chart sets.

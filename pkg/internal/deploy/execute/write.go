@@ -7,6 +7,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy/check"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/action"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
@@ -89,7 +90,7 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 	config := action.Config{
 		ID: r.step.ID, Options: r.step.Options, OwnerLabels: r.step.OwnerLabels, Found: r.history.Summary,
 		Environment: r.step.EnvironmentToRecord(),
-		Moves:       movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftedKeys(r.step),
+		Moves:       movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftOf(r.step), Recreated: r.step.Recreated(),
 		Interrupt: ctx, Log: r.log, Activity: r.activity, Waiting: func() { r.idle() },
 	}
 	if newest := r.history.Newest(); newest != nil {
@@ -124,10 +125,10 @@ func movesOf(step plan.Step) action.Moves {
 	return moves
 }
 
-func driftedKeys(step plan.Step) map[manifest.Key]bool {
-	keys := map[manifest.Key]bool{}
+func driftOf(step plan.Step) map[manifest.Key]change.Change {
+	drift := map[manifest.Key]change.Change{}
 	for _, c := range step.Drift {
-		keys[c.Key] = true
+		drift[c.Key] = c
 	}
-	return keys
+	return drift
 }

@@ -155,9 +155,10 @@ type owner struct {
 }
 
 type immutable struct {
-	Known   bool     `json:"known,omitzero"`
-	Refused bool     `json:"refused,omitzero"`
-	Paths   []string `json:"paths,omitzero"`
+	Known       bool     `json:"known,omitzero"`
+	Refused     bool     `json:"refused,omitzero"`
+	Uncreatable bool     `json:"uncreatable,omitzero"`
+	Paths       []string `json:"paths,omitzero"`
 }
 
 type loss struct {

@@ -48,7 +48,7 @@ type Objects interface {
 	CompareCRDs(ctx context.Context, objects []kube.Object) ([]kube.CRDChange, error)
 	DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error)
 	Loss(ctx context.Context, deletion gate.Deletion) (change.Loss, error)
-	RefusesInPlace(ctx context.Context, update helm.Update) bool
+	TryInPlace(ctx context.Context, update helm.Update, serverSide bool, assumed change.Immutable) change.Immutable
 	Waiter() wait.Waiter
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
-	"github.com/helmright/helmright/pkg/internal/kube/immutable"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // prober finds out the facts about the changes of one step. What it cannot read stays unknown, and the write asks again.
@@ -25,6 +25,9 @@ type prober struct {
 	apis *kube.APIs
 	// reviewed has it look for what the write would find by itself.
 	reviewed bool
+	// contents and attempts are nil when a step is checked again, which takes no manifest.
+	contents *contents
+	attempts map[manifest.Key][]kube.Object
 }
 
 // probeAll is the fourth phase. It asks the cluster for the facts of each change.
@@ -45,7 +48,9 @@ func probeAll(ctx context.Context, drafts []draft, settings plan.Settings) []dra
 }
 
 func (d *draft) prober(settings plan.Settings) prober {
-	return prober{step: d.Step, objects: d.cluster.Objects, apis: d.served, reviewed: settings.Reviewed}
+	return prober{
+		step: d.Step, objects: d.cluster.Objects, apis: d.served, reviewed: settings.Reviewed, contents: d.contents, attempts: d.attempts(),
+	}
 }
 
 func everyChange(change.Change) bool { return true }
@@ -59,6 +64,7 @@ func (p prober) probe(ctx context.Context, picks func(change.Change) bool) plan.
 			changes[i] = p.probeChange(ctx, changes[i])
 		}
 	})
+	changes = append(changes, p.probeUnchanged(ctx)...)
 	step.Changes = nil
 	step.Kept = slices.Clip(step.Kept)
 	for _, c := range changes {
@@ -106,7 +112,9 @@ func (p prober) fails(c change.Change) bool {
 
 // probeAddition finds out whether the object is there already. A reviewer need not have the permission to read it.
 func (p prober) probeAddition(ctx context.Context, c change.Change) change.Change {
-	if p.fails(c) || !p.reviewed && !change.MayAdoptAny(p.step.Options) {
+	// The object may be there from a failed revision, or from before an uninstall.
+	mayBeRecreated := c.MayRecreate(p.step.Options) && (p.step.Found.Status != spec.Absent || c.Arrives()) && p.asksInPlace(c)
+	if p.fails(c) || !p.reviewed && !change.MayAdoptAny(p.step.Options) && !mayBeRecreated {
 		return c
 	}
 	object := p.placed(*c.After)
@@ -116,7 +124,10 @@ func (p prober) probeAddition(ctx context.Context, c change.Change) change.Chang
 	}
 	c = c.WithLive(live)
 	if !c.Adopts(p.step.Options) {
-		return c
+		if live == nil || p.fails(c) {
+			return c
+		}
+		return p.probeInPlace(ctx, c, live)
 	}
 	before, after := helm.AdoptionSides(object, live)
 	c.Before, c.After = &before, &after
@@ -124,8 +135,7 @@ func (p prober) probeAddition(ctx context.Context, c change.Change) change.Chang
 }
 
 func (p prober) probeUpdate(ctx context.Context, c change.Change) change.Change {
-	suspects, _ := immutable.Suspects(*c.Before, *c.After)
-	if len(suspects) == 0 && !c.Arrives() && !gate.MayScaleClaimsAway(*c.Before, *c.After) {
+	if !p.asksInPlace(c) && !gate.MayScaleClaimsAway(*c.Before, *c.After) {
 		return c
 	}
 	live, err := p.objects.Get(ctx, p.placed(*c.After))
@@ -138,28 +148,14 @@ func (p prober) probeUpdate(ctx context.Context, c change.Change) change.Change 
 	return p.probeLiveUpdate(ctx, c, live)
 }
 
-// probeLiveUpdate asks the server where the user may, and otherwise goes by what is certain. live is nil if it could not be read.
+// probeLiveUpdate finds out what the update does to the live object. live is nil if it could not be read.
 func (p prober) probeLiveUpdate(ctx context.Context, c change.Change, live *unstructured.Unstructured) change.Change {
 	present := c.Before.Body
 	if live != nil {
 		present = live.Object
 	}
 	c.Facts.ScalesClaimsAway = gate.ScalesClaimsAway(c.Before, *c.After, present)
-
-	suspects, certain := immutable.Suspects(*c.Before, *c.After)
-	if len(suspects) == 0 {
-		return c
-	}
-	object := p.placed(*c.After)
-	c.Facts.Immutable = change.Immutable{Known: true, Refused: certain, Paths: suspects}
-	if live != nil {
-		update := helm.Update{Release: p.step.ID, Before: p.placed(*c.Before), After: object, Live: live, Certain: certain}
-		c.Facts.Immutable.Refused = p.objects.RefusesInPlace(ctx, update)
-	}
-	if c.Facts.Immutable.Refused && c.MayRecreate(p.step.Options) {
-		c.Facts.Loss, _ = p.objects.Loss(ctx, gate.Deletion{Object: object, Live: live, Orphan: c.Orphans(p.step.Options)})
-	}
-	return c
+	return p.probeInPlace(ctx, c, live)
 }
 
 // probeRemoval reads the live object only where that can change the answer, so that removing many small objects stays cheap.

@@ -29,6 +29,8 @@ type convergence struct {
 	autoscaled map[manifest.Key]bool
 	// twoWay is set for a plain upgrade of a deployed release, which leaves others' edits to a custom resource alone.
 	twoWay bool
+	// planned is set unless the revision undoes a failure, which no diff can have shown.
+	planned bool
 	// deletion is for the objects that have left the manifest.
 	deletion apply.DeletePolicy
 	// created lists the objects that did not exist before.

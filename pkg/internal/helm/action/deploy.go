@@ -56,6 +56,7 @@ func (w *Writer) Deploy(
 		return err
 	}
 	err = a.run(ctx, cmp.Or(w.Options.Description, a.name+" complete"))
+	err = a.checkReinstall(ctx, err)
 	if w.reinstallResolves(err) && w.interrupted() == nil {
 		err = w.reinstall(ctx, history, rendered, renderInstall, err)
 	} else if err != nil {
@@ -114,6 +115,7 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	}
 	a.hooks = hookRunner{Writer: w, history: history, firstTry: plain, deterministic: rendered.SteadyHooks}
 	a.twoWay = history.Status == spec.Deployed
+	a.planned = true
 	return a, a.check(ctx, a.record.Hooks, op)
 }
 

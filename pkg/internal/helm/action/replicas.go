@@ -28,13 +28,13 @@ func replicasIn(body map[string]any) any {
 	return nil
 }
 
-// findAutoscaled finds the objects whose replica count the write would take from a HorizontalPodAutoscaler.
+// findAutoscaled finds the objects whose replica count the write would take from an autoscaler.
 // It makes no request unless the write would reset some count. The warnings are for a user who may not list autoscalers.
 func (c *convergence) findAutoscaled(ctx context.Context) (warnings []string, _ error) {
 	c.autoscaled = map[manifest.Key]bool{}
 	resetByNamespace := map[string][]int{}
 	for i, object := range c.wanted {
-		if object.Namespace != "" && c.resetsReplicas(object, c.live[i]) {
+		if object.Namespace != "" && c.resetsReplicas(object, c.live[i]) && !c.isParked(object, c.live[i]) {
 			resetByNamespace[object.Namespace] = append(resetByNamespace[object.Namespace], i)
 		}
 	}
@@ -46,7 +46,7 @@ func (c *convergence) findAutoscaled(ctx context.Context) (warnings []string, _ 
 		for _, i := range indexes {
 			object := c.wanted[i]
 			c.autoscaled[object.Key()] = slices.Contains(scaled, helm.ScaleTarget{Kind: object.Kind, Name: object.Name})
-			if err != nil && !c.DryRun {
+			if err != nil && !c.DryRun && !c.autoscaled[object.Key()] {
 				warnings = append(warnings, fmt.Sprintf("%s goes from %d replicas to %d, as with Helm; "+
 					"to keep the count that an autoscaler has chosen, helmright needs the RBAC permission to list horizontalpodautoscalers",
 					object.Key(), replicasIn(c.live[i].Object), cmp.Or(replicasIn(object.Body), any(defaultReplicas))))
@@ -74,6 +74,12 @@ func (c *convergence) resetsReplicas(object kube.Object, live *unstructured.Unst
 	// A two-way patch of a custom resource leaves the field alone by itself, and so does driftIgnore.
 	untouched := object.IsCustom() && merge.TwoWay && !merge.Replace && !c.Records.ServerSide || replicasIn(merge.Wanted) == current
 	return !differs && !untouched
+}
+
+// isParked reports whether the live count is a 0 that a revision has set. No autoscaler would raise it.
+func (c *convergence) isParked(object kube.Object, live *unstructured.Unstructured) bool {
+	isZero := func(version kube.Object) bool { return replicasIn(version.Body) == int64(0) }
+	return replicasIn(live.Object) == int64(0) && slices.ContainsFunc(c.stored.versions(object.Key()), isZero)
 }
 
 // appliedReplicas reports whether a server-side apply of Helm's holds the count, which then goes with the field.

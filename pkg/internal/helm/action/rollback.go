@@ -13,6 +13,7 @@ import (
 func (w *Writer) Rollback(ctx context.Context, history *storage.History, revision int, content storage.Content) error {
 	a, err := w.prepareRollback(ctx, history, revision, content)
 	if err == nil {
+		a.planned = true
 		err = cmp.Or(a.check(ctx, a.record.Hooks, rollingBack), w.interrupted())
 	}
 	if err == nil {

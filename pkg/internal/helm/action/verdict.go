@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -45,7 +46,19 @@ func (c *convergence) classifyImmutable(ctx context.Context, refused *apply.Writ
 	refused.Loss, _ = c.gate.Loss(ctx, gate.Deletion{Object: refused.Object, Live: live, Orphan: write.Orphans(c.Options)})
 	write.Facts = factsOf(refused)
 	op, _ := change.Classify(write, c.Options) // the server's own message says more than the obstacle
+	switch {
+	case op == change.Replace && c.planned && !c.Recreated[write.Key]:
+		refused.Unannounced = true
+		return change.Keep
+	case op == change.Reinstall && !c.mayReinstallFor(refused):
+		return change.Keep
+	}
 	return op
+}
+
+// mayReinstallFor reports whether the diff has shown the reinstall, or the refusal is the one for which helmfile reinstalls.
+func (w *Writer) mayReinstallFor(refused *apply.WriteError) bool {
+	return w.Recreated[refused.Object.Key()] || strings.Contains(refused.Err.Error(), "Forbidden: updates")
 }
 
 // reinstallResolves reports whether the release may be reinstalled, and that would get past each part of the failure.
@@ -59,7 +72,7 @@ func (w *Writer) reinstallResolves(failure error) bool {
 		}
 		write := change.Change{Key: refused.Object.Key(), Origin: change.Chart, After: &refused.Object.Object, Facts: factsOf(refused)}
 		op, _ := change.Classify(write, options)
-		return op != change.Reinstall
+		return op != change.Reinstall || !w.mayReinstallFor(refused)
 	})
 }
 

@@ -27,6 +27,7 @@ type Objects interface {
 	GetAll(ctx context.Context, objects []kube.Object) ([]*unstructured.Unstructured, error)
 	GetLabelled(ctx context.Context, objects []kube.Object, selector string) ([]*unstructured.Unstructured, error)
 	Create(ctx context.Context, object kube.Object, body *unstructured.Unstructured) (*unstructured.Unstructured, error)
+	CheckCreate(ctx context.Context, object kube.Object, merge apply.Merge) error
 	Update(ctx context.Context, object kube.Object, merge apply.Merge) error
 	Delete(ctx context.Context, object kube.Object, live *unstructured.Unstructured, policy apply.DeletePolicy) (deleted bool, err error)
 	Loss(ctx context.Context, object kube.Object, live *unstructured.Unstructured) change.Loss
@@ -49,9 +50,11 @@ type Config struct {
 	// DataLoss names the protected objects that the plan has said will go, or will be scaled down.
 	// A plain upgrade or uninstall deletes these, and no action deletes any other.
 	DataLoss map[manifest.Key]bool
-	// RepairDrift names the objects whose drift the plan has shown. What others have changed in the chart's fields
+	// RepairDrift holds the drift that the plan has shown. What others have changed in the chart's fields
 	// is overwritten there, also in a custom resource and against another field manager.
-	RepairDrift map[manifest.Key]bool
+	RepairDrift map[manifest.Key]change.Change
+	// Recreated names the objects that the plan has shown as replaced, or as the cause of a reinstall.
+	Recreated map[manifest.Key]bool
 	// DryRun has the server check each write and store nothing.
 	DryRun bool
 	// Interrupt ends waits, and keeps further objects from being written.

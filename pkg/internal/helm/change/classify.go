@@ -101,6 +101,9 @@ func classifyImmutable(c Change, options spec.Options) (Op, *Obstacle) {
 	switch {
 	case c.Facts.Loss.Any() || recreates && c.Facts.Loss.Possible():
 		return Keep, obstacle(ImmutableData, ImmutableHint(true), "in %s, %s, and the object may hold data", c.Key, c.Facts.Immutable)
+	case c.Facts.Immutable.Uncreatable:
+		return Keep, obstacle(ImmutableField, "diff --preflight gives the server's reason",
+			"in %s, %s, and a new object would be refused too", c.Key, c.Facts.Immutable)
 	case !recreates:
 		return Keep, obstacle(ImmutableField, ImmutableHint(false), "in %s, %s", c.Key, c.Facts.Immutable)
 	case c.MayReplace(options):

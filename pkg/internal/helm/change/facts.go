@@ -66,6 +66,8 @@ const (
 type Immutable struct {
 	Known   bool
 	Refused bool
+	// Uncreatable is set if the server would refuse a new object too, so that replacing it cannot help.
+	Uncreatable bool
 	// Paths lists the fields that are suspected, if any are.
 	Paths []string
 }

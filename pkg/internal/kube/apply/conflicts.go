@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/managed"
@@ -42,7 +45,7 @@ func (cs conflicts) String() string {
 
 func (cs conflicts) refusal() error {
 	return fmt.Errorf("server-side apply conflicts with what others have set: %s; "+
-		"overwrite that with forceConflicts: true, or leave it to them by taking it out of the chart", cs)
+		"overwrite that with forceConflicts: true, or leave it to them with driftIgnore or by taking it out of the chart", cs)
 }
 
 // conflictsIn reads the server's answer to an apply that was not forced.
@@ -69,15 +72,39 @@ func conflictsIn(err error) conflicts {
 // beforeFirstApply is the server's name for whoever wrote an object that had no managedFields.
 const beforeFirstApply = "before-first-apply"
 
-// unresolved leaves out the conflicts that may be forced: those with our own earlier writes, and drift that is to be repaired.
-func (s ServerSide) unresolved(ctx context.Context, object kube.Object, m Merge, found conflicts) conflicts {
-	found = slices.DeleteFunc(found, func(c conflict) bool { return c.manager == kube.FieldManager || c.manager == beforeFirstApply })
-	if len(found) == 0 || !m.RepairDrift || m.Good == nil {
-		return found
+// settle returns the body for a forced apply, and the conflicts that nothing allows it to force.
+// Allowed are those with our own earlier writes, those in ignored fields, and the drift that was shown.
+func (m Merge) settle(found conflicts) (body map[string]any, unresolved conflicts) {
+	body = runtime.DeepCopyJSON(m.applied())
+	paths := managed.Paths(m.Live)
+	for _, c := range found {
+		switch path, known := paths[c.field]; {
+		case c.manager == kube.FieldManager || c.manager == beforeFirstApply:
+		case known && m.Ignoring != nil && agreeAt(path, m.Ignoring, m.Live):
+			m.keepUnlessChanged(body, path)
+		case !known || agreeAt(path, m.Drifted, m.Repaired):
+			unresolved = append(unresolved, c)
+		}
 	}
-	// The fields that have drifted are those in which the good revision would conflict too.
-	drifted := conflictsIn(s.try(ctx, object, m.Good))
-	return slices.DeleteFunc(found, func(c conflict) bool { return slices.Contains(drifted, c) })
+	return body, unresolved
+}
+
+func agreeAt(path fieldpath.Path, a, b map[string]any) bool {
+	first, _ := managed.Lookup(a, path)
+	second, _ := managed.Lookup(b, path)
+	return reflect.DeepEqual(first, second)
+}
+
+// keepUnlessChanged puts a field's live value into the body, unless the chart changes that field.
+func (m Merge) keepUnlessChanged(body map[string]any, path fieldpath.Path) {
+	changes := func(earlier map[string]any) bool { return !agreeAt(path, earlier, m.Wanted) }
+	if changes(m.Good) || slices.ContainsFunc(m.Tried, changes) {
+		return
+	}
+	parent, _ := managed.Lookup(body, path[:len(path)-1])
+	if name := path[len(path)-1].FieldName; name != nil && asMap(parent) != nil {
+		asMap(parent)[*name], _ = managed.Lookup(m.Live, path)
+	}
 }
 
 // CheckConflicts fails if Update would fail for a conflict. It writes nothing, and leaves other refusals to Update.
@@ -85,7 +112,8 @@ func (s ServerSide) CheckConflicts(ctx context.Context, object kube.Object, m Me
 	if s.OnConflict != Refuse || !managed.Others(m.Live, kube.FieldManager).Held {
 		return nil
 	}
-	if unresolved := s.unresolved(ctx, object, m, conflictsIn(s.try(ctx, object, m.Wanted))); len(unresolved) > 0 {
+	_, err := s.send(ctx, object, m.applied(), metav1.ApplyOptions{DryRun: []string{metav1.DryRunAll}})
+	if _, unresolved := m.settle(conflictsIn(err)); len(unresolved) > 0 {
 		return &WriteError{Verb: "update", Object: object, Err: unresolved.refusal()}
 	}
 	return nil

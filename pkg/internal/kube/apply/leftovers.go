@@ -1,14 +1,11 @@
 package apply
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/managed"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 )
 
 // withoutLeftovers returns the live object without what only failed revisions have put there.
@@ -118,7 +115,7 @@ func wasWritten(tried, live any) bool {
 			return slices.ContainsFunc(items, func(liveItem any) bool { return wasWritten(item, liveItem) })
 		})
 	}
-	return tried != nil && live != nil && sameScalar(fmt.Sprint(tried), fmt.Sprint(live))
+	return tried != nil && live != nil && manifest.SameScalar(tried, live)
 }
 
 // contains reports whether each field that a revision tried to write is in the live value.
@@ -130,18 +127,3 @@ func contains(live, tried any) bool {
 	}
 	return true
 }
-
-func sameScalar(a, b string) bool {
-	if a == b {
-		return true
-	}
-	// Parsing a long exponent takes very long, and no real quantity has one.
-	if !plainQuantity.MatchString(a) || !plainQuantity.MatchString(b) {
-		return false
-	}
-	first, firstErr := resource.ParseQuantity(a)
-	second, secondErr := resource.ParseQuantity(b)
-	return firstErr == nil && secondErr == nil && first.Equal(second)
-}
-
-var plainQuantity = regexp.MustCompile(`^[+-]?[0-9.]{1,30}([eE][+-]?[0-9]{1,2}|[a-zA-Z]{0,2})$`)

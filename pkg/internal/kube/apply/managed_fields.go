@@ -7,10 +7,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/util/csaupgrade"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
@@ -55,14 +52,15 @@ func (m Merge) managersFor(to metav1.ManagedFieldsOperationType) ([]metav1.Manag
 	if !slices.ContainsFunc(entries, func(entry metav1.ManagedFieldsEntry) bool { return isOurs(entry) && entry.Operation != to }) {
 		return entries, nil
 	}
-	holder := &unstructured.Unstructured{}
-	holder.SetManagedFields(entries)
-	if err := csaupgrade.UpgradeManagedFields(holder, sets.New(kube.FieldManager), kube.FieldManager); err != nil {
-		return nil, err
+	// Client-side writes have an entry for each version of the API. The fields are best understood in the one that was written last.
+	ours := slices.DeleteFunc(slices.Clone(entries), func(entry metav1.ManagedFieldsEntry) bool { return !isOurs(entry) })
+	if last := slices.IndexFunc(ours,
+		func(entry metav1.ManagedFieldsEntry) bool { return entry.APIVersion == m.Good["apiVersion"] }); last > 0 {
+		ours[0], ours[last] = ours[last], ours[0]
 	}
-	entries = holder.GetManagedFields()
-	entries[slices.IndexFunc(entries, isOurs)].Operation = to
-	return entries, nil
+	united, err := managed.Union(ours)
+	united.Operation = to
+	return append(slices.DeleteFunc(entries, isOurs), united), err
 }
 
 // applyMayRemove reports whether an apply should hold one of our fields, and so remove it once it is not wanted.

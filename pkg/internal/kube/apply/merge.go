@@ -26,13 +26,17 @@ type Merge struct {
 	Complete bool
 	// TwoWay leaves a custom resource's fields alone unless Wanted changes them.
 	TwoWay bool
-	// RepairDrift has a server-side apply force the fields that others have changed since Good, whatever OnConflict says.
-	RepairDrift bool
+	// Drifted and Repaired are the two sides of the drift that was shown. A server-side apply forces the fields in which they differ.
+	Drifted, Repaired map[string]any
+	// Ignoring is Wanted with the ignored fields as Live has them, or nil. A server-side apply meets no conflict over those.
+	Ignoring map[string]any
 	// Replace sends Wanted whole, instead of a patch.
 	Replace bool
 
 	// goType is nil for a custom resource.
 	goType reflect.Type
+	// clearsRuledOut removes the live fields that are invalid beside those of Wanted.
+	clearsRuledOut bool
 	// wholeLists replaces lists where a strategic patch would merge their items.
 	wholeLists bool
 }
@@ -40,6 +44,7 @@ type Merge struct {
 // patch returns the client-side patch, which is "{}" if there is nothing to change.
 func (m Merge) patch() (types.PatchType, []byte, error) {
 	m = m.withSecretData()
+	m.Wanted = m.keepingFilledIn(false)
 	base := map[string]any{}
 	maps.Copy(base, m.Good)
 	// The chart may have moved to another version of the API.
@@ -53,6 +58,9 @@ func (m Merge) patch() (types.PatchType, []byte, error) {
 		root.types = strategicpatch.PatchMetaFromStruct{T: m.goType}
 	}
 	cleaned := m.withoutLeftovers(root)
+	if m.clearsRuledOut {
+		cleaned = asMap(root.withoutRuledOut("", cleaned, m.Wanted))
+	}
 	if m.goType != nil && !m.wholeLists {
 		// A revision may hold what the schema cannot describe, and must not block its own repair.
 		if kind, patch, err := m.strategicPatch(root, base, cleaned); err == nil {
@@ -114,7 +122,7 @@ func (m Merge) mergePatch(base, cleaned map[string]any) ([]byte, error) {
 		return nil, err
 	}
 	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(documents[0], documents[1], documents[2])
-	if err != nil || len(m.Tried) == 0 {
+	if err != nil || len(m.Tried) == 0 && !m.clearsRuledOut {
 		return patch, err
 	}
 	merged, err := jsonpatch.MergePatch(documents[2], patch)

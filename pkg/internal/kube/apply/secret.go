@@ -7,9 +7,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-func isSecret(body map[string]any) bool {
-	return body["kind"] == "Secret" && body["apiVersion"] == "v1"
+func isCore(body map[string]any, kind string) bool {
+	return body["kind"] == kind && body["apiVersion"] == "v1"
 }
+
+func isSecret(body map[string]any) bool { return isCore(body, "Secret") }
 
 // FoldStringData returns a Secret with its stringData moved into its data, where the server keeps it.
 // A key without a value is left out. Any other object is returned as it is.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -69,7 +70,8 @@ func (s ServerSide) Update(ctx context.Context, object kube.Object, m Merge) err
 	if err == nil {
 		err = s.apply(ctx, object, m)
 	}
-	if apierrors.IsInvalid(err) {
+	checkCreate := sync.OnceValue(func() error { return s.CheckCreate(ctx, object, m) })
+	if apierrors.IsInvalid(err) && !apierrors.IsInvalid(checkCreate()) {
 		// An apply keeps defaults that the change rules out, as the strategy Recreate does rollingUpdate. A patch drops them.
 		if patched, patchErr := s.merge(ctx, object, m); patchErr == nil {
 			m.Live, err = patched, nil
@@ -81,7 +83,7 @@ func (s ServerSide) Update(ctx context.Context, object kube.Object, m Merge) err
 	if err == nil {
 		_, err = s.patch(ctx, object, m, Merge.secretKeysPatch)
 	}
-	return s.refusal(ctx, object, m, err)
+	return s.refusal(ctx, object, m, err, checkCreate)
 }
 
 func (s ServerSide) apply(ctx context.Context, object kube.Object, m Merge) (err error) {
@@ -89,28 +91,29 @@ func (s ServerSide) apply(ctx context.Context, object kube.Object, m Merge) (err
 		return err
 	}
 	s.Log.Debug("applying " + object.Key().String())
-	wanted := m.withoutNullStringData()
-	_, err = s.send(ctx, object, wanted, metav1.ApplyOptions{Force: s.OnConflict == Force, DryRun: s.dryRun()})
+	// Forcing at once would overwrite an ignored field that is part of a larger value.
+	force := s.OnConflict == Force && m.Ignoring == nil
+	_, err = s.send(ctx, object, m.applied(), metav1.ApplyOptions{Force: force, DryRun: s.dryRun()})
 	found := conflictsIn(err)
 	if len(found) == 0 {
 		return err
 	}
-	unresolved := s.unresolved(ctx, object, m, found)
+	wanted, unresolved := m.settle(found)
 	if len(unresolved) > 0 && s.OnConflict == Refuse {
 		return unresolved.refusal()
 	}
 	_, err = s.send(ctx, object, wanted, metav1.ApplyOptions{Force: true, DryRun: s.dryRun()})
-	if len(unresolved) > 0 && !s.DryRun && (err == nil || apierrors.IsInvalid(err)) {
+	if len(unresolved) > 0 && s.OnConflict == ForceWithWarning && !s.DryRun && (err == nil || apierrors.IsInvalid(err)) {
 		s.Log.Warn(fmt.Sprintf("%s: forcing a conflict over what others have set: %s; "+
 			"serverSide: true makes this an error, and forceConflicts: true accepts it", object.Key(), unresolved))
 	}
 	return err
 }
 
-// try applies a body as a dry run that is not forced.
-func (s ServerSide) try(ctx context.Context, object kube.Object, body map[string]any) error {
-	_, err := s.send(ctx, object, body, metav1.ApplyOptions{DryRun: []string{metav1.DryRunAll}})
-	return err
+// applied is the body of a server-side apply.
+func (m Merge) applied() map[string]any {
+	m.Wanted = m.keepingFilledIn(true)
+	return m.withoutNullStringData()
 }
 
 func (s ServerSide) send(

@@ -25,20 +25,28 @@ func (c *Client) Update(ctx context.Context, object kube.Object, m Merge) error 
 		m.Live, err = c.migrateManagedFields(ctx, object, m, metav1.ManagedFieldsOperationUpdate)
 	}
 	if err == nil && m.Replace {
-		err = c.replace(ctx, object, m.Wanted)
+		err = c.replace(ctx, object, m.keepingFilledIn(false))
 	} else if err == nil {
 		m.Live, err = c.merge(ctx, object, m)
 	}
-	return c.refusal(ctx, object, m, err)
+	return c.refusal(ctx, object, m, err, func() error { return c.CheckCreate(ctx, object, m) })
 }
 
-func (c *Client) refusal(ctx context.Context, object kube.Object, m Merge, err error) error {
+// refusal describes a failed update. Its wording cannot tell whether a new object would help, so checkCreate is asked.
+func (c *Client) refusal(ctx context.Context, object kube.Object, m Merge, err error, checkCreate func() error) error {
 	if err == nil {
 		return nil
 	}
 	refused := &WriteError{Verb: "update", Object: object, Err: err}
-	if apierrors.IsInvalid(err) && c.validToCreate(ctx, object, m.Wanted) {
+	if apierrors.IsInvalid(err) {
+		refused.CreateErr = checkCreate()
+		refused.Immutable = refused.CreateErr == nil
+	}
+	// An admission plugin refuses a larger claim whose class cannot expand it.
+	if apierrors.IsForbidden(err) && isCore(m.Wanted, "PersistentVolumeClaim") && strings.Contains(err.Error(), "must support resize") {
 		refused.Immutable = true
+	}
+	if refused.Immutable {
 		refused.Loss = c.Loss(ctx, object, &unstructured.Unstructured{Object: m.Live})
 	}
 	return refused
@@ -62,8 +70,16 @@ func (c *Client) replace(ctx context.Context, object kube.Object, wanted map[str
 func (c *Client) merge(ctx context.Context, object kube.Object, m Merge) (map[string]any, error) {
 	m.goType = object.BuiltInType()
 	live, err := c.patch(ctx, object, m, Merge.patch)
-	if apierrors.IsInvalid(err) && !m.TwoWay && m.goType != nil {
-		// A manual edit can clash with the chart's fields, as valueFrom does with value. Sending whole lists removes it.
+	if !apierrors.IsInvalid(err) || m.goType == nil {
+		return live, err
+	}
+	// A default or a manual edit can clash with the chart's fields, as value does with valueFrom.
+	m.clearsRuledOut = true
+	if repaired, err := c.patch(ctx, object, m, Merge.patch); err == nil {
+		return repaired, nil
+	}
+	if !m.TwoWay {
+		// Sending whole lists removes any other clash in an item.
 		m.wholeLists = true
 		if repaired, err := c.patch(ctx, object, m, Merge.patch); err == nil {
 			return repaired, nil
@@ -100,14 +116,4 @@ func (c *Client) patch(
 		return err
 	})
 	return m.Live, err
-}
-
-// validToCreate asks whether the object could be created if it were not there. The wording of a
-// refusal cannot tell: "Forbidden" is also said of objects that a reinstall would fail on too.
-func (c *Client) validToCreate(ctx context.Context, object kube.Object, wanted map[string]any) bool {
-	_, err := c.Cluster.ClientFor(object).Create(ctx, &unstructured.Unstructured{Object: wanted},
-		metav1.CreateOptions{FieldManager: kube.FieldManager, DryRun: []string{metav1.DryRunAll}})
-	// The server validates before it looks for the name. The present object may hold the port or the quota.
-	return err == nil || apierrors.IsAlreadyExists(err) ||
-		strings.Contains(err.Error(), "already allocated") || strings.Contains(err.Error(), "exceeded quota")
 }

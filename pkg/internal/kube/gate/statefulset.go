@@ -30,10 +30,15 @@ func isClaimOf(set manifest.Object, name string) bool {
 	return slices.ContainsFunc(templates, func(template any) bool {
 		fields, _ := template.(map[string]any)
 		prefix, _, _ := unstructured.NestedString(fields, "metadata", "name")
-		ordinal, matches := strings.CutPrefix(name, prefix+"-"+set.Name+"-")
-		_, err := strconv.ParseUint(ordinal, 10, 32)
-		return matches && err == nil
+		return HasOrdinal(name, prefix+"-"+set.Name)
 	})
+}
+
+// HasOrdinal reports whether a name is the prefix and a number, as those of a StatefulSet's pods and claims are.
+func HasOrdinal(name, prefix string) bool {
+	ordinal, matches := strings.CutPrefix(name, prefix+"-")
+	_, err := strconv.ParseUint(ordinal, 10, 32)
+	return matches && err == nil
 }
 
 // ScalesClaimsAway reports whether writing wanted would have a StatefulSet delete PersistentVolumeClaims as it drops pods.

@@ -44,6 +44,18 @@ var byKind = map[string]fields{
 	"networking.k8s.io/IngressClass":                {never: "spec.controller"},
 	"node.k8s.io/RuntimeClass":                      {never: "handler"},
 	"apiextensions.k8s.io/CustomResourceDefinition": {never: "spec.scope spec.names.kind"},
+
+	"resource.k8s.io/ResourceClaim":          {never: "spec"},
+	"resource.k8s.io/ResourceClaimTemplate":  {never: "spec"},
+	"resource.k8s.io/ResourceSlice":          {never: "spec.driver spec.pool.name spec.nodeName"},
+	"storage.k8s.io/VolumeAttributesClass":   {never: "driverName parameters"},
+	"storage.k8s.io/CSIStorageCapacity":      {never: "storageClassName nodeTopology"},
+	"networking.k8s.io/ServiceCIDR":          {sometimes: "spec.cidrs"},
+	"networking.k8s.io/IPAddress":            {never: "spec.parentRef"},
+	"discovery.k8s.io/EndpointSlice":         {never: "addressType"},
+	"certificates.k8s.io/ClusterTrustBundle": {never: "spec.signerName"},
+	"gateway.networking.k8s.io/GatewayClass": {sometimes: "spec.controllerName"},
+	"snapshot.storage.k8s.io/VolumeSnapshot": {sometimes: "spec.source"},
 }
 
 // Suspects lists the paths at which the change may be refused. certain is set if one of them surely is.
@@ -54,13 +66,47 @@ func Suspects(before, after manifest.Object) (paths []string, certain bool) {
 	if key.Group == "" && before.Body["immutable"] == true {
 		known.never += " data binaryData stringData immutable"
 	}
-	differing := func(list string) []string {
-		return slices.DeleteFunc(strings.Fields(list), func(path string) bool {
-			was, _, _ := unstructured.NestedFieldNoCopy(before.Body, strings.Split(path, ".")...)
-			is, _, _ := unstructured.NestedFieldNoCopy(after.Body, strings.Split(path, ".")...)
-			return reflect.DeepEqual(was, is)
-		})
+	// Parts of a suspended Job's template may change.
+	mayYield := key.Kind == "Job" && fieldAt(before, "spec.suspend") == true
+	never := strings.Fields(known.never)
+	for _, path := range slices.Concat(never, strings.Fields(known.sometimes)) {
+		was, is := fieldAt(before, path), fieldAt(after, path)
+		if !reflect.DeepEqual(was, is) {
+			paths = append(paths, path)
+			certain = certain || !mayYield && slices.Contains(never, path) && surelyDiffer(path, was, is)
+		}
 	}
-	paths = differing(known.never)
-	return append(paths, differing(known.sometimes)...), len(paths) > 0
+	return paths, certain
+}
+
+func fieldAt(object manifest.Object, path string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Body, strings.Split(path, ".")...)
+	return value
+}
+
+// withoutDefaults names the mappings in which the server fills in no entry.
+var withoutDefaults = []string{"matchLabels", "labels", "annotations", "parameters"}
+
+// surelyDiffer reports whether two values still differ once the server has read them.
+// A field that only one has may hold the default, and a quantity can be written in several ways.
+func surelyDiffer(name string, was, is any) bool {
+	wasFields, wasMapping := was.(map[string]any)
+	isFields, isMapping := is.(map[string]any)
+	wasItems, wasList := was.([]any)
+	isItems, isList := is.([]any)
+	switch {
+	case wasMapping || isMapping:
+		if slices.Contains(withoutDefaults, name) && len(wasFields)+len(isFields) > 0 {
+			return !reflect.DeepEqual(wasFields, isFields)
+		}
+		for field, value := range isFields {
+			if surelyDiffer(field, wasFields[field], value) {
+				return true
+			}
+		}
+		return false
+	case wasList || isList:
+		return !slices.EqualFunc(wasItems, isItems, func(a, b any) bool { return !surelyDiffer("", a, b) })
+	}
+	return was != nil && is != nil && was != "" && is != "" && !manifest.SameScalar(was, is)
 }

@@ -5,6 +5,7 @@ package managed
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,10 +38,45 @@ func Filter(entry *metav1.ManagedFieldsEntry, keep func(fieldpath.Path) bool) er
 	if kept.Equals(all) {
 		return nil
 	}
-	raw, err := kept.ToJSON()
+	return setFields(entry, kept)
+}
+
+// Union gives the first entry the fields of all.
+func Union(entries []metav1.ManagedFieldsEntry) (metav1.ManagedFieldsEntry, error) {
+	all := fieldpath.NewSet()
+	for _, entry := range entries {
+		all = all.Union(Fields(entry))
+	}
+	united := entries[0]
+	err := setFields(&united, all)
+	return united, err
+}
+
+func setFields(entry *metav1.ManagedFieldsEntry, fields *fieldpath.Set) error {
+	raw, err := fields.ToJSON()
 	entry.FieldsV1 = &metav1.FieldsV1{}
 	entry.FieldsV1.SetRawBytes(raw)
 	return err
+}
+
+// Paths gives the fields that any manager holds in a live object, by their names in the server's messages.
+func Paths(live map[string]any) map[string]fieldpath.Path {
+	paths := map[string]fieldpath.Path{}
+	for _, entry := range Entries(live) {
+		for path := range Fields(entry).All() {
+			paths[strings.TrimPrefix(path.String(), ".")] = path.Copy()
+		}
+	}
+	return paths
+}
+
+// HeldOnlyBy reports whether the manager holds a field of a live object, and no other does.
+func HeldOnlyBy(live map[string]any, manager string, path ...string) bool {
+	others, all := Others(live, manager), Others(live, "")
+	for _, name := range path {
+		others, all = others.Field(name), all.Field(name)
+	}
+	return all.Held && !others.Held
 }
 
 // Lookup finds a field in a document, which may be a manifest that leaves out the server's defaults.
