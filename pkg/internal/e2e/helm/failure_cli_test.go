@@ -85,7 +85,7 @@ func TestReinstallRunsTheHooksAndKeepsData(t *testing.T) {
 	}
 	e.Web("values: [{app: b}], updateStrategy: reinstallIfForbidden")
 	e.Run(0, "apply").Says("reinstalling")
-	e.Equal("history", e.History("web"), "superseded failed uninstalled deployed")
+	e.Equal("history", e.History("web"), "superseded uninstalled deployed")
 	e.Equal("jobs", e.FinishedJobs(), "web-post-install:succeed web-pre-delete:succeed web-post-install:succeed")
 	e.Equal("claim", e.Field("persistentvolumeclaims", "web-data", "metadata.uid"), pvcUID)
 	e.RunWithoutWrites(0, "apply", "--detailed-exitcode")

@@ -45,6 +45,33 @@ func TestAutoscaledReplicasAreKept(t *testing.T) {
 	}
 }
 
+func TestOnlyAZeroThatNoRevisionSetIsKept(t *testing.T) {
+	underBothHelms(t, func(e *clitest.Env) {
+		e.Web("")
+		e.Chart(withReplicas("0"))
+		e.Run(0, "sync")
+		e.Chart(withReplicas(""), autoscaler)
+		e.Run(0, "sync")
+		e.Equal("replicas after the revision's 0", e.Field("deployments", "web", "spec.replicas"), "1")
+		e.Patch("deployments", "web", "spec: {replicas: 0}", "scale")
+		e.Web("values: [{image: 'app:2'}]")
+		e.Run(0, "sync")
+		e.Equal("replicas after a person's 0", e.Field("deployments", "web", "spec.replicas"), "0")
+	})
+}
+
+func TestScaledObjectIsAnAutoscaler(t *testing.T) {
+	e := clitest.New(t)
+	e.Web("")
+	e.Chart(withReplicas("6"))
+	e.Write("app/crds/keda.yaml", strings.NewReplacer("NS.example.test", "keda.sh", "widgets", "scaledobjects", "Widget", "ScaledObject").
+		Replace(clitest.WidgetCRD))
+	e.Run(0, "sync")
+	e.Chart(withReplicas(""), "{apiVersion: keda.sh/v1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}}}")
+	e.Run(0, "sync")
+	e.Equal("replicas", e.Field("deployments", "web", "spec.replicas"), "6")
+}
+
 func TestReplicasFollowHelmWithoutPermissionOnAutoscalers(t *testing.T) {
 	e := clitest.New(t)
 	e.Web("")

@@ -140,6 +140,7 @@ func TestClassifyMoves(t *testing.T) {
 func TestClassifyImmutableFields(t *testing.T) {
 	both := spec.Options{ReplaceIfForbidden: true, ReinstallIfForbidden: true}
 	accepted := func(c *Change) { c.Facts.Immutable = Immutable{Known: true, Paths: refused.Paths} }
+	uncreatable := func(c *Change) { c.Facts.Immutable.Uncreatable = true }
 	adoptAndReplace := spec.Options{TakeOwnership: true, ReplaceIfForbidden: true}
 	checkVerdicts(t, true, map[string]verdict{
 		"accepted":                {change: update(accepted), options: replace, op: Update},
@@ -148,6 +149,7 @@ func TestClassifyImmutableFields(t *testing.T) {
 		"no strategy, data":       {change: update(immutable, loss(takesData)), op: Keep, obstacle: ImmutableData},
 		"replace":                 {change: update(immutable, loss(noLoss)), options: replace, op: Replace},
 		"reinstall":               {change: update(immutable, loss(noLoss)), options: reinstall, op: Reinstall},
+		"uncreatable":             {change: update(immutable, uncreatable, loss(noLoss)), options: both, op: Keep, obstacle: ImmutableField},
 		"both":                    {change: update(immutable, loss(noLoss)), options: both, op: Replace},
 		"replace, data":           {change: update(immutable, loss(takesData), mayLoseData), options: replace, op: Keep, obstacle: ImmutableData},
 		"reinstall, data":         {change: update(immutable, loss(takesData)), options: reinstall, op: Keep, obstacle: ImmutableData},
