@@ -2,6 +2,8 @@
 // Within one schema version, fields are only ever added.
 package report
 
+import "time"
+
 // SchemaVersion is the version of the JSON that this package describes.
 const SchemaVersion = 1
 
@@ -42,6 +44,8 @@ type Release struct {
 	Changes  []Change `json:"changes"`
 	// Images lists the containers whose image changes.
 	Images []Image `json:"images,omitempty"`
+	// Deployment is set by `status`.
+	Deployment
 	// Health and HealthCause are set by `status --health`.
 	Health      Health `json:"health,omitempty"`
 	HealthCause string `json:"healthCause,omitempty"`
@@ -56,6 +60,25 @@ type Release struct {
 	Diagnosis []Trouble `json:"diagnosis,omitempty"`
 	// RolledBackTo is the revision whose content was restored after the release had failed, as `atomic` asks.
 	RolledBackTo int `json:"rolledBackTo,omitempty"`
+}
+
+// Deployment describes a release's newest revision.
+type Deployment struct {
+	AppVersion string    `json:"appVersion,omitempty"`
+	Time       time.Time `json:"time,omitzero"`
+	// User and Commit are absent if plain Helm wrote the revision.
+	User   string `json:"user,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Running lists the containers of the stored manifest.
+	Running []Container `json:"running,omitempty"`
+}
+
+// Container is a container of a workload, and its image.
+type Container struct {
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Container string `json:"container"`
+	Image     string `json:"image"`
 }
 
 // Finding is what one check has to say about a release.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -9,8 +10,9 @@ import (
 )
 
 type resumeOptions struct {
-	source sourceFlags
-	all    bool
+	source  sourceFlags
+	all     bool
+	listing listingFlags
 }
 
 func (o *resumeOptions) define() *cobra.Command {
@@ -22,12 +24,19 @@ func (o *resumeOptions) define() *cobra.Command {
 	flags := cmd.Flags()
 	o.source.addTo(flags)
 	flags.BoolVar(&o.all, "all", false, "resume every release")
+	o.listing.addTo(cmd)
 	return cmd
 }
 
 func (o *resumeOptions) run(ctx context.Context, s *session, _ []string) error {
+	if err := o.listing.check(); err != nil {
+		return err
+	}
 	if err := s.requireSelection(o.all); err != nil {
 		return err
 	}
-	return o.source.withStages(ctx, s, releaseFlags{}, func(stages spec.Stages) error { return s.deployer().Resume(ctx, stages) })
+	return o.source.withStages(ctx, s, releaseFlags{}, func(stages spec.Stages) error {
+		results, err := s.deployer().Resume(ctx, stages)
+		return errors.Join(err, printListing(s, o.listing, results, s.deployer().PrintResults))
+	})
 }

@@ -19,6 +19,7 @@ type statusOptions struct {
 	releases releaseFlags
 	source   sourceFlags
 	report   reportFlags
+	images   bool
 }
 
 func (o *statusOptions) define() *cobra.Command {
@@ -39,6 +40,8 @@ func (o *statusOptions) define() *cobra.Command {
 	o.releases.addArgs(flags)
 	o.source.addTo(flags)
 	o.report.addTo(cmd)
+	flags.Var(flags.Lookup(reportFlag).Value, "output", "same as --report")
+	flags.BoolVar(&o.images, "images", false, "list each container's image, with a column for each environment")
 	addConcurrencyFlag(flags, &o.limits)
 	flags.BoolVar(&o.Check, "check", false, "exit 1 unless every release that the file wants is deployed, and with --health ready too")
 	flags.BoolVar(&o.Health, "health", false, "read each release's objects, and say whether it is ready, progressing, degraded or missing")
@@ -50,6 +53,7 @@ func (o *statusOptions) run(ctx context.Context, s *session, _ []string) error {
 		return err
 	}
 	return o.source.withStages(ctx, s, o.releases, func(stages spec.Stages) error {
+		o.Details = o.images || o.report.form == ui.JSON || len(o.report.files) > 0
 		o.Concurrency = o.limits.Concurrency
 		statuses, err := s.deployer().Query().Status(ctx, stages, o.StatusOptions)
 		if err != nil {
@@ -58,7 +62,11 @@ func (o *statusOptions) run(ctx context.Context, s *session, _ []string) error {
 		document := report.Report{Command: s.command.name, Environment: stages.String(), Releases: statuses.Releases}
 		if o.report.form == ui.Table {
 			s.console.Failures(document)
-			s.deployer().Query().PrintStatuses(statuses)
+			table := s.deployer().Query().PrintStatuses
+			if o.images {
+				table = s.deployer().Query().PrintImages
+			}
+			table(statuses)
 			err = o.report.writeFiles(s.console, document)
 		} else {
 			err = o.report.write(s.console, document)

@@ -12,8 +12,9 @@ import (
 
 type suspendOptions struct {
 	deploy.SuspendOptions
-	source sourceFlags
-	all    bool
+	source  sourceFlags
+	all     bool
+	listing listingFlags
 }
 
 func (o *suspendOptions) define() *cobra.Command {
@@ -31,10 +32,14 @@ Until resume or expiry, apply, sync, destroy, drift repair and pruning all skip 
 	flags.BoolVar(&o.all, "all", false, "suspend every release")
 	flags.StringVar(&o.Reason, "reason", "", "`text` for whoever finds the release suspended")
 	flags.DurationVar(&o.For, "for", 0, "end the suspension by itself after this long")
+	o.listing.addTo(cmd)
 	return cmd
 }
 
 func (o *suspendOptions) run(ctx context.Context, s *session, _ []string) error {
+	if err := o.listing.check(); err != nil {
+		return err
+	}
 	if s.cmd.Flags().Changed("for") && o.For <= 0 {
 		return errors.New("--for takes a time to come, such as 2h")
 	}
@@ -45,6 +50,7 @@ func (o *suspendOptions) run(ctx context.Context, s *session, _ []string) error 
 		return err
 	}
 	return o.source.withStages(ctx, s, releaseFlags{}, func(stages spec.Stages) error {
-		return s.deployer().Suspend(ctx, stages, o.SuspendOptions)
+		results, err := s.deployer().Suspend(ctx, stages, o.SuspendOptions)
+		return errors.Join(err, printListing(s, o.listing, results, s.deployer().PrintResults))
 	})
 }

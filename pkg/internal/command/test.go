@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,7 @@ import (
 type testOptions struct {
 	deploy.TestOptions
 	releases releaseFlags
+	listing  listingFlags
 }
 
 func (o *testOptions) define() *cobra.Command {
@@ -26,12 +28,19 @@ func (o *testOptions) define() *cobra.Command {
 	addLockFlag(flags, &o.Limits)
 	flags.BoolVar(&o.Logs, "logs", false, "print the logs of the test pods")
 	flags.BoolVar(&o.Cleanup, "cleanup", false, "delete the tests' objects afterwards")
+	o.listing.addTo(cmd)
 	return cmd
 }
 
 func (o *testOptions) run(ctx context.Context, s *session, _ []string) error {
+	if err := o.listing.check(); err != nil {
+		return err
+	}
 	if err := checkLimits(o.Limits); err != nil {
 		return err
 	}
-	return s.withStages(ctx, o.releases, func(stages spec.Stages) error { return s.deployer().Test(ctx, stages, o.TestOptions) })
+	return s.withStages(ctx, o.releases, func(stages spec.Stages) error {
+		results, err := s.deployer().Test(ctx, stages, o.TestOptions)
+		return errors.Join(err, printListing(s, o.listing, results, s.deployer().PrintResults))
+	})
 }

@@ -1,9 +1,7 @@
 package deploy
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -61,23 +59,4 @@ func (p *pipeline) row(outcome execute.Outcome) report.Release {
 		row.Diff = diff.Join(text.drift, text.changes)
 	}
 	return row
-}
-
-// printResults prints the errors, and then what became of each release.
-func (d *Deployer) printResults(outcomes []execute.Outcome) error {
-	var errs []error
-	rows := make([][]string, len(outcomes))
-	for i, outcome := range outcomes {
-		rows[i] = []string{outcome.Step.Name, d.Masker.For(outcome.Step.Name).Mask(cmp.Or(outcome.Reason, "failed"))}
-		if outcome.Err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", outcome.Step.Name, outcome.Err))
-		}
-	}
-	d.Console.Close()
-	d.Console.Error(errors.Join(errs...))
-	d.Console.Table([]string{"RELEASE", "RESULT"}, rows)
-	if len(errs) > 0 {
-		return ErrReported
-	}
-	return nil
 }

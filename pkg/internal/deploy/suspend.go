@@ -16,30 +16,30 @@ type SuspendOptions struct {
 	For time.Duration
 }
 
-// Suspend has every run leave the selected releases alone, and prints the results.
-func (d *Deployer) Suspend(ctx context.Context, stages spec.Stages, options SuspendOptions) error {
+// Suspend has every run leave the selected releases alone.
+func (d *Deployer) Suspend(ctx context.Context, stages spec.Stages, options SuspendOptions) ([]Result, error) {
 	located, runner, err := d.locate(stages, options.Limits)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := d.ask(ctx, located.Steps, func(plan.Step) string { return "suspend" }); err != nil {
-		return err
+		return nil, err
 	}
 	suspension := spec.Suspension{By: runner.Holder.String(), Since: time.Now().UTC(), Reason: options.Reason}
 	if options.For > 0 {
 		suspension.Until = suspension.Since.Add(options.For)
 	}
-	return d.printResults(runner.Suspend(ctx, located, suspension))
+	return d.results(runner.Suspend(ctx, located, suspension))
 }
 
-// Resume ends the suspensions of the selected releases, and prints the results.
-func (d *Deployer) Resume(ctx context.Context, stages spec.Stages) error {
+// Resume ends the suspensions of the selected releases.
+func (d *Deployer) Resume(ctx context.Context, stages spec.Stages) ([]Result, error) {
 	located, runner, err := d.locate(stages, Limits{})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := d.ask(ctx, located.Steps, func(plan.Step) string { return "resume" }); err != nil {
-		return err
+		return nil, err
 	}
-	return d.printResults(runner.Resume(ctx, located))
+	return d.results(runner.Resume(ctx, located))
 }

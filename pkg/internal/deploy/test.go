@@ -13,11 +13,11 @@ type TestOptions struct {
 	execute.Tests
 }
 
-// Test runs the test hooks of the selected releases, and prints the results.
-func (d *Deployer) Test(ctx context.Context, stages spec.Stages, options TestOptions) error {
+// Test runs the test hooks of the selected releases.
+func (d *Deployer) Test(ctx context.Context, stages spec.Stages, options TestOptions) ([]Result, error) {
 	located, runner, err := d.locate(stages, options.Limits)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return d.printResults(runner.Test(ctx, located, options.Tests))
+	return d.results(runner.Test(ctx, located, options.Tests))
 }

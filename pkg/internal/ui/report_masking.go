@@ -38,6 +38,7 @@ func (m releaseMasker) release(release report.Release) report.Release {
 	release.Changes = each(release.Changes, m.change)
 	release.Drift = each(release.Drift, m.change)
 	release.Images = each(release.Images, m.image)
+	release.Running = each(release.Running, m.container)
 	release.Warnings = each(release.Warnings, m.text)
 	release.Findings = each(release.Findings, m.finding)
 	release.Diagnosis = each(release.Diagnosis, m.trouble)
@@ -48,6 +49,12 @@ func (m releaseMasker) finding(f report.Finding) report.Finding {
 	f.Object = m.MaskName(f.Object)
 	f.Message = m.text(f.Message)
 	return f
+}
+
+func (m releaseMasker) container(c report.Container) report.Container {
+	c.Name = m.MaskName(c.Name)
+	c.Image = m.text(c.Image)
+	return c
 }
 
 func (m releaseMasker) change(c report.Change) report.Change {

@@ -54,6 +54,15 @@ func Images(before, after manifest.Object) []report.Image {
 	return images
 }
 
+// Containers lists an object's containers with their images, init containers included.
+func Containers(object manifest.Object) []report.Container {
+	var listed []report.Container
+	for _, c := range containersOf(object) {
+		listed = append(listed, report.Container{Kind: object.Kind, Name: object.Name, Container: c.name, Image: c.image})
+	}
+	return listed
+}
+
 type container struct{ name, image string }
 
 func containersOf(object manifest.Object) (containers []container) {

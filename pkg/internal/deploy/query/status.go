@@ -26,6 +26,8 @@ type StatusOptions struct {
 	Check bool
 	// Health reads each release's objects too. With Check, a wanted release must then be ready as well.
 	Health bool
+	// Details describes each release's newest revision, with its images.
+	Details bool
 }
 
 // Statuses is what Status found.
@@ -48,6 +50,7 @@ func (q *Querier) Status(ctx context.Context, stages spec.Stages, options Status
 		return nil, err
 	}
 	healths := make([]health, len(located.Steps))
+	deployments := make([]report.Deployment, len(located.Steps))
 	surveyed := reader.Survey(ctx, located, func(step plan.Step, history *storage.History) plan.Step {
 		step.Decision.Suspended = step.Found.Suspension.Holds(time.Now())
 		if step.Decision.Suspended {
@@ -59,7 +62,10 @@ func (q *Querier) Status(ctx context.Context, stages spec.Stages, options Status
 			return step
 		}
 		var err error
-		if options.Health {
+		if options.Details {
+			deployments[step.Number], err = q.deployment(step, history)
+		}
+		if err == nil && options.Health {
 			healths[step.Number], err = q.checkHealth(ctx, step, history)
 		}
 		if err == nil && options.Check && step.Installed {
@@ -75,7 +81,9 @@ func (q *Querier) Status(ctx context.Context, stages spec.Stages, options Status
 		statuses.health = healths
 	}
 	for i, step := range surveyed.Steps {
-		statuses.Releases = append(statuses.Releases, statusRow(step, healths[i]))
+		row := statusRow(step, healths[i])
+		row.Deployment = deployments[i]
+		statuses.Releases = append(statuses.Releases, row)
 	}
 	return statuses, nil
 }

@@ -27,7 +27,9 @@ func TestOutdatedCheckFindsWhatANewerChartBreaks(t *testing.T) {
   selector: {matchLabels: {app: a}}, template: {spec: {containers: [{name: main, image: "app:{{ .Values.image.tag }}"}]}}}}`
 	const claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}"
 	present := testrepo.Files{"templates/server.yaml": server, "templates/claim.yaml": claim}
-	edited := func(from, to string) testrepo.Files { return present.With("templates/server.yaml", strings.Replace(server, from, to, 1)) }
+	edited := func(from, to string) testrepo.Files {
+		return present.With("templates/server.yaml", strings.Replace(server, from, to, 1))
+	}
 	newer := map[string]testrepo.Files{
 		"harmless":  present,
 		"renamed":   edited(".Values.image.tag", `.Values.tag | default "theirs"`),

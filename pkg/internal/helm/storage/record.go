@@ -56,8 +56,9 @@ type content struct {
 	} `json:"info"`
 	Chart struct {
 		Metadata struct {
-			Name    string `json:"name"`
-			Version string `json:"version"`
+			Name       string `json:"name"`
+			Version    string `json:"version"`
+			AppVersion string `json:"appVersion"`
 		} `json:"metadata"`
 	} `json:"chart"`
 	Manifest string `json:"manifest"`

@@ -20,7 +20,7 @@ import (
 // maxNamesInSelector keeps a request's URL short. With more releases, the others are dropped on arrival.
 const maxNamesInSelector = 50
 
-// Revision is what a record says of itself, without what it deploys.
+// Revision is what a record says of itself. What it deploys is decoded only on demand.
 type Revision struct {
 	spec.Provenance
 	Number              int
@@ -33,6 +33,19 @@ type Revision struct {
 	RollbackTo int
 	// Err is set if the record cannot be decoded. The rest then comes from its labels.
 	Err error
+
+	head   Head
+	packed []byte
+}
+
+// Record decodes what the revision deploys. It is nil if that cannot be done.
+func (r Revision) Record() *Record {
+	raw, err := unpack(r.packed)
+	if err != nil {
+		return nil
+	}
+	record, _ := newRecord(r.head, raw)
+	return record
 }
 
 // unfinished matches what Helm and helmright write of a revision that did not succeed, or that was uninstalled.
@@ -98,6 +111,7 @@ func (s *Store) Revisions(ctx context.Context, namespace string, names []string,
 func decodeRevision(head Head, data []byte) Revision {
 	stored := head.Metadata.CreationTimestamp.Time
 	revision := Revision{Provenance: head.provenance(), Number: head.ID.Revision, Status: head.Status, Time: stored, Stored: stored}
+	revision.head, revision.packed = head, data
 	var start recordStart
 	// The decoder's message is left out: it may quote the record, which holds secrets.
 	if withUnpacked(data, start.read) != nil || start.Info.Status == "" {
