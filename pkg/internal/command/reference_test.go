@@ -48,33 +48,43 @@ func documentedCommands(parent *cobra.Command) []*cobra.Command {
 	return commands
 }
 
-// commandReference renders the commands' help as one page.
+// commandReference renders the commands' help as one page. A flag that several commands share stands once.
 func commandReference(root *cobra.Command) string {
-	var page strings.Builder
-	page.WriteString("# Commands\n\n<!-- Generated from the commands' help by `make docs`. -->\n\n| Command | What it does |\n|---|---|\n")
 	commands := documentedCommands(root)
+	name := func(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPath(), "helmright ") }
+	var page strings.Builder
+	page.WriteString("# Commands\n\n<!-- Generated from the commands' help by `make docs`. -->\n\n")
+	page.WriteString("`helmright COMMAND --help` has examples.\n\n| Command | What it does |\n|---|---|\n")
+	users := map[string][]string{}
+	var rows []string
 	for _, cmd := range commands {
-		name := strings.TrimPrefix(cmd.CommandPath(), "helmright ")
-		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", name, strings.ReplaceAll(name, " ", "-"), tableCell(cmd.Short))
+		fmt.Fprintf(&page, "| `%s` | %s |\n", name(cmd), tableCell(cmd.Short))
+		for _, row := range flagRows(cmd.LocalFlags()) {
+			if users[row] == nil {
+				rows = append(rows, row)
+			}
+			users[row] = append(users[row], "`"+name(cmd)+"`")
+		}
 	}
-	page.WriteString("\n## Flags of every command\n" + flagTable(root.PersistentFlags()))
-	for _, cmd := range commands {
-		fmt.Fprintf(&page, "\n## %s\n\n", strings.TrimPrefix(cmd.CommandPath(), "helmright "))
-		if cmd.Long == "" {
-			fmt.Fprintf(&page, "%s.\n", cmd.Short)
-		} else {
-			fmt.Fprintf(&page, "%s\n", strings.TrimSpace(cmd.Long))
+	const header = "\n\n| Flag | Meaning |\n|---|---|\n"
+	page.WriteString("\n## Flags of every command" + header + strings.Join(flagRows(root.PersistentFlags()), ""))
+	tables := map[string]string{}
+	var headings []string
+	for _, row := range rows {
+		heading := strings.Join(users[row], ", ")
+		if tables[heading] == "" {
+			headings = append(headings, heading)
 		}
-		if cmd.Example != "" {
-			fmt.Fprintf(&page, "\n```sh%s\n```\n", strings.ReplaceAll("\n"+strings.Trim(cmd.Example, "\n"), "\n  ", "\n"))
-		}
-		page.WriteString(flagTable(cmd.LocalFlags()))
+		tables[heading] += row
+	}
+	for _, heading := range headings {
+		page.WriteString("\n## Flags of " + heading + header + tables[heading])
 	}
 	return page.String()
 }
 
-func flagTable(flags *pflag.FlagSet) string {
-	var rows strings.Builder
+func flagRows(flags *pflag.FlagSet) []string {
+	var rows []string
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Hidden {
 			return
@@ -87,12 +97,9 @@ func flagTable(flags *pflag.FlagSet) string {
 		if !slices.Contains([]string{"", "false", "0", "0s", "[]"}, flag.DefValue) {
 			usage += " (default " + flag.DefValue + ")"
 		}
-		fmt.Fprintf(&rows, "| `%s` | %s |\n", strings.ReplaceAll(name, "|", `\|`), tableCell(usage))
+		rows = append(rows, fmt.Sprintf("| `%s` | %s |\n", strings.ReplaceAll(name, "|", `\|`), tableCell(usage)))
 	})
-	if rows.Len() == 0 {
-		return ""
-	}
-	return "\n| Flag | Meaning |\n|---|---|\n" + rows.String()
+	return rows
 }
 
 var tableCell = strings.NewReplacer("|", `\|`, "\n", " ", "<", "&lt;", "*", `\*`).Replace

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,6 +73,9 @@ func rootCommand(s *session) *cobra.Command {
 	root.SetOut(s.out)
 	root.SetErr(s.streams.Err)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if strings.HasSuffix(err.Error(), "unknown flag: --dry-run") && cmd.Flags().Lookup("drift") != nil {
+			return fmt.Errorf("%w; `helmright diff` shows what would change, and changes nothing", err)
+		}
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 

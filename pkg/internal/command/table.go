@@ -43,16 +43,16 @@ func commandTable() []command {
 		{name: "deps", group: fetching, options: &depsOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "outdated", group: fetching, options: &outdatedOptions{}, mode: mode{describes: true, prepares: true}},
 		{name: "fetch", hookName: "pull", group: fetching, options: &fetchOptions{}, mode: mode{describes: true, prepares: true}},
-		{name: "repos", group: fetching, options: &reposOptions{}, mode: mode{describes: true}},
+		{name: "repos", group: unlisted, options: &reposOptions{}, mode: mode{describes: true}},
 		{name: "cache", group: fetching, options: &cacheOptions{}},
 		{name: "cache info", options: &cacheInfoOptions{}},
 		{name: "cache cleanup", options: &cacheCleanupOptions{}},
 
-		{name: "doctor", hookName: "diff", group: others, options: &doctorOptions{}, mode: showing},
+		{name: "doctor", hookName: "diff", group: unlisted, options: &doctorOptions{}, mode: showing},
 		{name: "create", group: others, options: &createOptions{}},
 		{name: "import", group: others, options: &importOptions{}, mode: mode{cluster: reads}},
 		{name: "completion", group: others, options: &completionOptions{}},
-		{name: "init", group: others, options: &initOptions{}},
+		{name: "init", group: unlisted, options: &initOptions{}},
 		{name: "version", alias: "ver", group: others, options: &versionOptions{}},
 	}
 }

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -85,10 +86,20 @@ func (p *pipeline) showDiffs(steps []plan.Step) error {
 			p.Console.Diff(step.Name+": drift, from the live objects to the release", texts[i].drift)
 		}
 		if texts[i].changes != "" {
-			p.Console.Diff(heading(step), texts[i].changes)
+			p.Console.Diff(heading(step), cmp.Or(p.shortInstall(step), texts[i].changes))
 		}
 	}
 	return nil
+}
+
+// shortInstall names the objects of an install, which would fill many screens of a terminal. For any other diff it gives "".
+func (p *pipeline) shortInstall(step plan.Step) string {
+	changes := step.AllChanges()
+	onlyAdds := !slices.ContainsFunc(changes, func(c change.Change) bool { return c.Before != nil })
+	if step.Decision.Action != report.Install || !onlyAdds || !p.Console.ReviewsOnTerminal() || !p.Printer.Shortens() {
+		return ""
+	}
+	return p.Printer.For(step.Name).Sizes(printable(step, changes))
 }
 
 // printable gives changes of the step as the printer takes them.

@@ -86,6 +86,12 @@ func (c *Console) Diff(heading, text string) {
 	c.printForReview(block.String())
 }
 
+// ReviewsOnTerminal reports whether diffs go to a terminal.
+func (c *Console) ReviewsOnTerminal() bool {
+	_, screen := c.reviewStream()
+	return screen.Size != nil
+}
+
 // reviewStream is where diffs go: standard output, unless a document has that to itself.
 func (c *Console) reviewStream() (io.Writer, Screen) {
 	if c.options.Form.isTable() {
