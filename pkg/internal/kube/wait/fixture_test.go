@@ -189,4 +189,5 @@ func inState(phase corev1.PodPhase, state corev1.ContainerState) corev1.PodStatu
 var (
 	running     = corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
 	pullBackOff = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: "no such image"}}
+	crashLoop   = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}
 )
