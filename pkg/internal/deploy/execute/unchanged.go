@@ -10,8 +10,8 @@ import (
 // awaitUnchanged keeps a release that has `wait` from passing while it serves nobody. It writes nothing, so it holds no Lease.
 func (r *releaseRun) awaitUnchanged(ctx context.Context) error {
 	step := r.step
-	// A saved plan's facts may be days old.
-	mayBeBroken := step.Facts.Health != nil && step.Facts.Health.Broken || step.Facts.Saved != nil
+	// A saved plan's facts may be days old, and the upgrade of a needed release may have broken this one.
+	mayBeBroken := step.Facts.Health != nil && step.Facts.Health.Broken || step.Facts.Saved != nil || !r.changedAt.IsZero()
 	stays := r.run.plan.Mode.FollowsFiles() && !step.Decision.Suspended && !r.removes() && r.outcome.After.Status == spec.Deployed
 	if !mayBeBroken || !stays || !helm.WaitsForRollout(step.Options) {
 		return nil
