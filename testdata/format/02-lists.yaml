@@ -1,4 +1,4 @@
-about: Later parts replace lists, while bases and YAML documents append to them.
+about: A later part may not replace the releases, while bases and YAML documents append to them.
 files:
   base.yaml: 'releases: [{name: base, chart: ./echo}]'
   parts.yaml: |
@@ -18,7 +18,8 @@ files:
     releases: []
 runs:
   - args: -f parts.yaml template
-    gives: ['default/own {}']
+    exit: 1
+    helmfile: drops the first list
     stderr: ['parts.yaml:3: this `releases` list replaces the one at base.yaml:1']
   - args: -f joined.yaml template
     gives: ['default/base {}', 'default/own {}']

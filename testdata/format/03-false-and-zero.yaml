@@ -1,4 +1,4 @@
-about: False and zero do not override a base.
+about: False and zero override a base.
 files:
   base.yaml: 'helmDefaults: {wait: true, timeout: 5, historyMax: 3}'
   helmfile.yaml: |
@@ -7,5 +7,5 @@ files:
     releases: [{name: app, chart: ./echo}]
 runs:
   - args: build
-    stdout: ['wait: true', 'timeout: 7', 'historyMax: 3']
-    stderr: ['helmfile.yaml:2: `wait: false` is ignored', '`historyMax: 0` is ignored']
+    stdout: ['wait: false', 'timeout: 7', 'historyMax: 0']
+    helmfile: ignores both

@@ -16,8 +16,9 @@ files:
     ---
 runs:
   - args: -f last.yaml --state-values-file file.yaml template
-    gives: ['default/app {"c":"env"}']
-    stderr: ["last.yaml:1: the environment's values beat those given to this file"]
+    exit: 1
+    stderr: ["last.yaml:1: the environment's values would beat those given to this file"]
+    helmfile: lets them
   - args: -f closed.yaml --state-values-file file.yaml template
     gives: ['default/app {"c":"file"}']
     never: [Warning]

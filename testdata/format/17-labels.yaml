@@ -9,3 +9,9 @@ runs:
     stderr: ['the label team is "common", not "own"', 'the label name is "app", not "mine"']
   - args: list
     stdout: ["NAME\tNAMESPACE\tENABLED\tINSTALLED\tLABELS  ", "app \tweb      \ttrue   \ttrue     \tchart:nginx,name:app,namespace:web,team:common\trepo/nginx"]
+  - args: -l team=common show-dag
+    exit: 1
+    stderr: ['has its own label team, which commonLabels overrides']
+    helmfile: selects the release
+  - args: -l team!=other show-dag
+    stdout: [web/app]

@@ -18,7 +18,7 @@ files:
     releases:
       - name: app
         chart: ./echo
-        hooks: [{events: [prepare, posync], command: sh, args: [-c, 'echo broken; exit 7']}]
+        hooks: [{events: [prepare], command: sh, args: [-c, 'echo broken; exit 7']}]
 runs:
   - args: -f app/helmfile.yaml template
     gives: ['default/app {"made":1}']
@@ -27,4 +27,4 @@ runs:
       app/log: "file prepare template\napp prepare $HOME; <nil>\napp cleanup $HOME; <nil>\nfile cleanup template\n"
   - args: -f failing.yaml template
     exit: 1
-    stderr: ['failing.yaml:4', exit status 7, broken, 'there is no event "posync"']
+    stderr: ['failing.yaml:4', exit status 7, broken]

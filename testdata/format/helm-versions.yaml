@@ -11,8 +11,9 @@ files:
   exec.yaml.gotmpl: 'releases: [{name: {{ exec "echo" (list "a") | trim }}, chart: ./echo}]'
 runs:
   - args: template
-    gives: ['default/a {"a":{"one":1,"two":1}}']
-    stderr: [--helm 4]
+    exit: 1
+    stderr: [several.yaml, --helm 4]
+    helmfile: reads only the first document
   - args: --helm 4 template
     gives: ['default/a {"a":{"one":1,"quoted":"yes","two":true}}']
     never: [several YAML documents]
@@ -23,7 +24,8 @@ runs:
     helmfile: has no explain
   - args: --helm 3 template
     env: {HELMFILE_HELM4: "1"}
-    gives: ['default/a {"a":{"one":1,"two":1}}']
+    exit: 1
+    stderr: [several YAML documents]
     helmfile: has no --helm
   - args: --helm 2 template
     exit: 1

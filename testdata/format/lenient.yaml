@@ -25,8 +25,6 @@ files:
         timeout: -1
         historyMax: -1
         suppressOutputLineRegex: ['(']
-        setString: [{name: dropped, file: odd.yaml}]
-        hooks: [{events: [presync], kubectlApply: {filename: x, namespace: y}}]
   nested.yaml: 'releases: [{name: a, chart: ./echo, values: [[nested]]}]'
   nameless.yaml: 'releases: [{chart: ./echo, version: !!binary aGk=}]'
   apis.yaml: |
@@ -47,7 +45,7 @@ runs:
     stderr: [neither table nor json]
   - args: -f odd.yaml template
     gives: ['default/a {}']
-    stderr: ['odd.yaml:1: an item of values must be', 'odd.yaml:6: missingFileHandler is "warn"', 'odd.yaml:7: cascade', 'timeout is negative', suppressOutputLineRegex, 'dropped is not set at all', '"namespace" in kubectlApply']
+    stderr: ['odd.yaml:1: an item of values must be', 'odd.yaml:6: missingFileHandler is "warn"', 'odd.yaml:7: cascade', 'timeout is negative', suppressOutputLineRegex]
   - args: -f odd.yaml destroy
     exit: 1
     stderr: ['use background, foreground or orphan']

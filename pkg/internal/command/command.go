@@ -54,6 +54,8 @@ type mode struct {
 	prepares bool
 	// takesStages is set if -e may name several environments although the command needs no cluster.
 	takesStages bool
+	// readsCharts is set for an offline command that needs the chart of each release.
+	readsCharts bool
 	// plans is set for a command that makes a plan.
 	plans plan.Mode
 	diffs deploy.Diffs

@@ -78,7 +78,10 @@ func (s *session) loadStages(ctx context.Context, own releaseFlags, mode helmfil
 	if len(all) > 1 {
 		keepChartsApart(all)
 	}
-	return stages, errors.Join(checkOneKubeconfig(all), s.forwardFlags(forwards))
+	if err := errors.Join(checkOneKubeconfig(all), s.forwardFlags(forwards)); err != nil {
+		return nil, err
+	}
+	return stages, s.checkContexts(all, mode)
 }
 
 func (s *session) loadEach(ctx context.Context, request helmfile.Request) (loadedStages, error) {

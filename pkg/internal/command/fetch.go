@@ -48,5 +48,7 @@ func (o *fetchOptions) run(ctx context.Context, s *session, _ []string) error {
 	if o.WriteOutput && (o.OutputDir == "" || len(files.Files) != 1 || files.Files[0].Skipped) {
 		return errors.New("--write-output needs --output-dir, and a single release file that includes no other helmfiles")
 	}
-	return s.withPrepared(ctx, releaseFlags{}, &files.State, func() error { return s.inspector(files).Fetch(ctx, o.FetchOptions) })
+	return s.withPrepared(ctx, releaseFlags{}, &files.State, func() error {
+		return s.inspect(ctx, files, func(in *inspect.Inspector) error { return in.Fetch(ctx, o.FetchOptions) })
+	})
 }

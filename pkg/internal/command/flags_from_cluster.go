@@ -76,8 +76,11 @@ func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
 	}
 	state.Narrowed = len(selectors) > 0
 	if len(state.Selected) > 0 {
-		for _, group := range groups.Unmatched(state.Releases) {
-			s.log.Warn(fmt.Sprintf("the selector %s matches no release in the cluster", group))
+		for _, doubt := range groups.Doubts(state.Releases, s.command.mode.uninstalls) {
+			if s.command.mode.cluster == writes && !s.global.allowNoMatch {
+				return nil, fmt.Errorf("%s in the cluster; correct it, or give --allow-no-matching-release", doubt)
+			}
+			s.log.Warn(doubt + " in the cluster")
 		}
 		return state, nil
 	}

@@ -20,6 +20,7 @@ type globalFlags struct {
 	files                 helmfile.Request
 	environment           environmentFlag
 	allowNoMatch          bool
+	allowFailed           bool
 	skipDeps, skipRefresh bool
 	plainHTTP             bool
 	// repoRetries is negative unless it was given.
@@ -62,7 +63,10 @@ func (g *globalFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&g.skipRefresh, "skip-refresh", false, "use repository indexes from the cache without asking for newer ones")
 	flags.IntVar(&g.repoRetries, "repo-retries", -1,
 		"how often to ask a repository again after a failure; a negative `number` leaves the default")
-	flags.BoolVar(&g.allowNoMatch, "allow-no-matching-release", false, "exit 0 instead of 3 if no release matches")
+	flags.BoolVar(&g.allowNoMatch, "allow-no-matching-release", false,
+		"exit 0 instead of 3 if no release matches, and write even if one selector matches none")
+	flags.BoolVar(&g.allowFailed, "allow-failed-releases", false,
+		"go on without the releases that cannot be fetched or planned, and fail at the end")
 	flags.BoolVar(&g.plainHTTP, "oci-plain-http", false, "reach OCI registries without TLS")
 	flags.BoolVar(&g.tracing, "otel-tracing", false, "export a trace of the run, as OpenTelemetry's OTEL_ variables say")
 	addNoEffectFlags(flags, globalNoEffectFlags...)

@@ -52,7 +52,9 @@ func (o *lintOptions) run(ctx context.Context, s *session, _ []string) error {
 		if len(all) > 1 {
 			fmt.Fprintf(s.out, "==> Environment %s\n", files.Environment)
 		}
-		err := s.withPrepared(ctx, o.releases, &files.State, func() error { return s.inspector(files).Lint(ctx, o.LintOptions) })
+		err := s.withPrepared(ctx, o.releases, &files.State, func() error {
+			return s.inspect(ctx, files, func(in *inspect.Inspector) error { return in.Lint(ctx, o.LintOptions) })
+		})
 		if err != nil && len(all) > 1 {
 			err = fmt.Errorf("environment %s: %w", files.Environment, err)
 		}

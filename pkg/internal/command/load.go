@@ -24,8 +24,10 @@ func (s *session) request(flags *pflag.FlagSet, own releaseFlags, mode helmfile.
 	request.Namespace = cmp.Or(request.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
 	request.KubeContext = s.global.kubeContext()
 	request.Mode = mode
+	request.AllowNoMatch = s.global.allowNoMatch
 	request.Needs = own.needsPolicy(flags)
 	request.Overrides = own.overrides
+	request.Overrides.ThreeWayMerge = wantsThreeWayMerge(flags)
 	request.Overrides.SkipDeps = s.global.skipDeps
 	request.Overrides.SkipRefresh = s.global.skipRefresh
 	request.Overrides.PlainHTTP = s.global.plainHTTP
@@ -35,7 +37,7 @@ func (s *session) request(flags *pflag.FlagSet, own releaseFlags, mode helmfile.
 func (s *session) loader() helmfile.Loader {
 	return helmfile.Loader{
 		Log: s.log, Secrets: s.sources().secrets, Remote: s.sources().remote, Files: &s.files, Stdin: s.streams.In,
-		Mask: s.masker.Add, SecretSpans: s.masker.SourcedSpans,
+		Mask: s.masker.Add, SecretSpans: s.masker.SourcedSpans, Environ: s.kubeconfig.Environ,
 	}
 }
 
@@ -46,6 +48,27 @@ func (s *session) load(ctx context.Context, own releaseFlags) (*helmfile.Result,
 		return nil, err
 	}
 	return stages[0][0], nil
+}
+
+// checkContexts refuses a run that would reach the current context by accident.
+func (s *session) checkContexts(all []*helmfile.Result, mode helmfile.Mode) error {
+	// `template --validate` is the one offline command that reaches a cluster.
+	if validates, _ := s.cmd.Flags().GetBool("validate"); mode.Offline && !validates {
+		return nil
+	}
+	errs := []error{s.checkContextFlag(!mode.ReadOnly)}
+	for _, files := range all {
+		errs = append(errs, files.CheckContexts(s.kubeconfig.Current))
+	}
+	return cmp.Or(errs...)
+}
+
+// checkContextFlag keeps `--kube-context "$UNSET"` from writing to whichever context is the current one.
+func (s *session) checkContextFlag(writes bool) error {
+	if writes && s.cmd.Flags().Changed("kube-context") && s.global.kubeContext() == "" && s.kubeconfig.HasSeveralContexts() {
+		return errors.New("--kube-context is empty, and the kubeconfig has several contexts; name one, or leave the flag out")
+	}
+	return nil
 }
 
 // checkMatch returns an error that exits 3 if matched is empty, unless --allow-no-matching-release is given.
@@ -105,7 +128,17 @@ func (s *session) withInspector(ctx context.Context, own releaseFlags, work func
 	if err != nil || len(files.Selected) == 0 {
 		return err
 	}
-	return s.withPrepared(ctx, own, &files.State, func() error { return work(s.inspector(files)) })
+	return s.withPrepared(ctx, own, &files.State, func() error { return s.inspect(ctx, files, work) })
+}
+
+// inspect runs work. Under --allow-failed-releases it first leaves out the releases whose charts fail, and reports them last.
+func (s *session) inspect(ctx context.Context, files *helmfile.Result, work func(*inspect.Inspector) error) error {
+	in := s.inspector(files)
+	var failed error
+	if s.global.allowFailed && s.command.mode.readsCharts {
+		failed = in.DeselectFailedCharts(ctx)
+	}
+	return errors.Join(work(in), failed)
 }
 
 // loadSelected is load for a command that has nothing to do without releases.

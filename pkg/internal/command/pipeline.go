@@ -48,6 +48,7 @@ func (p *pipelineFlags) deployOptions(s *session) (options deploy.Options, err e
 	options = p.options
 	options.Settings.Mode = s.command.mode.plans
 	options.Settings.TakeOwnership = p.releases.overrides.TakeOwnership
+	options.Settings.AllowFailedReleases = s.global.allowFailed
 	options.Execute = s.command.mode.cluster == writes
 	options.Diffs = s.command.mode.diffs
 	options.Override = p.releases.overrides.Apply

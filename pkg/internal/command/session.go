@@ -12,6 +12,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helmfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/inspect"
+	"github.com/helmright/helmright/pkg/internal/kube/kubeconfig"
 	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/cache"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
@@ -25,11 +26,12 @@ import (
 type session struct {
 	streams Streams
 	// out is standard output. Write to it, and not to streams.Out.
-	out      *checkedWriter
-	backends Backends
-	global   globalFlags
-	masker   *redact.Masker
-	files    textfile.Reader
+	out        *checkedWriter
+	backends   Backends
+	global     globalFlags
+	masker     *redact.Masker
+	files      textfile.Reader
+	kubeconfig kubeconfig.Files
 	// sources touches neither the disk nor the network until it is used.
 	sources func() *sources
 	// deployer is first called after loading, since a release file may name the kubeconfig.
@@ -52,6 +54,7 @@ type sources struct {
 func newSession(streams Streams, backends Backends) *session {
 	s := &session{streams: streams, out: &checkedWriter{to: streams.Out}, backends: backends, masker: redact.New(),
 		log: slog.New(slog.DiscardHandler)}
+	s.kubeconfig.Explicit = func() string { return s.global.kubeconfig }
 	s.sources, s.deployer = sync.OnceValue(s.newSources), sync.OnceValue(s.newDeployer)
 	return s
 }
@@ -65,7 +68,7 @@ func (s *session) start(c command, cmd *cobra.Command) error {
 	s.revealIfAsked()
 	s.console = ui.NewConsole(s.out, s.streams.Err, s.masker, ui.Options{
 		Quiet: s.global.quiet, Debug: s.global.debug, Form: reportForm(cmd.Flags()),
-		Out: s.global.screen(s.streams.Out), Err: s.global.screen(s.streams.Err),
+		Out: s.outputScreen(), Err: s.global.screen(s.streams.Err),
 	})
 	s.log = s.console.Logger()
 	if s.backends.RedirectLog != nil {
@@ -75,7 +78,8 @@ func (s *session) start(c command, cmd *cobra.Command) error {
 	if cmd.Flags().Changed("interactive") && !c.mode.asks {
 		s.log.Warn("--interactive has no effect on " + c.name + ".")
 	}
-	return nil
+	s.applyDiffVariables()
+	return s.checkContextFlag(c.mode.cluster == writes)
 }
 
 func (s *session) revealIfAsked() {
@@ -93,6 +97,9 @@ func (s *session) close(err error) {
 	if err := s.sources().remote.Close(); err != nil {
 		s.log.Warn(fmt.Sprintf("Fetched files are left behind: %v.", err))
 	}
+	if err := s.kubeconfig.Close(); err != nil {
+		s.log.Warn(fmt.Sprintf("Temporary files are left behind: %v.", err))
+	}
 	s.console.Close()
 	s.console.Error(err)
 }
@@ -100,7 +107,7 @@ func (s *session) close(err error) {
 func (s *session) newSources() *sources {
 	from := &sources{
 		cache:   &cache.Cache{Dir: cache.DefaultDir(), Log: s.log},
-		secrets: &secrets.Store{Backend: s.backends.Secrets, Masker: s.masker},
+		secrets: &secrets.Store{Backend: s.backends.Secrets, Masker: s.masker, InContext: s.kubeconfig.Reference},
 	}
 	from.secrets.Skip, from.secrets.MaySkip = s.skipsSecrets()
 	from.remote = &remote.Fetcher{Get: s.backends.Remote, Cache: from.cache, Log: s.log, Retries: s.global.retries()}
@@ -114,7 +121,7 @@ func (s *session) newSources() *sources {
 func (s *session) newDeployer() *deploy.Deployer {
 	d := &deploy.Deployer{
 		Clusters: deploy.NewClusters(s.global.kubeconfig, "helmright/"+ownVersion(), s.log, s.masker),
-		Charts:   s.sources().charts, Console: s.console, Log: s.log, Masker: s.masker, Kubeconfig: s.global.kubeconfig,
+		Charts:   s.sources().charts, Console: s.console, Log: s.log, Masker: s.masker, Environ: s.kubeconfig.Environ,
 	}
 	if s.global.interactive && s.command.mode.asks {
 		d.Confirm = func(ctx context.Context, question string) (bool, error) {

@@ -40,11 +40,16 @@ func NewClusters(kubeconfig, userAgent string, log *slog.Logger, masker *redact.
 	}
 }
 
-func (c *Clusters) connect(context string) (*connection, error) {
+// actual is this kubeconfig's name for a context of the files or of a saved plan.
+func (c *Clusters) actual(context string) string {
 	if alias, ok := c.aliases[context]; ok {
-		context = alias
+		return alias
 	}
-	cluster, err := c.pool().Get(context)
+	return context
+}
+
+func (c *Clusters) connect(context string) (*connection, error) {
+	cluster, err := c.pool().Get(c.actual(context))
 	if err != nil {
 		return nil, err
 	}

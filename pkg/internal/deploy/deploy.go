@@ -30,8 +30,8 @@ type Deployer struct {
 	Console  *ui.Console
 	Log      *slog.Logger
 	Masker   *redact.Masker
-	// Kubeconfig is the one that the command line or a release file names, for hooks.
-	Kubeconfig string
+	// Environ gives the variables that point a hook at a context of the kubeconfig.
+	Environ func(kubeContext string) ([]string, error)
 	// run is made when it is first asked for.
 	run     lease.Holder
 	runOnce sync.Once
@@ -88,7 +88,8 @@ func (d *Deployer) Render(ctx context.Context, release *spec.Release) (*render.R
 
 // Hooks returns the runner of the release files' hooks.
 func (d *Deployer) Hooks() hooks.Runner {
-	return hooks.Runner{Log: d.Log, Apply: d.applyManifests, Kubeconfig: d.Kubeconfig}
+	environ := func(kubeContext string) ([]string, error) { return d.Environ(d.Clusters.actual(kubeContext)) }
+	return hooks.Runner{Log: d.Log, Apply: d.applyManifests, Environ: environ, Ran: d.Charts.ForgetLocal}
 }
 
 // applyManifests serves the kubectlApply hooks.

@@ -40,15 +40,12 @@ func (r *run) choose(result *Result) error {
 			result.Matched = append(result.Matched, release)
 		}
 	}
-	if unmatched := r.selector.Unmatched(result.Releases); len(unmatched) < len(r.selector) {
-		for _, group := range unmatched {
-			r.Log.Warn(fmt.Sprintf("the selector %s matches no release in the environment %s", group, r.Environment))
-		}
-	}
+	c.checkSelectors(result)
 	c.linkNeeds(slices.ContainsFunc(result.files, func(f *file) bool { return f.leftOut }))
 	c.includeNeeds()
 	c.checkDuplicates()
 	c.checkCycles()
+	c.checkRefusals(result.files)
 	c.collectSelected(result)
 	if r.Mode.Describes {
 		for _, problem := range c.problems {

@@ -21,6 +21,10 @@ type declared struct {
 	// name is the ID that `needs` use. Unlike the final one, it lacks the environment's context.
 	name  spec.ID
 	needs []*declared
+	// refusals stop a run that selects the release.
+	refusals []error
+	// overriddenLabels holds those of its own labels that commonLabels has replaced.
+	overriddenLabels map[string]string
 }
 
 // declare turns the merged file into releases.
@@ -39,11 +43,11 @@ func (f *file) declare(ctx context.Context) error {
 	if f.flags, err = f.translateFlags(); err != nil {
 		return err
 	}
-	f.warnOfLostContext()
-	templates := newTemplateSet(&f.notes, f.doc.Templates)
+	f.Context = f.ownContext()
+	installed := newHelmfileInstalled(f.doc.Templates)
 	var errs []error
 	for _, written := range f.doc.Releases {
-		d, err := f.declareRelease(ctx, templates, written)
+		d, err := f.declareRelease(ctx, installed, written)
 		if err == nil {
 			f.releases = append(f.releases, d)
 			continue
@@ -54,24 +58,6 @@ func (f *file) declare(ctx context.Context) error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-func (f *file) environmentContext() string { return f.doc.Environments[f.run.Environment].KubeContext }
-
-// warnOfLostContext tells of a context that templates see in .Environment, but that picks no cluster.
-func (f *file) warnOfLostContext() {
-	lost := f.scope.kubeContext
-	if lost == "" || f.environmentContext() != "" {
-		return
-	}
-	reason := "a later part that defines the environment again drops it: repeat it there"
-	if slices.Contains(f.inherits, "environments") && f.parent.scope.kubeContext == lost {
-		if cmp.Or(f.doc.KubeContext, f.doc.HelmDefaults.KubeContext) != "" {
-			return
-		}
-		reason = "`inherits` hands it only to templates: set helmDefaults.kubeContext"
-	}
-	f.notes.warn("%s: the kubeContext %s of the environment is ignored. As in helmfile, %s.", f.name(), lost, reason)
 }
 
 // applyOverrides puts -n, --kube-context and --chart in place of the top-level keys.
@@ -107,8 +93,9 @@ func (f *file) declareRepositories() {
 	}
 }
 
-func (f *file) declareRelease(ctx context.Context, templates *templateSet, written release) (*declared, error) {
-	r, err := templates.resolve(withDefaultInherit(written, f.doc.DefaultInherit))
+func (f *file) declareRelease(ctx context.Context, installed *helmfileInstalled, written release) (*declared, error) {
+	written = withDefaultInherit(written, f.doc.DefaultInherit)
+	r, err := (&lineage{templates: f.doc.Templates}).resolve(written)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +103,7 @@ func (f *file) declareRelease(ctx context.Context, templates *templateSet, writt
 	if err := d.resolve(ctx); err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", r.at, strings.TrimSpace("release "+cmp.Or(d.Name, r.Name)), err)
 	}
+	d.checkInstalled(ctx, installed.next(&written), textOf(r.InstalledTemplate))
 	return d, nil
 }
 
@@ -123,7 +111,8 @@ func (d *declared) resolve(ctx context.Context) (err error) {
 	f := d.file
 	r := &d.written
 	r.KubeContext = cmp.Or(r.KubeContext, f.doc.HelmDefaults.KubeContext)
-	r.Labels = f.withCommonLabels(r)
+	r.Labels = d.withCommonLabels()
+	ctx = spec.WithKubeContext(ctx, cmp.Or(f.doc.KubeContext, r.KubeContext, f.Context))
 	if err := f.renderFields(ctx, r); err != nil {
 		return err
 	}
@@ -146,14 +135,16 @@ func (d *declared) resolve(ctx context.Context) (err error) {
 	if d.Enabled, err = isEnabled(r.Condition, f.values); err != nil {
 		return err
 	}
-	if d.Hooks, err = f.hooks(r.Hooks, r); err != nil {
+	if d.Hooks, err = f.hooks(r.Hooks, d); err != nil {
 		return err
 	}
 	return d.resolveOptions()
 }
 
 // withCommonLabels returns the release's labels in a map of its own.
-func (f *file) withCommonLabels(r *release) map[string]string {
+func (d *declared) withCommonLabels() map[string]string {
+	f := d.file
+	r := &d.written
 	labels := make(map[string]string, len(r.Labels)+len(f.doc.CommonLabels)+3)
 	maps.Copy(labels, r.Labels)
 	for _, name := range slices.Sorted(maps.Keys(f.doc.CommonLabels)) {
@@ -161,6 +152,7 @@ func (f *file) withCommonLabels(r *release) map[string]string {
 		if own, ok := labels[name]; ok && own != common {
 			f.notes.warn("%s: the label %s is %q, not %q. As in helmfile, commonLabels beat a release's own labels: take it out of commonLabels.",
 				r.at, name, common, own)
+			d.overriddenLabels = joinMaps(d.overriddenLabels, map[string]string{name: own})
 		}
 		labels[name] = common
 	}

@@ -66,13 +66,15 @@ const maxProblems = 10
 // decoder fills the schema's types from YAML. Unlike yaml.v3's own it keeps
 // positions, goes on after a mistake, and says what the author may have meant.
 type decoder struct {
-	notes    *notes
-	problems []error
+	notes *notes
+	// isTemplate is set if the text is what a template has printed.
+	isTemplate bool
+	problems   []error
 }
 
-func decodeDocument(node values.Node, notes *notes) (document, error) {
+func decodeDocument(node values.Node, isTemplate bool, notes *notes) (document, error) {
 	var doc document
-	d := &decoder{notes: notes}
+	d := &decoder{notes: notes, isTemplate: isTemplate}
 	d.decode(node, reflect.ValueOf(&doc).Elem(), key{name: "the file"})
 	return doc, errors.Join(d.problems...)
 }
@@ -149,10 +151,14 @@ func (d *decoder) checkChoice(node values.Node, k key) {
 		return
 	}
 	wanted := "one of " + strings.ReplaceAll(choices, ",", ", ")
-	if outcome := k.field.Tag.Get("otherwise"); outcome != "" {
-		d.notes.warn("%s: %s is %s, which is not %s. %s.", node.Text.Position(node.YAML.Line), k.name, node.Describe(), wanted, outcome)
-	} else {
+	at := node.Text.Position(node.YAML.Line)
+	switch outcome := k.field.Tag.Get("otherwise"); {
+	case outcome == "":
 		d.mismatch(node, k, wanted)
+	case k.field.Tag.Get("stops") != "":
+		d.notes.refuse("%s: %s is %s; make it %s", at, k.name, node.Describe(), wanted)
+	default:
+		d.notes.warn("%s: %s is %s, which is not %s. %s.", at, k.name, node.Describe(), wanted, outcome)
 	}
 }
 
@@ -163,7 +169,7 @@ func (d *decoder) unknownKey(written values.Node, in key, keys map[string]key) {
 	name := written.YAML.Value
 	// helmfile reads kubectlApply as a map of any keys.
 	if in.name == "kubectlApply" {
-		d.notes.warn("%s: the key %q in kubectlApply has no effect. Only filename and kustomize do.",
+		d.notes.refuse("%s: the key %q in kubectlApply would have no effect, as only filename and kustomize do; remove it",
 			written.Text.Position(written.YAML.Line), name)
 		return
 	}
@@ -242,6 +248,8 @@ func (d *decoder) decodeShortForm(node values.Node, target any, k key) (handled 
 	case *word:
 		d.decodeScalar(node, reflect.ValueOf(&t.text).Elem(), k)
 		return true
+	case *setItem:
+		t.templated = d.isTemplate
 	case *subHelmfile:
 		t.Path = node.YAML.Value
 		return scalar

@@ -26,7 +26,7 @@ func (r *Result) UnitTests(release *spec.Release) []string {
 // Stack returns the layers of a release's values, each with where it came from.
 func (r *Result) Stack(ctx context.Context, release *spec.Release) (values.Stack, error) {
 	d := r.declared[release]
-	return d.stack(ctx, d.file.releaseData(&d.written))
+	return d.stack(d.inCluster(ctx), d.file.releaseData(&d.written))
 }
 
 // ValuesFile returns what write-values writes: the release's values and secrets with helmfile's
@@ -36,7 +36,7 @@ func (r *Result) ValuesFile(ctx context.Context, release *spec.Release) (map[str
 	if len(d.written.Set)+len(d.written.SetString)+len(d.written.Env) > 0 {
 		d.file.notes.warn("%s: as in helmfile, the values file of %s leaves out its `set` items. `helmright explain` shows them.", d.Source, d.ID)
 	}
-	layers, err := d.ownLayers(ctx, lenientTyping, d.file.releaseData(&d.written))
+	layers, err := d.ownLayers(d.inCluster(ctx), lenientTyping, d.file.releaseData(&d.written))
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func (d *declared) build(ctx context.Context, embed bool) (release, error) {
 	if !embed {
 		return built, nil
 	}
-	layers, err := d.ownLayers(ctx, lenientTyping, d.file.releaseData(&d.written))
+	layers, err := d.ownLayers(d.inCluster(ctx), lenientTyping, d.file.releaseData(&d.written))
 	built.Values, built.Secrets = nil, nil
 	for _, layer := range layers {
 		built.Values = append(built.Values, entry{inline: orEmpty(layer.Table)})

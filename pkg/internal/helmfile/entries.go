@@ -143,7 +143,13 @@ type tableKey struct {
 }
 
 func (f *file) layerOf(ctx context.Context, text *textfile.Text, how reading) (values.Layer, error) {
-	read := func() (values.Layer, error) { return f.parseLayer(text, how) }
+	read := func() (values.Layer, error) {
+		layer, err := f.parseLayer(text, how)
+		if err == nil && isEncrypted(layer.Table) {
+			err = f.refuse("%s is encrypted with sops, and its ciphertext would be deployed; list it under `secrets`", text.Name)
+		}
+		return layer, err
+	}
 	if text.Origins != nil {
 		return read()
 	}
@@ -156,7 +162,7 @@ func (f *file) parseLayer(text *textfile.Text, how reading) (values.Layer, error
 		return values.Layer{}, err
 	}
 	if err != nil || slices.ContainsFunc(documents[1:], func(node values.Node) bool { return !node.IsNull() }) {
-		advice := "Remove the `---` between them"
+		advice := "remove the `---` between them"
 		if how.typing == helmTyping && !hasReference(text.Body) {
 			if f.run.Helm4 {
 				layer, mergeErr := values.MergeDocuments(documents)
@@ -164,7 +170,9 @@ func (f *file) parseLayer(text *textfile.Text, how reading) (values.Layer, error
 			}
 			advice += ", or give --helm 4 to merge them"
 		}
-		f.notes.warn("%s has several YAML documents, and as in helmfile only the first is read. %s.", text.Name, advice)
+		if err := f.refuse("%s has several YAML documents, of which only the first would be read; %s", text.Name, advice); err != nil {
+			return values.Layer{}, err
+		}
 	}
 	layer := values.Layer{Node: documents[0], Secret: text.Secret}
 	switch {

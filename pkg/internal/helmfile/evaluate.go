@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
@@ -23,16 +22,16 @@ func (f *file) evaluate(ctx context.Context) error {
 	if len(parts) == 0 {
 		f.notes.warn("%s is empty, so it is skipped.", f.name())
 	}
-	if f.scope, err = f.firstScope(ctx); err != nil {
+	if f.scope, err = f.firstScope(f.inKnownCluster(ctx, &document{})); err != nil {
 		return err
 	}
 	for _, part := range parts {
 		f.scope = f.withGiven(f.scope)
-		doc, err := f.evaluatePart(ctx, part, f.isTemplate(f.place), f.scope)
+		doc, err := f.evaluatePart(f.inKnownCluster(ctx, &document{}), part, f.isTemplate(f.place), f.scope)
 		if err != nil {
 			return err
 		}
-		if f.scope, err = f.extend(ctx, f.scope, &doc); err != nil {
+		if f.scope, err = f.extend(f.inKnownCluster(ctx, &doc), f.scope, &doc); err != nil {
 			return err
 		}
 		mergePart(&f.notes, &f.doc, &doc)
@@ -61,8 +60,8 @@ func (f *file) applyLateEnvironment(last *textfile.Text) {
 	case isOldStyle(last):
 		f.scope = expected
 	case !reflect.DeepEqual(expected.values, f.scope.values):
-		f.notes.warn("%s: the environment's values beat those given to this file. "+
-			"As in helmfile, that is so for an environment from the last part: put a `---` line after `bases` or `environments`.", last.Position(1))
+		f.notes.refuse("%s: the environment's values would beat those given to this file, as it is declared in the last part; "+
+			"put a `---` line after `bases` or `environments`", last.Position(1))
 	}
 }
 
@@ -71,7 +70,7 @@ func (f *file) takesPart() bool {
 	if _, defined := f.doc.Environments[f.run.Environment]; defined || f.run.Environment == DefaultEnvironment {
 		return true
 	}
-	handedValues := f.given != nil || f.scope.sets != nil || slices.Contains(f.inherits, "environments")
+	handedValues := f.given != nil || f.scope.sets != nil || f.inheritsKey("environments")
 	return len(f.doc.Environments) == 0 && handedValues
 }
 
@@ -114,9 +113,9 @@ func (f *file) evaluatePart(ctx context.Context, part *textfile.Text, isTemplate
 		if err != nil {
 			return merged, err
 		}
-		mergeBase(&f.notes, &merged, &base)
+		mergeBase(&merged, &base)
 	}
-	mergeBase(&f.notes, &merged, &own)
+	mergeBase(&merged, &own)
 	return merged, nil
 }
 
@@ -128,11 +127,13 @@ func (f *file) lookAhead(ctx context.Context, part *textfile.Text, before scope)
 	doc, err := f.evaluatePart(ctx, valuesOnly(part), true, before)
 	ahead := before
 	if err == nil {
-		ahead, err = f.extend(ctx, before, &doc)
+		ahead, err = f.extend(f.inKnownCluster(ctx, &doc), before, &doc)
 	}
 	if err != nil {
-		f.notes.warn("%s: `environments` cannot be read ahead of the `releases` in the same part, so they do not see its values. "+
-			"Put a `---` line between the two.", part.Position(1))
+		if strings.Contains(part.Body, "Values") {
+			f.notes.refuse("%s: `environments` cannot be read ahead of the `releases` in the same part, so they would not see its values; "+
+				"put a `---` line between the two", part.Position(1))
+		}
 		return before
 	}
 	return f.withGiven(ahead)
@@ -173,10 +174,9 @@ func (f *file) evaluateBase(ctx context.Context, name word, seen scope) (documen
 // decodePart renders a part if it is a template, and joins the YAML documents in it.
 func (f *file) decodePart(ctx context.Context, part *textfile.Text, isTemplate bool, seen scope) (document, error) {
 	if !isTemplate {
-		doc, err := f.decodeText(ctx, part)
+		doc, err := f.decodeText(ctx, part, false)
 		if err != nil && strings.Contains(part.Body, "{{") {
-			err = fmt.Errorf("%w\n%s has template actions, but only .gotmpl files are rendered; "+
-				"if that is the cause, rename it to end in .gotmpl, or set HELMFILE_RENDER_YAML=true", err, part.Name)
+			err = withRenderAdvice(err, part.Name)
 		}
 		return doc, err
 	}
@@ -188,21 +188,26 @@ func (f *file) decodePart(ctx context.Context, part *textfile.Text, isTemplate b
 		}
 		return document{}, err
 	}
-	return f.decodeText(ctx, rendered)
+	return f.decodeText(ctx, rendered, true)
 }
 
-func (f *file) decodeText(ctx context.Context, text *textfile.Text) (document, error) {
+func withRenderAdvice(err error, name string) error {
+	return fmt.Errorf("%w\n%s has template actions, but only .gotmpl files are rendered; "+
+		"if that is the cause, rename it to end in .gotmpl, or set HELMFILE_RENDER_YAML=true", err, name)
+}
+
+func (f *file) decodeText(ctx context.Context, text *textfile.Text, isTemplate bool) (document, error) {
 	var merged document
 	nodes, err := f.run.parse(ctx, text)
 	if err != nil {
 		return merged, err
 	}
 	for _, node := range nodes {
-		doc, err := decodeDocument(node, &f.notes)
+		doc, err := decodeDocument(node, isTemplate, &f.notes)
 		if err != nil {
 			return merged, err
 		}
-		mergeOver(overlay{notes: &f.notes, appendLists: true, lower: "the earlier document"}, &merged, &doc)
+		mergeOver(overlay{appendLists: true}, &merged, &doc)
 	}
 	return merged, nil
 }

@@ -135,6 +135,7 @@ func templatedFields(r *release) (fieldList, error) {
 }
 
 func (l *fieldList) addSetItem(item *setItem) {
+	item.templated = true
 	item.Values = slices.Clone(item.Values)
 	for _, target := range []*string{&item.Name, &item.Value, &item.File} {
 		l.addString("setTemplate", target)

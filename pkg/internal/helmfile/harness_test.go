@@ -114,7 +114,7 @@ func (r fakeRemote) Fetch(_ context.Context, source string) (string, error) {
 	switch {
 	case query == "ref=gone":
 		return "", errors.New("pathspec 'gone' did not match any file(s) known to git")
-	case !exists(path):
+	case !exists(path) && !strings.ContainsAny(name, "*%["):
 		return "", fs.ErrNotExist
 	}
 	return path, nil

@@ -31,16 +31,28 @@ type hookData struct {
 }
 
 // hooks prepares the hooks of a release, or with a nil owner those of the file.
-func (f *file) hooks(written []hook, owner *release) ([]spec.Hook, error) {
+func (f *file) hooks(written []hook, owner *declared) ([]spec.Hook, error) {
+	refuse := f.notes.refuse
+	if owner != nil {
+		refuse = owner.refuse
+	}
 	var hooks []spec.Hook
 	for _, h := range written {
-		if err := f.checkHook(h); err != nil {
-			return nil, fmt.Errorf("the hook at %s %w", h.at, err)
+		if h.KubectlApply.Filename != "" && h.KubectlApply.Kustomize != "" {
+			return nil, fmt.Errorf("the hook at %s has both filename and kustomize in kubectlApply; make two hooks of it", h.at)
+		}
+		if err := checkHook(h); err != nil {
+			refuse("%s: %w", h.at, err)
 		}
 		hooks = append(hooks, spec.Hook{
 			Name: cmp.Or(h.Name, h.Command, "kubectlApply"), Source: h.at, Events: f.hookEvents(h, owner), ShowLogs: h.ShowLogs,
 			Command: func(ctx context.Context, event spec.Event, failure error) (spec.Command, error) {
-				data := hookData{stateData: f.finalData(), Release: owner, HelmfileCommand: f.run.Mode.hookCommand(event)}
+				data := hookData{stateData: f.finalData(), HelmfileCommand: f.run.Mode.hookCommand(event)}
+				ctx = spec.WithKubeContext(ctx, f.Context)
+				if owner != nil {
+					data.Release = &owner.written
+					ctx = owner.inCluster(ctx)
+				}
 				data.Event.Name = string(event)
 				data.Event.Error = failure
 				return f.renderHook(ctx, h, data)
@@ -50,24 +62,28 @@ func (f *file) hooks(written []hook, owner *release) ([]spec.Hook, error) {
 	return hooks, nil
 }
 
-func (f *file) checkHook(h hook) error {
-	applies := h.KubectlApply != (kubectlApply{})
+// checkHook finds what helmfile would pass over in a hook.
+func checkHook(h hook) error {
+	for _, name := range h.Events {
+		if !slices.Contains(releaseEvents, name) {
+			return fmt.Errorf("there is no event %q, so it would never fire this hook; use one of %s", name, strings.Join(releaseEvents, ", "))
+		}
+	}
 	switch {
-	case h.KubectlApply.Filename != "" && h.KubectlApply.Kustomize != "":
-		return errors.New("has both filename and kustomize in kubectlApply; make two hooks of it")
-	case applies && h.Command != "":
-		f.notes.warn("%s: this hook's command is ignored, because it has kubectlApply. Make two hooks of it.", h.at)
+	case h.KubectlApply != (kubectlApply{}) && h.Command != "":
+		return errors.New("this hook's command would never run, because it has kubectlApply; make two hooks of it")
+	case holdsBuildMask(h.Command), slices.ContainsFunc(h.Args, holdsBuildMask):
+		return fmt.Errorf("this hook cannot run, as %w", errBuildMask)
 	}
 	return nil
 }
 
-// hookEvents only warns of an event that never comes, since helmfile runs such files.
-func (f *file) hookEvents(h hook, owner *release) []spec.Event {
+// hookEvents only warns of a release's event in a top-level hook, which many files have.
+func (f *file) hookEvents(h hook, owner *declared) []spec.Event {
 	var events []spec.Event
 	for _, name := range h.Events {
 		switch {
 		case !slices.Contains(releaseEvents, name):
-			f.notes.warn("%s: there is no event %q, so it never fires this hook. Use one of %s.", h.at, name, strings.Join(releaseEvents, ", "))
 		case owner == nil && !slices.Contains(fileEvents, name):
 			f.notes.warn("%s: %s never fires a top-level hook, which gets only prepare and cleanup. Move the hook into a release.", h.at, name)
 		default:

@@ -123,7 +123,7 @@ func (f *file) loadOwn(ctx context.Context) (err error) {
 		return err
 	}
 	for _, sub := range f.doc.Helmfiles {
-		if err := f.include(ctx, sub); err != nil {
+		if err := f.include(spec.WithKubeContext(ctx, f.Context), sub); err != nil {
 			return err
 		}
 	}
@@ -260,6 +260,8 @@ func (f *file) order(earlier []*spec.File) []*spec.File {
 	return []*spec.File{&f.File}
 }
 
+func (f *file) inheritsKey(name string) bool { return slices.Contains(f.inherits, name) }
+
 // inheritFromParent fills in what the parent's `inherits` hands down. The file's own keys win.
 func (f *file) inheritFromParent() {
 	if len(f.inherits) == 0 {
@@ -288,6 +290,6 @@ func (f *file) inheritFromParent() {
 			})
 		}
 	}
-	mergeOver(overlay{notes: &f.notes, lower: "the including file"}, &inherited, &f.doc)
+	mergeOver(overlay{}, &inherited, &f.doc)
 	f.doc = inherited
 }

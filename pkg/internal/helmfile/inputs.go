@@ -17,6 +17,7 @@ import (
 )
 
 func (d *declared) inputs(ctx context.Context) (spec.Inputs, error) {
+	ctx = d.inCluster(ctx)
 	data := d.file.releaseData(&d.written)
 	stack, err := d.stack(ctx, data)
 	if err != nil {
@@ -24,7 +25,8 @@ func (d *declared) inputs(ctx context.Context) (spec.Inputs, error) {
 	}
 	merged, mergeErr := stack.Merge()
 	patches, err := d.patches(ctx, data)
-	return spec.Inputs{Values: merged, Patches: patches}, errors.Join(mergeErr, err)
+	inputs := spec.Inputs{Values: merged, Patches: patches}
+	return inputs, errors.Join(mergeErr, err, d.checkUnmasked(inputs))
 }
 
 func (d *declared) reading(typing typing, data gotmpl.Data) reading {
@@ -152,7 +154,7 @@ func (f *file) setOf(ctx context.Context, item setItem, kind values.SetKind) (va
 		set.Argument = name + value
 		return set, err
 	case item.File != "" && kind == values.SetString:
-		f.notes.warn("%s: %s is not set at all. As in helmfile, setString drops an item with `file`: put it in `set`.", item.at, item.Name)
+		return set, f.refuse("setString would drop an item with `file`; put it in `set`")
 	case item.File != "":
 		set.Kind = values.SetFile
 		set.Argument = name + helmflags.EscapePath(absolute(f.dir, item.File))
@@ -160,6 +162,8 @@ func (f *file) setOf(ctx context.Context, item setItem, kind values.SetKind) (va
 		list, err := f.setValues(ctx, item.Values...)
 		set.Argument = name + "{" + list + "}"
 		return set, err
+	case !item.templated && !f.doc.isBuilt():
+		return set, f.refuse("an empty value would drop the item; put it in `values` to set it to \"\", or remove it")
 	default:
 		f.notes.warn("%s: %s is not set at all. As in helmfile, an empty value drops the item: put it in `values` to set it to \"\".",
 			item.at, item.Name)
@@ -185,7 +189,7 @@ func (f *file) setValues(ctx context.Context, written ...string) (string, error)
 func (d *declared) renderFile(ctx context.Context, path string) (string, error) {
 	text, err := d.file.run.Files.Read(path)
 	if err == nil {
-		text, err = d.file.run.templates.Render(ctx, text, filepath.Dir(path), d.file.releaseData(&d.written))
+		text, err = d.file.run.templates.Render(d.inCluster(ctx), text, filepath.Dir(path), d.file.releaseData(&d.written))
 	}
 	if err != nil {
 		return "", err

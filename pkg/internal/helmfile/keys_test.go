@@ -9,7 +9,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// Each place in the format, as a file with %s in that place, and every key that helmfile 1.7.4 or helmright takes there.
+// Each place in the format, as a file with %s in that place, and every key that helmfile 1.8.0 or helmright takes there.
 // A sample that goes on after a comma brings the keys without which its own means nothing.
 var keyPlaces = []struct{ file, samples string }{
 	{"{releases: [{name: a, chart: ./a, values: [sees.gotmpl]}], %s}", `
@@ -45,7 +45,7 @@ path: empty.yaml; values: [{a: 1}]; selectors: [name=x]; inherits: [commonLabels
 	{"{releases: [{name: a, chart: ./a, set: [{<<: {name: a, values: [x]}, %s}]}]}", `
 name: b; value: b; file: v.yaml; values: [b]`},
 	{"{releases: [{name: a, chart: ./a, hooks: [{<<: {command: a, events: [prepare]}, %s}]}]}", `
-name: x; command: x; args: [x]; events: [cleanup]; showlogs: true; kubectlApply: {filename: x}`},
+name: x; command: x; args: [x]; events: [cleanup]; showlogs: true; kubectlApply: {filename: x}, command: ""`},
 }
 
 const sharedSamples = `

@@ -50,6 +50,8 @@ type Request struct {
 
 	Selectors []string
 	Needs     NeedsPolicy
+	// AllowNoMatch lets a command write although a selector looks misspelt.
+	AllowNoMatch bool
 
 	Overrides Overrides
 }
@@ -77,6 +79,8 @@ type Loader struct {
 	// Files is shared by all the loads of one run.
 	Files *textfile.Reader
 	Stdin io.Reader
+	// Environ gives the variables that point a template's program at a context of the kubeconfig. It may be nil.
+	Environ func(kubeContext string) ([]string, error)
 }
 
 // run is one call of Load. It lives on in each release's Inputs and hooks.
@@ -165,7 +169,7 @@ func isOn(variable string) bool {
 }
 
 func (l Loader) newEngine() *gotmpl.Engine {
-	engine := &gotmpl.Engine{Secrets: l.Secrets, Files: l.Files, Mask: l.Mask, SecretSpans: l.SecretSpans}
+	engine := &gotmpl.Engine{Secrets: l.Secrets, Files: l.Files, Mask: l.Mask, SecretSpans: l.SecretSpans, Environ: l.Environ}
 	variables := []string{disableFeatures, disableFunctions, skipFunctions}
 	if at := slices.IndexFunc(variables, isOn); at >= 0 {
 		engine.DisabledBy = variables[at]

@@ -13,6 +13,8 @@ type notes struct {
 	held []note
 	// log is set once the held messages are out. Later ones go straight to it.
 	log *slog.Logger
+	// refusals are what stops the run if the file takes part in it. They are all noted while it loads.
+	refusals []error
 }
 
 type note struct {
@@ -21,6 +23,10 @@ type note struct {
 }
 
 func (n *notes) warn(format string, args ...any) { n.add(slog.LevelWarn, format, args...) }
+
+func (n *notes) refuse(format string, args ...any) {
+	n.refusals = append(n.refusals, fmt.Errorf(format, args...))
+}
 
 func (n *notes) add(level slog.Level, format string, args ...any) {
 	n.mu.Lock()

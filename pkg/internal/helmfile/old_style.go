@@ -68,8 +68,8 @@ func (r *run) refuseUnrenderedActions(ctx context.Context, parts []*textfile.Tex
 			if node := unrenderedAction(document.YAML, ""); node != nil {
 				action := values.Node{YAML: node, Text: part}
 				return action.Errorf("nothing renders this template action. The file has `environments` and `releases` in one part, " +
-					"as for helmfile 0.x; to convert it, rename it to end in .gotmpl, and put a `---` line between the two. " +
-					"If the braces are meant as text, add only that line")
+					"as for helmfile 0.x; to convert it, rename it to end in .gotmpl or set HELMFILE_RENDER_YAML=true, " +
+					"and put a `---` line between the two. If the braces are meant as text, add only that line")
 			}
 		}
 	}

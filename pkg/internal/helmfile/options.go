@@ -57,9 +57,6 @@ func (d *declared) settings() settings {
 	s.fillFrom(defaults)
 	s.DriftIgnore = slices.Concat(defaults.DriftIgnore, d.written.DriftIgnore)
 	s.IgnoreChanges = slices.Concat(defaults.IgnoreChanges, d.written.IgnoreChanges)
-	// helmfile cannot tell false from unset in these two.
-	s.InsecureSkipTLSVerify = new(isTrue(s.InsecureSkipTLSVerify) || isTrue(defaults.InsecureSkipTLSVerify))
-	s.PlainHTTP = new(isTrue(s.PlainHTTP) || isTrue(defaults.PlainHTTP))
 	return s
 }
 

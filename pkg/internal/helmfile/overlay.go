@@ -1,6 +1,8 @@
 package helmfile
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -8,16 +10,11 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// overlay lays one piece of a release file over another as helmfile does: whatever is
-// false, zero or empty in the upper one overrides nothing. It changes no map or slice in place.
+// overlay lays one piece of a release file over another. As in helmfile, an empty text or list overrides nothing.
+// Unlike there, a false or 0 does. It changes no map or slice in place.
 type overlay struct {
-	notes *notes
 	// appendLists joins lists. Otherwise the upper list replaces the lower.
 	appendLists bool
-	// lower names what is overridden, for a warning.
-	lower string
-	// leaked, if set, makes a leaky key be overridden in place, and records that one was. See templateSet.
-	leaked *bool
 }
 
 // keyOrder lists the keys of a schema type in the order of its fields.
@@ -37,7 +34,7 @@ func (o overlay) layStruct(lower, upper reflect.Value) {
 	}
 	for _, k := range keyOrder(lower.Type()) {
 		if top := upper.FieldByIndex(k.index); !top.IsZero() {
-			o.layField(lower.FieldByIndex(k.index), top, k, at)
+			o.layField(lower.FieldByIndex(k.index), top)
 		}
 	}
 	if thing, ok := lower.Addr().Interface().(interface{ place(spec.Position) }); ok && at.File != "" {
@@ -49,7 +46,7 @@ func (o overlay) layStruct(lower, upper reflect.Value) {
 	}
 }
 
-func (o overlay) layField(lower, upper reflect.Value, k key, at spec.Position) {
+func (o overlay) layField(lower, upper reflect.Value) {
 	kind := upper.Kind()
 	switch {
 	case kind == reflect.Struct:
@@ -66,14 +63,8 @@ func (o overlay) layField(lower, upper reflect.Value, k key, at spec.Position) {
 		lower.Set(merged)
 	case kind == reflect.Slice && o.appendLists:
 		lower.Set(reflect.AppendSlice(lower.Slice3(0, lower.Len(), lower.Len()), upper))
-	case kind == reflect.Pointer && !isBlank(upper) && o.leaked != nil && k.field.Tag.Get("leak") != "no":
-		*o.leaked = *o.leaked || !lower.Elem().Equal(upper.Elem())
-		lower.Elem().Set(upper.Elem())
-	case !isBlank(upper):
+	case !isUnset(upper):
 		lower.Set(upper)
-	case kind == reflect.Pointer && !isBlank(lower):
-		o.notes.warn("%s: `%s: %v` is ignored, and `%v` from %s stands. As in helmfile, false and 0 override nothing: take the key out of %[5]s.",
-			at, k.name, upper.Elem(), lower.Elem(), o.lower)
 	}
 }
 
@@ -90,8 +81,8 @@ func isBlank(field reflect.Value) bool {
 
 // mergeBase merges a base, or the part that names it, into the bases before it.
 // Here alone, an environment that both define gets the values of both.
-func mergeBase(notes *notes, lower, upper *document) {
-	o := overlay{notes: notes, appendLists: true, lower: "the base"}
+func mergeBase(lower, upper *document) {
+	o := overlay{appendLists: true}
 	earlier := lower.Environments
 	mergeOver(o, lower, upper)
 	for name, later := range upper.Environments {
@@ -107,24 +98,32 @@ func mergeBase(notes *notes, lower, upper *document) {
 
 // mergePart merges a part of a file into the parts before it.
 func mergePart(notes *notes, lower, upper *document) {
-	warnReplaced(notes, "releases", lower.Releases, upper.Releases)
-	warnReplaced(notes, "helmfiles", lower.Helmfiles, upper.Helmfiles)
-	warnReplaced(notes, "repositories", lower.Repositories, upper.Repositories)
-	warnReplaced(notes, "hooks", lower.Hooks, upper.Hooks)
-	mergeOver(overlay{notes: notes, lower: "the earlier part"}, lower, upper)
+	err := errors.Join(checkKept("releases", lower.Releases, upper.Releases), checkKept("helmfiles", lower.Helmfiles, upper.Helmfiles),
+		checkKept("hooks", lower.Hooks, upper.Hooks))
+	if err != nil {
+		notes.refuse("%w", err)
+	}
+	// A release that needs a dropped repository says so itself.
+	if err := checkKept("repositories", lower.Repositories, upper.Repositories); err != nil {
+		notes.warn("%v.", err)
+	}
+	mergeOver(overlay{}, lower, upper)
 }
 
-func warnReplaced[T any, P interface {
+// checkKept finds an item that a later part's list drops. A base that two parts name brings the same items twice.
+func checkKept[T any, P interface {
 	*T
 	position() spec.Position
-}](notes *notes, name string, lower, upper []T) {
-	if len(lower) == 0 || len(upper) == 0 {
-		return
+}](name string, lower, upper []T) error {
+	kept := map[spec.Position]bool{}
+	for i := range upper {
+		kept[P(&upper[i]).position()] = true
 	}
-	// A base that two parts name brings the same list twice.
-	if dropped, kept := P(&lower[0]).position(), P(&upper[0]).position(); dropped != kept {
-		notes.warn("%s: this `%s` list replaces the one at %s. As in helmfile, a later part drops an earlier part's list: "+
-			"join the two to keep both.",
-			kept, name, dropped)
+	for i := range lower {
+		if at := P(&lower[i]).position(); len(upper) > 0 && !kept[at] {
+			return fmt.Errorf("%s: this `%s` list replaces the one at %s, as it is in a later part; join the two, or remove the earlier one",
+				P(&upper[0]).position(), name, at)
+		}
 	}
+	return nil
 }

@@ -49,6 +49,8 @@ type Overrides struct {
 	ValueFiles, Sets []string
 
 	Drift bool
+	// ThreeWayMerge is Drift from helm-diff's variable, over which diffArgs wins.
+	ThreeWayMerge bool
 
 	// Args and the others are raw Helm flags. Args adds to helmDefaults.args; each other replaces its key there.
 	Args, DiffArgs, SyncArgs, TemplateArgs string
@@ -96,6 +98,7 @@ func (o *Overrides) applyWithRawFlags(release *spec.Release, raw rawFlags) {
 	if o.SyncReleaseLabels {
 		release.Options.RecordLabels = recordLabels(release.Labels)
 	}
+	release.Options.DetectDrift = release.Options.DetectDrift || o.ThreeWayMerge
 	for _, flags := range raw.early {
 		flags.Apply(release)
 	}

@@ -62,7 +62,7 @@ func TestAllowDataLossLiftsTheKeyAndTheFlag(t *testing.T) {
 func TestEveryOverrideReachesAReleaseFromNoFile(t *testing.T) {
 	notApplied := []string{
 		"PostRenderer", "PostRendererArgs", "ServerSide", "Tracking", "SyncReleaseLabels", "SkipDeps", "SkipRefresh", "PlainHTTP",
-		"ValueFiles", "Sets", "Args", "DiffArgs", "SyncArgs", "TemplateArgs", "Model",
+		"ValueFiles", "Sets", "Args", "DiffArgs", "SyncArgs", "TemplateArgs", "Model", "ThreeWayMerge",
 	}
 	onlyUndoOthers := []string{"ResetValues", "AboveArgs"}
 	samples := map[reflect.Kind]any{

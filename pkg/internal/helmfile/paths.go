@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
@@ -79,7 +80,11 @@ func (f *file) find(ctx context.Context, name word, what string, policy missingF
 	}
 	level, allowed := missingLevels[textOf(policy.Handler)]
 	if !allowed {
-		return nil, fmt.Errorf("%s: there is no %s %s; fix the path, or allow for it with `missingFileHandler: Warn`", name.at, what, shown)
+		err := fmt.Errorf("%s: there is no %s %s; fix the path, or allow for it with `missingFileHandler: Warn`", name.at, what, shown)
+		if strings.Contains(name.text, "{{") && !f.isTemplate(location{path: name.at.File}) {
+			err = withRenderAdvice(err, name.at.File)
+		}
+		return nil, err
 	}
 	f.notes.add(level, "%s: skipping the missing %s %s.", name.at, what, shown)
 	return nil, nil
@@ -91,7 +96,9 @@ func (f *file) search(ctx context.Context, name string, policy missingFiles) ([]
 		switch {
 		case err == nil && exists(path):
 			return []location{{path: path, remote: withoutCredentials(name)}}, nil
-		case err == nil, errors.Is(err, fs.ErrNotExist), isTrue(policy.Config.IgnoreMissingGitBranch) && missingBranch.MatchString(err.Error()):
+		case err == nil:
+			return remoteMatches(name, path), nil
+		case errors.Is(err, fs.ErrNotExist), isTrue(policy.Config.IgnoreMissingGitBranch) && missingBranch.MatchString(err.Error()):
 			return nil, nil
 		}
 		return nil, err
@@ -102,6 +109,22 @@ func (f *file) search(ctx context.Context, name string, policy missingFiles) ([]
 		found[i] = f.place.beside(f.dir, path)
 	}
 	return found, err
+}
+
+// remoteMatches lists the files that a pattern names within a fetched repository or archive. A bad pattern matches none.
+func remoteMatches(source, pattern string) []location {
+	// A plain question mark would begin the source's query.
+	pattern = strings.NewReplacer("%3F", "?", "%3f", "?").Replace(pattern)
+	dir := pattern
+	for !isDir(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	paths, _ := glob(dir, relative(dir, pattern))
+	var found []location
+	for _, path := range slices.DeleteFunc(paths, isDir) {
+		found = append(found, location{remote: withoutCredentials(source)}.beside(dir, path))
+	}
+	return found
 }
 
 func (l location) read(files *textfile.Reader) (*textfile.Text, error) {

@@ -8,7 +8,7 @@ import (
 // The types of this file mirror the format key for key. Booleans and numbers are pointers, so that
 // false and 0 can be told from what was not written. A field with a noeffect tag is accepted with a notice.
 // One with an otherwise tag takes a word outside its enum with a warning, since helmfile does.
-// templateSet explains the leak tag, and why some strings are pointers too.
+// If it has a stops tag too, that word stops the run.
 
 // placed is embedded in whatever has to remember where it was written.
 type placed struct {
@@ -108,8 +108,8 @@ type settings struct {
 	Verify                *bool  `yaml:"verify,omitempty"`
 	Keyring               string `yaml:"keyring,omitempty"`
 	Devel                 *bool  `yaml:"devel,omitempty"`
-	InsecureSkipTLSVerify *bool  `yaml:"insecureSkipTLSVerify,omitempty" leak:"no"`
-	PlainHTTP             *bool  `yaml:"plainHttp,omitempty" leak:"no"`
+	InsecureSkipTLSVerify *bool  `yaml:"insecureSkipTLSVerify,omitempty"`
+	PlainHTTP             *bool  `yaml:"plainHttp,omitempty"`
 	SkipDeps              *bool  `yaml:"skipDeps,omitempty"`
 	SkipRefresh           *bool  `yaml:"skipRefresh,omitempty"`
 
@@ -123,19 +123,19 @@ type settings struct {
 	RecreatePods         *bool  `yaml:"recreatePods,omitempty"`
 	UpdateStrategy       string `yaml:"updateStrategy,omitempty" enum:"reinstallIfForbidden,replaceIfForbidden"`
 	CreateNamespace      *bool  `yaml:"createNamespace,omitempty"`
-	CleanupNamespace     *bool  `yaml:"cleanupNamespace,omitempty" leak:"no"`
+	CleanupNamespace     *bool  `yaml:"cleanupNamespace,omitempty"`
 	HistoryMax           *int   `yaml:"historyMax,omitempty"`
 	ReuseValues          *bool  `yaml:"reuseValues,omitempty"`
 	TakeOwnership        *bool  `yaml:"takeOwnership,omitempty"`
 	SyncReleaseLabels    *bool  `yaml:"syncReleaseLabels,omitempty"`
 	SkipCRDs             *bool  `yaml:"skipCRDs,omitempty"`
-	UpgradeCRDs          *bool  `yaml:"upgradeCRDs,omitempty" leak:"no"`
+	UpgradeCRDs          *bool  `yaml:"upgradeCRDs,omitempty"`
 	SkipSchemaValidation *bool  `yaml:"skipSchemaValidation,omitempty"`
 	EnableDNS            *bool  `yaml:"enableDNS,omitempty"`
 
 	ServerSide        *string           `yaml:"serverSide,omitempty" enum:"true,false,auto"`
 	ForceConflicts    *bool             `yaml:"forceConflicts,omitempty"`
-	ProtectData       *bool             `yaml:"protectData,omitempty" leak:"no"`
+	ProtectData       *bool             `yaml:"protectData,omitempty"`
 	NamespaceMetadata namespaceMetadata `yaml:"namespaceMetadata,omitempty"`
 
 	PostRenderer     *string  `yaml:"postRenderer,omitempty"`
@@ -148,7 +148,7 @@ type settings struct {
 	DisableValidationOnInstall *bool       `yaml:"disableValidationOnInstall,omitempty"`
 	SuppressDiff               *bool       `yaml:"suppressDiff,omitempty"`
 	SuppressOutputLineRegex    []string    `yaml:"suppressOutputLineRegex,omitempty"`
-	DetectDrift                *bool       `yaml:"detectDrift,omitempty" leak:"no"`
+	DetectDrift                *bool       `yaml:"detectDrift,omitempty"`
 	DriftIgnore                []driftRule `yaml:"driftIgnore,omitempty"`
 	IgnoreChanges              []driftRule `yaml:"ignoreChanges,omitempty"`
 
@@ -161,9 +161,9 @@ type settings struct {
 // health holds the settings that say when a rollout has succeeded.
 type health struct {
 	WaitFor   []waitRule `yaml:"waitFor,omitempty"`
-	FailAfter *int       `yaml:"failAfter,omitempty" leak:"no"`
+	FailAfter *int       `yaml:"failAfter,omitempty"`
 
-	TrackMode        string          `yaml:"trackMode,omitempty" enum:"helm,helm-legacy,kubedog" otherwise:"It counts as helm"`
+	TrackMode        string          `yaml:"trackMode,omitempty" enum:"helm,helm-legacy,kubedog" otherwise:"It counts as helm" stops:"yes"`
 	TrackTimeout     *int            `yaml:"trackTimeout,omitempty"`
 	TrackLogs        *bool           `yaml:"trackLogs,omitempty"`
 	TrackFailedLogs  *bool           `yaml:"trackFailedLogs,omitempty"`
@@ -216,7 +216,7 @@ type release struct {
 	ChartPath     string `yaml:"chartPath,omitempty"`
 	Directory     string `yaml:"directory,omitempty"`
 	Version       string `yaml:"version,omitempty"`
-	ForceGoGetter *bool  `yaml:"forceGoGetter,omitempty" leak:"no"`
+	ForceGoGetter *bool  `yaml:"forceGoGetter,omitempty"`
 	Description   string `yaml:"description,omitempty"`
 
 	Labels    map[string]string      `yaml:"labels,omitempty"`
@@ -269,6 +269,9 @@ type setItem struct {
 	Value  string   `yaml:"value,omitempty"`
 	File   string   `yaml:"file,omitempty"`
 	Values []string `yaml:"values,omitempty"`
+
+	// templated is set if a template may have left the value empty, which is how a file leaves an item out.
+	templated bool
 }
 
 type dependency struct {

@@ -3,7 +3,6 @@ package helmfile
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
@@ -38,7 +37,7 @@ func (f *file) firstScope(ctx context.Context) (scope, error) {
 	if f.fromCommandLine {
 		first.sets = f.run.stateSets
 	}
-	if slices.Contains(f.inherits, "environments") {
+	if f.inheritsKey("environments") {
 		first = f.parent.scope
 	}
 	return f.withGiven(first), nil

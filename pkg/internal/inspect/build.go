@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/helmright/helmright/pkg/internal/helmfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
 )
 
@@ -33,7 +34,7 @@ func (in *Inspector) Build(ctx context.Context, embed bool) error {
 }
 
 func (in *Inspector) builtYAML(document any) (string, error) {
-	node, err := in.masked(document)
+	node, err := in.masked(document, helmfile.BuildMask)
 	if err != nil {
 		return "", err
 	}

@@ -11,15 +11,16 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/download"
 )
 
 // masked encodes a value with each secret in it masked. Masking the printed text instead could break its syntax.
-func (in *Inspector) masked(value any) (*yaml.Node, error) {
+func (in *Inspector) masked(value any, placeholder string) (*yaml.Node, error) {
 	var mask func(*yaml.Node)
 	mask = func(node *yaml.Node) {
 		if text := in.Masker.Mask(node.Value); text != node.Value {
-			node.SetString(text)
+			node.SetString(strings.ReplaceAll(text, redact.Placeholder, placeholder))
 			in.Log.Warn("Secret values are masked in this output. --show-secrets prints them.")
 		}
 		for _, child := range node.Content {
@@ -33,7 +34,7 @@ func (in *Inspector) masked(value any) (*yaml.Node, error) {
 }
 
 func (in *Inspector) maskedYAML(value any) (string, error) {
-	node, err := in.masked(value)
+	node, err := in.masked(value, redact.Placeholder)
 	if err != nil {
 		return "", err
 	}

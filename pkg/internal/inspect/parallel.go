@@ -12,11 +12,13 @@ import (
 	"github.com/helmright/helmright/pkg/internal/tracing"
 )
 
+// defaultParallelism is more than the CPUs, as some of the work is waiting for charts and secrets.
+func defaultParallelism() int { return 4 * runtime.GOMAXPROCS(0) }
+
 // forEachRelease does work for the releases in parallel. It returns the results in order, or every error.
 func forEachRelease[T any](ctx context.Context, releases []*spec.Release, limit int, work func(*spec.Release) (T, error)) ([]T, error) {
 	if limit <= 0 {
-		// Some of the work is waiting for charts and secrets.
-		limit = 4 * runtime.GOMAXPROCS(0)
+		limit = defaultParallelism()
 	}
 	results := make([]T, len(releases))
 	errs := inParallel(releases, limit, func(i int, release *spec.Release) (err error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile"
+	"github.com/helmright/helmright/pkg/internal/redact"
 )
 
 // PrintEnv prints the state values that each release file sees, as YAML or as JSON.
@@ -28,7 +29,7 @@ func (in *Inspector) printEnvYAML(environments []helmfile.Environment) (err erro
 }
 
 func (in *Inspector) printEnvJSON(environments []helmfile.Environment) error {
-	node, err := in.masked(environments)
+	node, err := in.masked(environments, redact.Placeholder)
 	if err != nil {
 		return err
 	}

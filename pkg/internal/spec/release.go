@@ -52,6 +52,8 @@ type File struct {
 	// After lists the files whose releases must be done before this one's start.
 	// It is transitive: a file also follows whatever those follow.
 	After []*File
+	// Context is that of the releases that name none themselves. It is empty for the current one.
+	Context string
 	// Hooks are the file's own prepare and cleanup hooks.
 	Hooks []Hook
 	// Skipped is set when the file does not take part in this environment.

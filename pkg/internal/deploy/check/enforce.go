@@ -44,9 +44,15 @@ func stops(level plan.Level, at Moment) bool {
 }
 
 // Stops reports whether a plan goes no further at the moment, because of a finding or an error.
+// AllowFailedReleases excuses the steps that could not be planned, and lifts no other refusal.
 func Stops(p *plan.Plan, at Moment) bool {
-	refused := func(step plan.Step) bool { return Enforce(step.Findings, at) != nil }
-	return p.HasErrors() || Enforce(p.Findings, at) != nil || slices.ContainsFunc(p.Steps, refused)
+	refused := func(step plan.Step) bool {
+		if step.Error != "" || Enforce(step.Findings, InReview) != nil {
+			return !p.AllowFailedReleases
+		}
+		return Enforce(step.Findings, at) != nil
+	}
+	return Enforce(p.Findings, at) != nil || slices.ContainsFunc(p.Steps, refused)
 }
 
 // Warnings words the findings that do not count at the moment.

@@ -29,7 +29,7 @@ func (r *Runner) Preflight(ctx context.Context, p *plan.Plan) *plan.Plan {
 	var checks errgroup.Group
 	checks.SetLimit(maxBusy)
 	for i, step := range steps {
-		if step.ChangesCluster() && check.Enforce(step.Findings, check.BeforeRun) == nil {
+		if step.ChangesCluster() && step.Error == "" && check.Enforce(step.Findings, check.BeforeRun) == nil {
 			checks.Go(func() error {
 				steps[i].Facts.Preflight = started.preflight(ctx, step, whole)
 				return nil

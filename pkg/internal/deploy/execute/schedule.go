@@ -92,7 +92,7 @@ func (s schedule) prune(ctx context.Context) {
 	failures := map[string]string{}
 	undeclared := slices.DeleteFunc(s.stepsOf(s.stage), func(step plan.Step) bool { return !step.Undeclared })
 	for _, step := range undeclared {
-		if _, known := failures[step.Environment]; !known && s.plan.PruneLast {
+		if _, known := failures[step.Environment]; !known && (s.plan.PruneLast || s.plan.AllowFailedReleases) {
 			failures[step.Environment] = s.firstFailure(step.Environment, report.Failed, report.Blocked, report.Cancelled)
 		}
 	}
@@ -130,6 +130,10 @@ func (s schedule) walk(ctx context.Context, direction upstream) {
 			return before
 		}
 		before.removing, before.reversed = direction.removing, direction.reversed
+		// A preapply hook may have changed anything, even if its release is unchanged.
+		if s.hookedAt[i].After(before.changed) {
+			before.changed = s.hookedAt[i]
+		}
 		s.take(ctx, i, before)
 		return before.after(s.outcomes[i])
 	})
@@ -151,6 +155,6 @@ func (s schedule) take(ctx context.Context, i int, before upstream) {
 			s.outcomes[i] = s.failed(Outcome{Step: step, After: step.Found}, err)
 			return
 		}
-		s.outcomes[i] = release.carryOut(ctx, slices.MaxFunc([]time.Time{before.changed, s.hookedAt[i]}, time.Time.Compare))
+		s.outcomes[i] = release.carryOut(ctx, before.changed)
 	}
 }

@@ -43,6 +43,7 @@ func (s schedule) runStages(ctx context.Context) (begun []int, _ error) {
 			break
 		}
 		s.blockUnproven()
+		s.failUnplanned()
 		open := slices.DeleteFunc(s.stepsOf(stage), func(step plan.Step) bool { return s.outcomes[step.Number].Result != "" })
 		if err := s.BeforeStage(ctx, open); err != nil {
 			s.leaveRest(report.Cancelled, err.Error())
@@ -113,6 +114,15 @@ func (s schedule) blockUnproven() {
 	for _, i := range s.stage {
 		if holder := s.unproven[s.steps[i].ID.Name]; holder != "" {
 			s.outcomes[i] = unwritten(s.steps[i], report.Blocked, "held back by "+holder)
+		}
+	}
+}
+
+// failUnplanned gives their outcomes to the releases that a run with AllowFailedReleases goes on without.
+func (s schedule) failUnplanned() {
+	for _, step := range s.stepsOf(s.stage) {
+		if err := refusal(step, check.InReview); err != nil {
+			s.outcomes[step.Number] = s.failed(Outcome{Step: step, After: step.Found}, err)
 		}
 	}
 }

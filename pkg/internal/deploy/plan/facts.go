@@ -14,7 +14,7 @@ type Facts struct {
 	ClusterServesEnvironment bool
 	// Postponed says why the chart cannot be rendered until what runs before it has run.
 	Postponed string
-	// Unrendered names a postponed release of the same cluster, which may want what this one drops.
+	// Unrendered names a postponed or failed release of the same cluster, which may want what this one drops.
 	Unrendered string
 
 	// Disputes lists the other environments of the run that reach the release, and want it otherwise.

@@ -19,10 +19,10 @@ import (
 
 // linkAll is the third phase. It finds the objects that move between releases, and sends no request.
 func linkAll(drafts []draft, table *objects.Table) []draft {
-	postponed := slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool { return d.Facts.Postponed == "" })
+	postponed := slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool { return d.Facts.Postponed == "" && !d.failed() })
 	linked := slices.Clone(drafts)
 	for i, d := range linked {
-		// A postponed release is missing from the table, and so may want what this one drops.
+		// A postponed or failed release is missing from the table, and so may want what this one drops.
 		if at := slices.IndexFunc(postponed, func(other draft) bool { return other.Number != d.Number && other.Cluster == d.Cluster }); at >= 0 {
 			d.Facts.Unrendered = postponed[at].Name
 		}

@@ -51,6 +51,7 @@ func localIdentities(clusters []*Cluster) map[*Cluster]identity {
 func (p *Planner) locate(ctx context.Context, stages spec.Stages) (located, error) {
 	found, err := p.locateWith(stages, func(clusters []*Cluster) map[*Cluster]identity {
 		for _, state := range stages.States() {
+			clusters = p.withPruned(state, clusters)
 			clusters = append(clusters, p.neighbours(state, clusters)...)
 		}
 		return p.identify(ctx, clusters)

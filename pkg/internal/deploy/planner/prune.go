@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,14 +15,14 @@ import (
 
 // withUndeclared adds a draft for each release of the owner's that has left the files. After an error it adds none.
 func (p *Planner) withUndeclared(ctx context.Context, states []*spec.State, found located) (located, error) {
-	if p.Settings.Owner == "" || !p.Settings.Mode.FollowsFiles() {
+	if !p.looksForUndeclared() {
 		return found, nil
 	}
 	// What one environment has dropped, another may have taken up.
 	search := pruneSearch{Planner: p, declared: p.declarations(releasesOf(states))}
 	var undeclared []draft
 	for _, search.state = range states {
-		drafts, err := search.all(ctx, &found)
+		drafts, err := search.all(ctx)
 		if err != nil {
 			return found, err
 		}
@@ -36,8 +35,8 @@ func (p *Planner) withUndeclared(ctx context.Context, states []*spec.State, foun
 }
 
 // all searches the clusters of one environment.
-func (s *pruneSearch) all(ctx context.Context, found *located) ([]draft, error) {
-	clusters, err := s.clusters(ctx, found)
+func (s *pruneSearch) all(ctx context.Context) ([]draft, error) {
+	clusters, err := s.clusters()
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +87,11 @@ type pruneSearch struct {
 	onlyIn []string
 }
 
-// clusters lists the contexts that the run works on. Without any release that is the state's own, which joins found.
-func (s *pruneSearch) clusters(ctx context.Context, found *located) ([]*Cluster, error) {
+// clusters lists the contexts that the run works on. They include those of the files that have no release left.
+func (s *pruneSearch) clusters() ([]*Cluster, error) {
 	var clusters []*Cluster
-	for _, release := range s.state.Selected {
-		cluster, err := s.Clusters(release.Context)
+	for _, context := range pruneContexts(s.state) {
+		cluster, err := s.Clusters(context)
 		if err != nil {
 			return nil, err
 		}
@@ -101,17 +100,6 @@ func (s *pruneSearch) clusters(ctx context.Context, found *located) ([]*Cluster,
 		}
 	}
 	slices.SortFunc(clusters, func(a, b *Cluster) int { return cmp.Compare(a.Context, b.Context) })
-	if len(clusters) > 0 {
-		return clusters, nil
-	}
-	cluster, err := s.Clusters(s.state.Context)
-	if err != nil {
-		return nil, err
-	}
-	clusters = []*Cluster{cluster}
-	if _, known := found.identities[cluster]; !known {
-		found.identities = s.identify(ctx, slices.AppendSeq(slices.Clone(clusters), maps.Keys(found.identities)))
-	}
 	return clusters, nil
 }
 

@@ -41,6 +41,8 @@ type Engine struct {
 	// Mask is told of what a template makes of a secret. SecretSpans finds the secrets in a text; without it, none is followed.
 	Mask        func(secret string)
 	SecretSpans func(text string) [][2]int
+	// Environ gives the variables that point a program at a context of the kubeconfig. It may be nil.
+	Environ func(kubeContext string) ([]string, error)
 	// DisabledBy, if set, names the environment variable that turns off the functions that run programs and read files.
 	DisabledBy string
 	// StubDisabled makes those functions return nothing instead of failing.

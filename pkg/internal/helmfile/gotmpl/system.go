@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // systemFunction returns the function of that name if it is one that reads files or runs programs.
@@ -93,6 +95,13 @@ func (r *render) exec(variables map[string]any, program string, args []any, inpu
 	cmd.Dir = r.dir
 	cmd.WaitDelay = time.Second
 	cmd.Env = cmd.Environ()
+	if r.engine.Environ != nil {
+		cluster, err := r.engine.Environ(spec.KubeContext(r.ctx))
+		if err != nil {
+			return "", err
+		}
+		cmd.Env = append(cmd.Env, cluster...)
+	}
 	for name, value := range variables {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%v", name, value))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 )
@@ -43,17 +44,20 @@ type definition struct {
 type evaluation struct {
 	values map[string]*variable
 	// active holds the variables that are being worked out, outermost first.
-	active []*variable
-	budget budget
+	active    []*variable
+	budget    budget
+	work      work
+	functions map[string]function.Function
 }
 
 // Evaluate returns the values of the files together. As in helmfile, numbers are float64.
 // mask is told of each value that comes from a file marked Secret, directly or not.
 func Evaluate(texts []*textfile.Text, mask func(secret string)) (map[string]any, error) {
 	e := &evaluation{values: map[string]*variable{}}
+	e.functions = e.work.functions()
 	var variables []*variable
 	for _, text := range texts {
-		f, err := parse(text, e.values)
+		f, err := parse(text, e.values, &e.work)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +123,11 @@ func (e *evaluation) evaluate(v *variable, d definition) (cty.Value, error) {
 		}
 	}
 	variables := map[string]cty.Value{valuesRoot: cty.ObjectVal(reached[valuesRoot]), localsRoot: cty.ObjectVal(reached[localsRoot])}
-	value, problems := d.Expr.Value(&hcl.EvalContext{Variables: variables, Functions: functions})
+	value, problems := d.Expr.Value(&hcl.EvalContext{Variables: variables, Functions: e.functions})
+	// try and can swallow the problem.
+	if e.work.exhausted() {
+		return cty.NilVal, d.file.errorAt(d.Range, "%s: %w", v, errTooMuchWork)
+	}
 	if problems.HasErrors() {
 		return cty.NilVal, d.file.explain(v.String(), problems, cty.ObjectVal(variables).ContainsMarked())
 	}

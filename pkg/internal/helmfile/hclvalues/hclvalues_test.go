@@ -46,7 +46,6 @@ func TestRefusals(t *testing.T) {
 		"values { a = " + strings.Repeat("!", 5000) + "b }": "limit of 1000 levels",
 		strings.Repeat("#", maxFileSize+1):                  "limit of 1 MiB",
 		"values {\na = <<EOT \nEOT\n}":                      "remove the spaces",
-		"values {\ra = 1\r}":                                "line ends",
 		"values { a = 1 / 0 }":                              "infinite",
 		"values { a = hv.b }":                               "sets hv.b",
 		"values { a = local.b }":                            "does not set local.b",

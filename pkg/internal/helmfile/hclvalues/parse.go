@@ -25,8 +25,14 @@ type file struct {
 
 var schema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "values"}, {Type: "locals"}}}
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // parse adds the file's definitions to values.
-func parse(text *textfile.Text, values map[string]*variable) (*file, error) {
+func parse(text *textfile.Text, values map[string]*variable, work *work) (*file, error) {
+	// To HCL a lone carriage return ends no line, so a comment would swallow the rest of the file.
+	withLineFeeds := *text
+	withLineFeeds.Body = lineEnds.Replace(text.Body)
+	text = &withLineFeeds
 	f := &file{text: text}
 	if err := f.checkLimits(); err != nil {
 		return nil, err
@@ -34,6 +40,9 @@ func parse(text *textfile.Text, values map[string]*variable) (*file, error) {
 	parsed, problems := hclsyntax.ParseConfig([]byte(text.Body), text.Name, hcl.InitialPos)
 	if problems.HasErrors() {
 		return nil, f.syntaxError(problems)
+	}
+	if body, ok := parsed.Body.(*hclsyntax.Body); ok {
+		work.watch(body)
 	}
 	content, problems := parsed.Body.Content(schema)
 	if problems.HasErrors() {
@@ -94,14 +103,10 @@ func (f *file) errorAt(where hcl.Range, format string, args ...any) error {
 
 var spaceAfterHeredoc = regexp.MustCompile(`<<-?\w+[ \t]+\n`)
 
-// syntaxError names the causes that cannot be seen in an editor.
+// syntaxError names a cause that cannot be seen in an editor.
 func (f *file) syntaxError(problems hcl.Diagnostics) error {
-	body := f.text.Body
-	switch {
-	case spaceAfterHeredoc.MatchString(body):
+	if spaceAfterHeredoc.MatchString(f.text.Body) {
 		return f.explain("not valid HCL; remove the spaces after the word that opens a heredoc", problems, false)
-	case strings.Contains(body, "\r"):
-		return f.explain("not valid HCL; save the file with LF or CRLF line ends", problems, false)
 	}
 	return f.explain("not valid HCL", problems, false)
 }

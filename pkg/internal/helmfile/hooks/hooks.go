@@ -3,14 +3,12 @@
 package hooks
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,8 +27,10 @@ type Runner struct {
 	Log *slog.Logger
 	// Apply serves kubectlApply. The ID gives the context and the default namespace.
 	Apply func(ctx context.Context, id spec.ID, manifests string) error
-	// Kubeconfig is the run's own, if it does not come from the environment.
-	Kubeconfig string
+	// Environ gives the variables that point a program at a context of the kubeconfig. It may be nil.
+	Environ func(kubeContext string) ([]string, error)
+	// Ran is called after each program, which may have changed any file. It may be nil.
+	Ran func()
 }
 
 const disableVariable = "HELMFILE_DISABLE_HOOKS"
@@ -46,7 +46,7 @@ func checkAllowed(hooks []spec.Hook) error {
 }
 
 // Fire runs those of hooks that listen for event, in order, and stops at the first that fails.
-// failure is what hooks see as .Event.Error. A file's own hooks have a zero id.
+// failure is what hooks see as .Event.Error. A file's own hooks have an id without a name.
 func (r Runner) Fire(ctx context.Context, id spec.ID, hooks []spec.Hook, event spec.Event, failure error) (ran bool, err error) {
 	if err := checkAllowed(hooks); err != nil {
 		return false, err
@@ -77,7 +77,7 @@ func (r Runner) Fire(ctx context.Context, id spec.ID, hooks []spec.Hook, event s
 
 func (r Runner) run(ctx context.Context, id spec.ID, command spec.Command, out *transcript) error {
 	if command.ApplyFilename == "" && command.ApplyKustomize == "" {
-		return r.runProgram(ctx, command, out)
+		return r.runProgram(ctx, id.Context, command, out)
 	}
 	manifests, err := readManifests(ctx, command)
 	if err != nil {
@@ -90,22 +90,18 @@ func (r Runner) run(ctx context.Context, id spec.ID, command spec.Command, out *
 	return nil
 }
 
-// kubeconfigPaths returns the run's KUBECONFIG in a form that holds in a hook's folder too.
-func (r Runner) kubeconfigPaths() string {
-	paths := filepath.SplitList(cmp.Or(r.Kubeconfig, os.Getenv("KUBECONFIG")))
-	for i, path := range paths {
-		if absolute, err := filepath.Abs(path); err == nil && path != "" {
-			paths[i] = absolute
-		}
-	}
-	return strings.Join(paths, string(filepath.ListSeparator))
-}
-
-func (r Runner) runProgram(ctx context.Context, command spec.Command, out *transcript) error {
+func (r Runner) runProgram(ctx context.Context, kubeContext string, command spec.Command, out *transcript) error {
 	cmd := exec.CommandContext(ctx, command.Program, command.Args...)
 	cmd.Dir = command.Dir
-	if paths := r.kubeconfigPaths(); paths != "" {
-		cmd.Env = append(cmd.Environ(), "KUBECONFIG="+paths)
+	if r.Environ != nil {
+		cluster, err := r.Environ(kubeContext)
+		if err != nil {
+			return err
+		}
+		cmd.Env = append(cmd.Environ(), cluster...)
+	}
+	if r.Ran != nil {
+		defer r.Ran()
 	}
 	cmd.Stdout, cmd.Stderr = out, out
 	cmd.WaitDelay = stopGrace

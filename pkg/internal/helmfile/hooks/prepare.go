@@ -12,7 +12,7 @@ import (
 // cleanupAfterSignal is the time that cleanup hooks get once the run is stopped. They may have secrets to remove.
 const cleanupAfterSignal = 2 * time.Second
 
-// hookOwner is a file, with a zero ID, or a release.
+// hookOwner is a file, whose ID has no name, or a release.
 type hookOwner struct {
 	id    spec.ID
 	hooks []spec.Hook
@@ -33,7 +33,7 @@ func (r Runner) WithPrepared(ctx context.Context, state *spec.State, work func(h
 		}
 	}
 	for _, file := range state.Files {
-		prepare(&files, hookOwner{id: spec.ID{Context: state.Context}, hooks: file.Hooks})
+		prepare(&files, hookOwner{id: spec.ID{Context: file.Context}, hooks: file.Hooks})
 	}
 	for _, release := range state.Selected {
 		if release.Installed {

@@ -66,6 +66,27 @@ func (s Selector) Unmatched(releases []*spec.Release) (groups []string) {
 	return groups
 }
 
+// Doubts describes what looks misspelt: a group that matches none of the releases and,
+// if the selected ones are to be removed, a != that spares none.
+func (s Selector) Doubts(releases []*spec.Release, removes bool) []string {
+	var doubts []string
+	for _, group := range s.Unmatched(releases) {
+		doubts = append(doubts, fmt.Sprintf("the selector %s matches no release", group))
+	}
+	for _, term := range slices.Concat(s...) {
+		spares := func(release *spec.Release) bool { return release.Labels[term.Key] == term.Value }
+		if removes && term.Not && !slices.ContainsFunc(releases, spares) {
+			doubts = append(doubts, fmt.Sprintf("the selector %s excludes no release", term))
+		}
+	}
+	return doubts
+}
+
+// Uses tells whether any term is about the label.
+func (s Selector) Uses(label string) bool {
+	return slices.ContainsFunc(slices.Concat(s...), func(term Term) bool { return term.Key == label })
+}
+
 // Excludes tells whether s and other plainly have no release in common,
 // because each group of one wants a label to have another value than each group of the other does.
 func (s Selector) Excludes(other Selector) bool {

@@ -33,7 +33,7 @@ func (r *Resolver) generated(ctx context.Context, release *spec.Release, ref spe
 	if err != nil {
 		return nil, err
 	}
-	return r.build(ctx, ref, release.Hooks, overlay, func() (*chart.Chart, error) {
+	return r.build(ctx, ref, overlay, func() (*chart.Chart, error) {
 		text, err := overlay.Build(ref.Path)
 		if err != nil {
 			return nil, err
@@ -71,7 +71,7 @@ func (r *Resolver) fromManifests(ctx context.Context, release *spec.Release, ref
 	if slices.ContainsFunc(folder.manifests, isTemplate) {
 		variant = append(variant, release.ID, release.Source)
 	}
-	return r.build(ctx, ref, release.Hooks, variant, func() (*chart.Chart, error) {
+	return r.build(ctx, ref, variant, func() (*chart.Chart, error) {
 		manifests, err := r.readManifests(ctx, folder, release)
 		if err != nil {
 			return nil, err

@@ -53,14 +53,11 @@ func TestFolderMadeAfterLoadingIsFound(t *testing.T) {
 func TestFolderIsReadAgainOnlyAfterAHookThatMayChangeIt(t *testing.T) {
 	run := newRun("")
 	plain := inFolder(t, testrepo.Chart("app", "1.0.0"))
-	hooked := &spec.Release{Chart: plain, Hooks: []spec.Hook{{Events: []spec.Event{spec.PreSync}}}}
-	for _, version := range []string{"1.0.0", "1.1.0"} {
-		testrepo.Chart("app", version).Write(t, plain.Path)
-		wantVersion(t, run, plain, "1.0.0")
-		c, err := run.ForRelease(t.Context(), hooked)
-		must(t, err)
-		equal(t, "with a hook", c.Version, version)
-	}
+	wantVersion(t, run, plain, "1.0.0")
+	testrepo.Chart("app", "1.1.0").Write(t, plain.Path)
+	wantVersion(t, run, plain, "1.0.0")
+	run.ForgetLocal()
+	wantVersion(t, run, plain, "1.1.0")
 }
 
 func TestDependenciesAreFetchedWithoutChangingTheFolder(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"oras.land/oras-go/v2/registry/remote/auth"
@@ -40,6 +40,8 @@ type Resolver struct {
 
 	mu       sync.Mutex
 	declared []spec.Repository
+	// edits counts the times that something may have changed the local charts.
+	edits atomic.Int64
 
 	charts     once.Map[string, *Chart]
 	archives   once.Map[[sha256.Size]byte, *chart.Chart]
@@ -80,7 +82,7 @@ func (r *Resolver) forRelease(ctx context.Context, release *spec.Release) (*Char
 	if ref.Path != "" && !isChart(ref.Path) {
 		return r.generated(ctx, release, ref)
 	}
-	return r.build(ctx, ref, release.Hooks, nil, func() (*chart.Chart, error) {
+	return r.build(ctx, ref, nil, func() (*chart.Chart, error) {
 		if ref.Path != "" {
 			return r.loadLocal(ctx, ref, nil)
 		}
@@ -92,9 +94,9 @@ func (r *Resolver) forRelease(ctx context.Context, release *spec.Release) (*Char
 }
 
 // build loads a chart and completes it with the release file's own dependencies.
-// It does so once for each ref and variant, unless a hook of the release may change the chart's folder in mid-run.
+// It does so once for each ref and variant, and for a local chart again after ForgetLocal.
 func (r *Resolver) build(
-	ctx context.Context, ref spec.ChartRef, hooks []spec.Hook, variant any, load func() (*chart.Chart, error),
+	ctx context.Context, ref spec.ChartRef, variant any, load func() (*chart.Chart, error),
 ) (*Chart, error) {
 	complete := func() (*Chart, error) {
 		parsed, err := load()
@@ -106,19 +108,19 @@ func (r *Resolver) build(
 		}
 		return newChart(parsed)
 	}
-	if ref.Path != "" && slices.ContainsFunc(hooks, runsBeforeDeploy) {
-		return complete()
+	var edits int64
+	if ref.Path != "" {
+		edits = r.edits.Load()
 	}
-	key, err := json.Marshal([]any{ref, variant})
+	key, err := json.Marshal([]any{ref, variant, edits})
 	if err != nil {
 		return nil, err
 	}
 	return r.charts.Do(ctx, string(key), complete)
 }
 
-func runsBeforeDeploy(hook spec.Hook) bool {
-	return slices.Contains(hook.Events, spec.PreSync) || slices.Contains(hook.Events, spec.PreApply)
-}
+// ForgetLocal has local charts read again when they are next needed. Call it after a hook, which may have changed any of them.
+func (r *Resolver) ForgetLocal() { r.edits.Add(1) }
 
 // localPath returns where the chart is on disk, after fetching a remote source.
 // It is empty for a chart that a repository or registry publishes.

@@ -57,6 +57,9 @@ func Apply(files []File, p spec.Patches) ([]File, error) {
 	if err != nil {
 		return nil, findFailingStep(resources, steps, err)
 	}
+	if err := checkTargets(resources, steps, objects); err != nil {
+		return nil, err
+	}
 	return splitBySource(objects)
 }
 

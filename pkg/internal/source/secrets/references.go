@@ -65,6 +65,9 @@ func (s *Store) lookup(ctx context.Context, ref string) (any, error) {
 	if s.Skip {
 		return Placeholder, nil
 	}
+	if s.InContext != nil {
+		ref = s.InContext(ref, spec.KubeContext(ctx))
+	}
 	return s.generationSince(spec.SecretsReadSince(ctx)).references.Do(ctx, ref, func() (any, error) {
 		if s.Backend == nil {
 			return nil, errNoBackend

@@ -32,6 +32,8 @@ type Store struct {
 	Masker  Masker
 	// Skip reads no secret, and gives Placeholder for each. MaySkip is set if the command has a flag for that.
 	Skip, MaySkip bool
+	// InContext points a reference that reads a cluster at a context of the kubeconfig. It may be nil.
+	InContext func(ref, kubeContext string) string
 
 	files once.Map[fileKey, []byte]
 	pipes once.Map[string, []byte]
