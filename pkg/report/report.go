@@ -102,6 +102,7 @@ const (
 	Recover   Action = "recover"
 	Rollback  Action = "rollback"
 	Uninstall Action = "uninstall"
+	Verify    Action = "verify"
 	None      Action = "none"
 )
 

@@ -13,7 +13,8 @@ import (
 )
 
 var enumerations = map[reflect.Type][]any{
-	reflect.TypeFor[report.Action](): {report.Install, report.Upgrade, report.Recover, report.Rollback, report.Uninstall, report.None},
+	reflect.TypeFor[report.Action](): {report.Install, report.Upgrade, report.Recover, report.Rollback, report.Uninstall, report.Verify,
+		report.None},
 	reflect.TypeFor[report.Result](): {
 		report.Succeeded, report.Unchanged, report.Planned, report.Failed, report.Blocked, report.Suspended, report.Cancelled,
 	},

@@ -2,15 +2,9 @@ package command
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
 	"slices"
-	"strings"
 
-	"filippo.io/age"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/helmright/helmright/pkg/internal/deploy"
 	"github.com/helmright/helmright/pkg/report"
@@ -18,7 +12,7 @@ import (
 
 type applyOptions struct {
 	pipelineFlags
-	planFile, identityFile string
+	saved planFlags
 }
 
 func (o *applyOptions) define() *cobra.Command {
@@ -39,81 +33,23 @@ It exits 0 only if every selected release is as the file wants it, or is suspend
   # Exactly what was reviewed
   helmright apply --plan reviewed.plan`,
 	}
-	flags := cmd.Flags()
 	o.addUpgrading(cmd)
-	flags.StringVar(&o.planFile, "plan", "", "carry out the plan that diff --out saved in this `file`, and read no release file")
-	flags.StringVar(&o.identityFile, "identity", "", "`file` with the age key that opens the plan (default: the key in $HELMRIGHT_AGE_KEY)")
+	o.saved.addTo(cmd.Flags(), "carry out")
 	return cmd
 }
 
 func (o *applyOptions) run(ctx context.Context, s *session, _ []string) error {
 	return o.runAndReport(ctx, s, func(ctx context.Context, document *report.Report) error {
-		switch {
-		case o.planFile != "":
-			return o.deploySaved(ctx, s, document)
-		case o.identityFile != "":
-			return errors.New("--identity opens an encrypted plan; give that with --plan")
-		}
-		return o.deployFiles(ctx, s, s.command.fileMode(), document)
-	})
-}
-
-func (o *applyOptions) deploySaved(ctx context.Context, s *session, document *report.Report) error {
-	identities, err := o.identities()
-	if err := errors.Join(checkFlagsWithPlan(s.cmd.Flags()), err); err != nil {
-		return err
-	}
-	s.warnOfNoEffect()
-	saved, err := deploy.OpenPlan(o.planFile, identities)
-	if err != nil {
-		return err
-	}
-	if asked := s.global.files.Environment; asked != "" && asked != saved.Environment() {
-		return fmt.Errorf("%s is a plan for environment %s, not %s", o.planFile, saved.Environment(), asked)
-	}
-	document.Environment = saved.Environment()
-	options, err := o.deployOptions(s)
-	if err != nil {
-		return err
-	}
-	rows, err := s.deployer().DeploySaved(ctx, saved, s.global.kubeContext(), options)
-	document.Releases = append(document.Releases, rows...)
-	return err
-}
-
-// flagsWithPlan are those that do not change what a saved plan does.
-var flagsWithPlan = strings.Fields(`plan identity environment kubeconfig kube-context interactive concurrency detailed-exitcode
-	repo-retries protect-data allow-data-loss fail-fast preflight pending-grace lock-timeout deadline
-	report report-file quiet debug log-level color no-color
-	context output suppress suppress-secrets show-secrets strip-trailing-cr skip-diff-on-install suppress-diff`)
-
-func checkFlagsWithPlan(flags *pflag.FlagSet) error {
-	var errs []error
-	flags.Visit(func(flag *pflag.Flag) {
-		if !slices.Contains(flagsWithPlan, flag.Name) && flag.Annotations[noEffectReason] == nil {
-			errs = append(errs, fmt.Errorf("--%s cannot change a saved plan; give it to `helmright diff --out` instead", flag.Name))
-		}
-	})
-	return errors.Join(errs...)
-}
-
-func (o *applyOptions) identities() ([]age.Identity, error) {
-	origin, keys := "HELMRIGHT_AGE_KEY", os.Getenv("HELMRIGHT_AGE_KEY")
-	if strings.Contains(strings.ToUpper(o.identityFile), "AGE-SECRET-KEY-") {
-		return nil, errors.New("--identity takes the path of a file; give the key itself in HELMRIGHT_AGE_KEY")
-	}
-	if o.identityFile != "" {
-		content, err := os.ReadFile(o.identityFile)
+		saved, err := o.saved.open(s, slices.Concat(flagsToShowPlan, flagsToRunPlan))
 		if err != nil {
-			return nil, fmt.Errorf("--identity: %w", err)
+			return err
 		}
-		origin, keys = o.identityFile, string(content)
-	} else if keys == "" {
-		return nil, nil
-	}
-	identities, err := age.ParseIdentities(strings.NewReader(keys))
-	if err != nil {
-		return nil, fmt.Errorf("%s holds no age private key, as age-keygen writes it", origin)
-	}
-	return identities, nil
+		if saved == nil {
+			return o.deployFiles(ctx, s, s.command.fileMode(), document)
+		}
+		document.Environment = saved.Environment()
+		return o.deploy(s, document, func(options deploy.Options) ([]report.Release, error) {
+			return s.deployer().DeploySaved(ctx, saved, s.global.kubeContext(), options)
+		})
+	})
 }

@@ -16,6 +16,7 @@ import (
 
 type diffOptions struct {
 	pipelineFlags
+	saved      planFlags
 	planFile   string
 	recipients []string
 }
@@ -32,7 +33,10 @@ revision. A failed or pending release counts as a change, whatever its diff.`,
   helmright diff --drift
 
   # A comment for a pull request, and a plan to apply once it is merged
-  helmright diff --report-file comment.md --out reviewed.plan --encrypt-to age1...`,
+  helmright diff --report-file comment.md --out reviewed.plan --encrypt-to age1...
+
+  # That plan again, without a cluster
+  helmright diff --plan reviewed.plan --identity key.txt`,
 	}
 	flags := cmd.Flags()
 	o.addTo(cmd)
@@ -41,11 +45,22 @@ revision. A failed or pending release counts as a change, whatever its diff.`,
 		"also show what would change in suspended releases once they are resumed")
 	flags.StringVar(&o.planFile, "out", "", "save the plan in this `file`, for apply --plan")
 	flags.StringArrayVar(&o.recipients, "encrypt-to", nil, "encrypt the saved plan to this age public `key` (repeatable)")
+	o.saved.addTo(flags, "show")
 	return cmd
 }
 
 func (o *diffOptions) run(ctx context.Context, s *session, _ []string) error {
-	return o.runAndReport(ctx, s, func(ctx context.Context, document *report.Report) (err error) {
+	return o.runAndReport(ctx, s, func(ctx context.Context, document *report.Report) error {
+		saved, err := o.saved.open(s, flagsToShowPlan)
+		if err != nil {
+			return err
+		}
+		if saved != nil {
+			document.Environment = saved.Environment()
+			return o.deploy(s, document, func(options deploy.Options) ([]report.Release, error) {
+				return s.deployer().ShowSaved(ctx, saved, options)
+			})
+		}
 		if o.options.Save, err = o.planOutput(); err != nil {
 			return err
 		}

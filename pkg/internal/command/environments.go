@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -38,6 +39,11 @@ func (f *environmentFlag) Set(text string) error {
 func (f *environmentFlag) String() string { return *f.value }
 
 func (*environmentFlag) Type() string { return "string" }
+
+// environment is what -e or helmfile's environment variable says, or "".
+func (s *session) environment() string {
+	return cmp.Or(s.global.files.Environment, os.Getenv("HELMFILE_ENVIRONMENT"))
+}
 
 func (s *session) warnOfDroppedEnvironments() {
 	if flag := s.global.environment; len(flag.dropped) > 0 {

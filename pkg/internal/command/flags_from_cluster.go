@@ -18,7 +18,7 @@ import (
 
 // fileOnlyFlags say how release files are read, so they cannot be honoured without one.
 var fileOnlyFlags = []string{
-	"file", "environment", "chart", "args", "state-values-file", "state-values-set", "state-values-set-string", "sequential-helmfiles",
+	"file", "chart", "args", "state-values-file", "state-values-set", "state-values-set-string", "sequential-helmfiles",
 }
 
 // sourceFlags let a command take its releases from the cluster instead of from release files.
@@ -51,25 +51,31 @@ func (s *session) namespace() string {
 	return cmp.Or(s.global.files.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
 }
 
-// clusterReleases finds the cluster's releases, and selects among them.
-func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
+// clusterQuery reads the flags that choose among a cluster's releases, and refuses those that need a release file.
+func (s *session) clusterQuery(refused []string) (query.ClusterQuery, selector.Selector, error) {
 	s.warnOfNoEffect()
-	if at := slices.IndexFunc(fileOnlyFlags, s.cmd.Flags().Changed); at >= 0 {
-		return nil, fmt.Errorf("--%s is about release files, and this run reads none; choose releases with --kube-context, -n and -l",
-			fileOnlyFlags[at])
+	if at := slices.IndexFunc(refused, s.cmd.Flags().Changed); at >= 0 {
+		return query.ClusterQuery{}, nil, fmt.Errorf(
+			"--%s is about release files, and this run reads none; choose releases with --kube-context, -n and -l", refused[at])
 	}
-	selectors := s.global.files.Selectors
-	groups, err := selector.Parse(selectors)
-	if err != nil {
-		return nil, err
-	}
+	groups, err := selector.Parse(s.global.files.Selectors)
 	wanted := query.ClusterQuery{Context: s.global.kubeContext(), Namespace: s.namespace(), Matches: groups.Matches}
 	for _, term := range slices.Concat(groups...) {
 		if !slices.Contains([]string{"name", "namespace", "chart"}, term.Key) {
-			return nil, fmt.Errorf("only a release file knows the label %q; without one, select by name, namespace or chart", term.Key)
+			return wanted, nil, fmt.Errorf("only a release file knows the label %q; without one, select by name, namespace or chart", term.Key)
 		}
 		wanted.ByChart = wanted.ByChart || term.Key == "chart"
 	}
+	return wanted, groups, err
+}
+
+// clusterReleases finds the cluster's releases, and selects among them.
+func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
+	wanted, groups, err := s.clusterQuery(append([]string{"environment"}, fileOnlyFlags...))
+	if err != nil {
+		return nil, err
+	}
+	selectors := s.global.files.Selectors
 	state, err := s.deployer().Query().FromCluster(ctx, wanted)
 	if err != nil {
 		return nil, err

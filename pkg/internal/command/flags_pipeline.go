@@ -19,6 +19,7 @@ type pipelineFlags struct {
 	diff     diffFlags
 	options  deploy.Options
 
+	dryRun           bool
 	detailedExitCode bool
 	pendingGrace     time.Duration
 	deadline         time.Duration
@@ -59,6 +60,9 @@ func (p *pipelineFlags) addComparing(cmd *cobra.Command) {
 		"label the releases with this owner's `name`, and list the owner's releases that have left the file")
 	flags.BoolVar(&p.options.Settings.Prune, "prune", false, "uninstall the owner's releases that have left the file")
 	flags.BoolVar(&p.options.Settings.PruneLast, "prune-last", false, "as --prune, but only after every other release has succeeded")
+	flags.BoolVar(&p.releases.overrides.Test, "test", false, "run the chart's tests after each install and upgrade; implies --wait")
+	flags.DurationVar(&p.releases.overrides.Soak, "soak", 0,
+		"require each release that is installed or upgraded to stay ready for this long, with no restart; implies --wait")
 	p.addProtection(flags)
 	flags.BoolVar(&p.options.Settings.PruneUnloaded, "prune-unloaded", false,
 		"as --prune, and also those whose file is skipped, missing, empty or outside -f")
@@ -84,7 +88,7 @@ func (p *pipelineFlags) addUpgrading(cmd *cobra.Command) {
 func (p *pipelineFlags) resolve(flags *pflag.FlagSet) error {
 	settings := &p.options.Settings
 	errs := []error{checkLimits(p.options.Limits), notNegative("pending-grace", p.pendingGrace), notNegative("deadline", p.deadline),
-		p.report.check()}
+		notNegative("soak", p.releases.overrides.Soak), p.report.check()}
 	if flags.Changed("pending-grace") {
 		settings.PendingGrace = &p.pendingGrace
 	}

@@ -20,7 +20,7 @@ import (
 func (s *session) request(flags *pflag.FlagSet, own releaseFlags, mode helmfile.Mode) helmfile.Request {
 	request := s.global.files
 	request.Path = cmp.Or(request.Path, os.Getenv("HELMFILE_FILE_PATH"))
-	request.Environment = cmp.Or(request.Environment, os.Getenv("HELMFILE_ENVIRONMENT"))
+	request.Environment = s.environment()
 	request.Namespace = cmp.Or(request.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
 	request.KubeContext = s.global.kubeContext()
 	request.Mode = mode

@@ -49,13 +49,24 @@ func (p *pipelineFlags) deployOptions(s *session) (options deploy.Options, err e
 	options.Settings.Mode = s.command.mode.plans
 	options.Settings.TakeOwnership = p.releases.overrides.TakeOwnership
 	options.Settings.AllowFailedReleases = s.global.allowFailed
-	options.Execute = s.command.mode.cluster == writes
+	options.Execute = s.command.mode.cluster == writes && !p.dryRun
 	options.Diffs = s.command.mode.diffs
 	options.Override = p.releases.overrides.Apply
 	options.SuppressDiff = p.releases.overrides.SuppressDiff
 	options.SkipDiffOnInstall = p.releases.overrides.SkipDiffOnInstall
 	options.Printer, err = p.diff.printer(s.masker)
 	return options, err
+}
+
+// deploy has work run with the options, and adds its rows to the report.
+func (p *pipelineFlags) deploy(s *session, document *report.Report, work func(deploy.Options) ([]report.Release, error)) error {
+	options, err := p.deployOptions(s)
+	if err != nil {
+		return err
+	}
+	rows, err := work(options)
+	document.Releases = append(document.Releases, rows...)
+	return err
 }
 
 // runFiles is the whole of a command that plans from the release files.

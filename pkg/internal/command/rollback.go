@@ -16,7 +16,6 @@ type rollbackOptions struct {
 	pipelineFlags
 	source sourceFlags
 	target deploy.RollbackOptions
-	dryRun bool
 }
 
 func (o *rollbackOptions) define() *cobra.Command {
@@ -65,7 +64,6 @@ func (o *rollbackOptions) run(ctx context.Context, s *session, _ []string) error
 			if options.Options, err = o.deployOptions(s); err != nil {
 				return err
 			}
-			options.Execute = !o.dryRun
 			options.All = options.All && options.Before == ""
 			options.Unordered = o.source.fromCluster
 			rows, err := s.deployer().Rollback(ctx, stages, options)

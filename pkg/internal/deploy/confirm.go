@@ -17,7 +17,7 @@ func (p *pipeline) confirm(ctx context.Context, steps []plan.Step) error {
 }
 
 func verbOf(step plan.Step) string {
-	if !step.Writes() {
+	if !step.HasAction() {
 		return "label the namespace of"
 	}
 	return string(step.Decision.Action)

@@ -36,6 +36,8 @@ type Options struct {
 	RollbackTarget planner.RollbackTarget
 	// BeforeWrite, if set, is called with the confirmed steps of each stage before they are run. An error stops the run.
 	BeforeWrite func(context.Context, *plan.Plan) error
+	// DiscardClaims lets a namespace go with the claims that the uninstalled StatefulSets have left.
+	DiscardClaims bool
 	// Backwards goes through the stages in reverse.
 	Backwards bool
 	// NoMatch says, for each environment without a selected release, that it has none. That is an error unless it has one to prune.
@@ -100,8 +102,12 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, provenance 
 	runner := p.runner(p.planner, p.Limits)
 	runner.Review = p.review
 	runner.Provenance = provenance
+	runner.DiscardClaims = p.DiscardClaims
 	if planned.Preflight && planErr == nil && !check.Stops(planned, check.BeforeRun) {
 		planned = runner.Preflight(ctx, planned)
+	}
+	if p.Save != nil {
+		planned = check.ForSaving(planned)
 	}
 	if stopped := context.Cause(ctx); stopped != nil {
 		p.outcomes = execute.Interrupted(planned, stopped)
@@ -114,6 +120,7 @@ func (p *pipeline) carryOut(ctx context.Context, planned *plan.Plan, provenance 
 	switch {
 	case !p.Execute:
 		p.outcomes = execute.Planned(planned, p.moment())
+		p.announceCleanups(planned)
 	case planErr != nil || check.Stops(planned, check.BeforeRun):
 		p.outcomes = execute.Abandoned(planned, "nothing was changed, because of errors in planning")
 	default:

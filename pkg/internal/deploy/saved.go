@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"filippo.io/age"
@@ -38,8 +39,18 @@ func OpenPlan(path string, identities []age.Identity) (*SavedPlan, error) {
 	return &SavedPlan{path: path, file: file}, nil
 }
 
-// Environment is the one that the plan was made for.
+// Environment names those that the plan was made for.
 func (s *SavedPlan) Environment() string { return s.file.Plan.Environment }
+
+// Environments lists the environments of the plan's releases, sorted.
+func (s *SavedPlan) Environments() []string {
+	var names []string
+	for _, step := range s.file.Plan.Steps {
+		names = append(names, step.Environment)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // DeploySaved is Deploy for a plan that was made earlier. kubeContext, if set, replaces the plan's contexts.
 func (d *Deployer) DeploySaved(ctx context.Context, saved *SavedPlan, kubeContext string, options Options) ([]report.Release, error) {
@@ -56,6 +67,16 @@ func (d *Deployer) DeploySaved(ctx context.Context, saved *SavedPlan, kubeContex
 	origin := provenanceOf(ctx, d.Run(), &spec.State{})()
 	origin.Commit, origin.Dirty = saved.file.Commit, saved.file.Dirty
 	err = p.carryOut(ctx, planned, func() spec.Provenance { return origin }, nil)
+	return p.rows(), err
+}
+
+// ShowSaved prints a saved plan as it was printed when it was made. It asks no cluster.
+func (d *Deployer) ShowSaved(ctx context.Context, saved *SavedPlan, options Options) ([]report.Release, error) {
+	d.Masker.Import(saved.file.Secrets)
+	p := d.pipeline(options)
+	shown := *saved.file.Plan
+	shown.Preflight = false // its results are in the steps
+	err := p.carryOut(ctx, &shown, nil, nil)
 	return p.rows(), err
 }
 

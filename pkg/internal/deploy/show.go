@@ -125,3 +125,14 @@ func heading(step plan.Step) string {
 	}
 	return text
 }
+
+// announceCleanups names the namespaces that a destroy which is only shown would try to delete.
+func (p *pipeline) announceCleanups(planned *plan.Plan) {
+	announced := map[plan.Ref]bool{}
+	for _, step := range planned.Steps {
+		if place := step.Ref().Place(); planned.Mode == plan.Destroy && step.Options.CleanupNamespace && !announced[place] {
+			announced[place] = true
+			p.Log.Info(fmt.Sprintf("Namespace %s would go too, if helmright created it and nothing else is left in it.", place.Namespace))
+		}
+	}
+}

@@ -144,6 +144,8 @@ func (d *declared) options(s *settings) spec.Options {
 		WaitForJobs:          isTrue(s.WaitForJobs),
 		Timeout:              seconds(s.Timeout),
 		Atomic:               isTrue(s.Atomic),
+		Test:                 isTrue(s.Test),
+		Soak:                 secondsOrZero(s.Soak),
 		RollbackOnFailure:    isTrue(s.RollbackOnFailure),
 		CleanupOnFail:        isTrue(s.CleanupOnFail),
 		Force:                isTrue(s.Force),

@@ -39,6 +39,8 @@ type Overrides struct {
 	SkipDeps, SkipRefresh, PlainHTTP          bool
 	Timeout                                   time.Duration
 	Description, KubeVersion                  string
+	Test                                      bool
+	Soak                                      time.Duration
 	// ResetValues wins over ReuseValues.
 	ReuseValues, ResetValues bool
 	// AllowDataLoss wins over ProtectData, and lifts the key too.
@@ -124,6 +126,8 @@ func (o *Overrides) overrideKeys(options *spec.Options) {
 	options.DisableValidationOnInstall = options.DisableValidationOnInstall || o.DisableValidationOnInstall || o.SkipDiffOnInstall
 	options.ProtectData = options.ProtectData || o.ProtectData
 	options.AllowDataLoss = o.AllowDataLoss || options.AllowDataLoss && !o.ProtectData
+	options.Test = options.Test || o.Test
+	options.Soak = cmp.Or(o.Soak, options.Soak)
 	options.Timeout = cmp.Or(o.Timeout, options.Timeout)
 	options.Description = cmp.Or(o.Description, options.Description)
 	options.KubeVersion = cmp.Or(o.KubeVersion, options.KubeVersion)
@@ -142,6 +146,7 @@ func (o *Overrides) overrideChart(chart *spec.ChartRef) {
 }
 
 func (o *Overrides) overrideArgs(options *spec.Options) {
+	options.Wait = options.Wait || options.Test || options.Soak > 0
 	options.DetectDrift = options.DetectDrift || o.Drift
 	if o.AboveArgs {
 		o.overrideKeys(options)

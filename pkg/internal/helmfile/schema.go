@@ -117,6 +117,8 @@ type settings struct {
 	WaitForJobs          *bool  `yaml:"waitForJobs,omitempty"`
 	Timeout              *int   `yaml:"timeout,omitempty"`
 	Atomic               *bool  `yaml:"atomic,omitempty"`
+	Test                 *bool  `yaml:"test,omitempty" leak:"no"`
+	Soak                 *int   `yaml:"soak,omitempty" leak:"no"`
 	RollbackOnFailure    *bool  `yaml:"rollbackOnFailure,omitempty"`
 	CleanupOnFail        *bool  `yaml:"cleanupOnFail,omitempty"`
 	Force                *bool  `yaml:"force,omitempty"`

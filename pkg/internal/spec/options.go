@@ -44,6 +44,9 @@ type Options struct {
 	WaitForJobs bool
 	// Timeout is never zero: it is DefaultTimeout unless set.
 	Timeout time.Duration
+	// Test and Soak are checks of each install and upgrade. The loader turns Wait on with them.
+	Test bool
+	Soak time.Duration
 	// Atomic undoes a failure, and implies Wait.
 	Atomic bool
 	// RollbackOnFailure undoes a failure and leaves Wait as it is. The loader

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -34,6 +35,9 @@ func JoinStages(names [][]string) string {
 	}
 	return strings.Join(stages, ",")
 }
+
+// ErrNoEnvironment is the error of a pattern that stands for nothing.
+var ErrNoEnvironment = errors.New("matches no environment")
 
 const patternSigns = "*?["
 
@@ -105,9 +109,9 @@ func environmentsOf(term string, defined []string) ([]string, error) {
 	}
 	switch {
 	case len(defined) == 0:
-		return nil, fmt.Errorf("%s matches no environment, as none could be read from the release file", term)
+		return nil, fmt.Errorf("%s %w, as none is known", term, ErrNoEnvironment)
 	case len(names) == 0:
-		return nil, fmt.Errorf("%s matches no environment; there are %s", term, phrase.List(defined, 10))
+		return nil, fmt.Errorf("%s %w; there are %s", term, ErrNoEnvironment, phrase.List(defined, 10))
 	}
 	return names, nil
 }

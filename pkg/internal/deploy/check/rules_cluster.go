@@ -5,6 +5,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -42,9 +43,16 @@ var stalePlan = Rule{"stale-plan", plan.StopRun, func(_ *plan.Plan, step plan.St
 	if saved == nil || step.Error != "" || step.Undeclared && !step.Writes() {
 		return nil
 	}
-	switch was, now := saved.Found, step.Found; {
+	was, now := saved.Found, step.Found
+	leftAlone := !step.HasAction() && was.Status == spec.Deployed && now.Status == spec.Deployed
+	switch {
 	case saved.SuspensionEnded:
 		return found(hint, "its suspension has ended since the plan was saved")
+	case leftAlone && saved.NeededBy == "":
+		return nil
+	case leftAlone && step.Outlived():
+		return found(hint, "it has moved from %s to %s since the plan was saved, and the change to %s relies on it",
+			describeRevision(was), describeRevision(now), saved.NeededBy)
 	case now.Status != was.Status || now.Revision != was.Revision:
 		return found(hint, "it has moved from %s to %s since the plan was saved", describeRevision(was), describeRevision(now))
 	case now.UID != was.UID:

@@ -25,6 +25,8 @@ type Facts struct {
 	NeverDeployed bool
 	// Differs is set when a deployed release is not what its chart renders to now.
 	Differs bool
+	// Unverified is set when the newest revision has not passed its checks.
+	Unverified bool
 	// Leased is set when the revision was written under a Lease, which this run can wait for.
 	Leased bool
 	// LastSignOfLife is the latest time in the record, by its writer's clock.
@@ -74,6 +76,8 @@ func Decide(wanted Wanted, facts Facts, policy Policy) Decision {
 		return Decision{Action: report.Install, AsInstall: true}
 	case status == spec.Deployed && (facts.Differs || policy.Sync):
 		return Decision{Action: report.Upgrade}
+	case status == spec.Deployed && facts.Unverified:
+		return Decision{Action: report.Verify}
 	case status == spec.Deployed:
 		return Decision{Action: report.None}
 	default:

@@ -12,7 +12,7 @@ import (
 
 // preEvents lists the events of the release file's hooks that precede the step's write.
 func (r *releaseRun) preEvents() (events []spec.Event) {
-	if r.task == nil && r.run.plan.Mode.FollowsFiles() {
+	if r.task == nil && r.run.plan.Mode.FollowsFiles() && !r.step.Verifies() {
 		events = append(events, spec.PreSync)
 	}
 	if r.step.Decision.Action == report.Uninstall {
@@ -63,10 +63,14 @@ func (r *releaseRun) runPostHooks(ctx context.Context) error {
 	for _, event := range events {
 		if stopped := context.Cause(ctx); stopped != nil && r.step.HasHook(event) {
 			r.log.Warn(fmt.Sprintf("its %s hook did not run: %v", event, stopped))
+			r.verified = nil
 			continue
 		}
 		_, err := r.fire(ctx, event, errors.Join(r.outcome.Err, failure))
 		failure = errors.Join(failure, err)
 	}
-	return failure
+	if failure != nil {
+		return failure
+	}
+	return r.passPostSync()
 }

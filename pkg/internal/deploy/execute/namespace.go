@@ -33,6 +33,7 @@ import (
 func (s schedule) cleanNamespaces(ctx context.Context, steps []int) {
 	gone := map[plan.Ref]bool{}
 	removedReleases := map[plan.Ref][]string{}
+	claims := map[plan.Ref][]string{}
 	askers := map[plan.Ref]int{}
 	for _, i := range steps {
 		outcome := s.outcomes[i]
@@ -44,6 +45,9 @@ func (s schedule) cleanNamespaces(ctx context.Context, steps []int) {
 		gone[step.Ref()] = true
 		place := step.Ref().Place()
 		removedReleases[place] = append(removedReleases[place], step.ID.Name)
+		if s.DiscardClaims {
+			claims[place] = append(claims[place], claimPrefixes(step)...)
+		}
 		if step.Options.CleanupNamespace {
 			askers[place] = i
 		}
@@ -55,7 +59,7 @@ func (s schedule) cleanNamespaces(ctx context.Context, steps []int) {
 			release, err := s.newReleaseRun(outcome.Step)
 			if err == nil {
 				defer s.Progress.Done(outcome.Step.Name)
-				err = release.cleanNamespace(ctx, s.stillWanted(place, gone), removedReleases[place])
+				err = release.cleanNamespace(ctx, s.stillWanted(place, gone), removals{removedReleases[place], claims[place]})
 				outcome.Warnings = append(outcome.Warnings, release.warnings.list()...)
 				s.outcomes[i] = outcome
 			}
@@ -65,6 +69,13 @@ func (s schedule) cleanNamespaces(ctx context.Context, steps []int) {
 		})
 	}
 	cleanups.Wait()
+}
+
+// removals is what a run has uninstalled in one namespace.
+type removals struct {
+	releases []string
+	// claimPrefixes names the claims that may go with the namespace.
+	claimPrefixes []string
 }
 
 // stillWanted names a release that the files want in a namespace, or gives "".
@@ -77,7 +88,7 @@ func (r *run) stillWanted(place plan.Ref, gone map[plan.Ref]bool) string {
 	return ""
 }
 
-func (r *releaseRun) cleanNamespace(ctx context.Context, wanted string, removedReleases []string) error {
+func (r *releaseRun) cleanNamespace(ctx context.Context, wanted string, removed removals) error {
 	c, name := r.client.Cluster, r.step.ID.Namespace
 	namespace, err := c.Client.CoreV1().Namespaces().Get(r.run.writing, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
@@ -85,7 +96,7 @@ func (r *releaseRun) cleanNamespace(ctx context.Context, wanted string, removedR
 	}
 	var reason string
 	if err == nil {
-		reason, err = r.reasonToKeep(namespace, wanted, removedReleases)
+		reason, err = r.reasonToKeep(namespace, wanted, removed)
 	}
 	if apierrors.IsForbidden(err) {
 		reason, err = "what it holds cannot be seen: "+err.Error(), nil
@@ -118,7 +129,7 @@ func (r *releaseRun) cleanNamespace(ctx context.Context, wanted string, removedR
 }
 
 // reasonToKeep says why a namespace has to stay, or gives "".
-func (r *releaseRun) reasonToKeep(namespace *corev1.Namespace, wanted string, removedReleases []string) (string, error) {
+func (r *releaseRun) reasonToKeep(namespace *corev1.Namespace, wanted string, removed removals) (string, error) {
 	switch name := namespace.Name; {
 	case name == metav1.NamespaceDefault || strings.HasPrefix(name, "kube-"):
 		return "it is one of Kubernetes' own", nil
@@ -139,7 +150,7 @@ func (r *releaseRun) reasonToKeep(namespace *corev1.Namespace, wanted string, re
 	if err != nil {
 		return "", err
 	}
-	foreign := foreignContents(apis, contents, removedReleases)
+	foreign := foreignContents(apis, withoutClaims(contents, removed.claimPrefixes), removed.releases)
 	if len(foreign) == 0 {
 		return "", nil
 	}

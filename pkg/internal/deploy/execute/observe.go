@@ -41,7 +41,7 @@ func (r *releaseRun) observe() error {
 	step, history := r.step, r.history
 	suspended := history.Suspension.Holds(time.Now()) && !r.run.plan.IncludeSuspended
 	moved := !history.SameRevision(step.Found) || suspended != step.Decision.Suspended ||
-		step.Undeclared && history.OwnerLabels != step.Found.OwnerLabels
+		step.Undeclared && history.OwnerLabels != step.Found.OwnerLabels || step.Verifies() && !history.Unverified.Any()
 	r.state.stale = r.state.stale || moved && r.task == nil
 	r.state.abandoned = history.Status.InProgress() && !r.removes() && r.task == nil
 	err := r.findContention(ctx)

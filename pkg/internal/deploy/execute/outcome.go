@@ -36,9 +36,9 @@ func unwritten(step plan.Step, ifItWouldWrite report.Result, reason string) Outc
 	switch {
 	case step.Decision.Suspended:
 		outcome.Result = report.Suspended
-	case !step.Writes() && step.UpdatesNamespace():
+	case !step.HasAction() && step.UpdatesNamespace():
 		outcome.Result, outcome.Reason = ifItWouldWrite, cmp.Or(reason, namespaceReason)
-	case !step.Writes():
+	case !step.HasAction():
 		outcome.Result = report.Unchanged
 	default:
 		outcome.Result, outcome.Reason = ifItWouldWrite, reason

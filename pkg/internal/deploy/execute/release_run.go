@@ -42,6 +42,8 @@ type releaseRun struct {
 	unchangedSince time.Time
 	// changedAt is when a hook, or a release that it needs, last changed the cluster.
 	changedAt time.Time
+	// verified is the revision that has passed all checks in this run but the postsync hooks.
+	verified  *storage.Record
 	conflicts int
 	wait      contention
 
@@ -74,7 +76,7 @@ func (r *releaseRun) carryOut(ctx context.Context, changedAt time.Time) Outcome 
 	defer r.run.Progress.Done(r.step.Name)
 	ctx, span := tracing.Start(ctx, "release", r.step.Name)
 	defer func() { span.End(r.outcome.Err) }()
-	if !r.step.Decision.Suspended && !r.removes() {
+	if !r.step.Decision.Suspended && !r.removes() && !r.step.Outlived() {
 		r.changedAt = changedAt
 	}
 	r.state = state{stale: !r.changedAt.IsZero(), contended: r.step.Decision.Wait > 0}
@@ -125,7 +127,7 @@ func (r *releaseRun) goal() goal {
 		return goal{writes: true}
 	}
 	return goal{
-		writes: r.step.Writes(), needsRecheck: planner.NeedsRecheck(r.step),
+		writes: r.step.HasAction(), needsRecheck: planner.NeedsRecheck(r.step),
 		lacksLabels: r.lacksOwnerLabels() || r.lacksProtectData(), hasPreHooks: r.step.HasHook(r.preEvents()...),
 		wantsNamespace: r.step.Decision.Action == report.Install && r.step.Options.CreateNamespace,
 	}
@@ -201,7 +203,7 @@ func (r *releaseRun) replan(ctx context.Context) error {
 	}
 	r.step = step
 	r.state.stale = false
-	r.state.unreviewed = changed && step.Writes()
+	r.state.unreviewed = changed && step.HasAction()
 	r.state.abandoned = r.state.abandoned && !r.removes()
 	return nil
 }

@@ -57,6 +57,8 @@ type Runner struct {
 	LockTimeout time.Duration
 	Concurrency int
 	FailFast    bool
+	// DiscardClaims lets a namespace go with the claims that the uninstalled StatefulSets have left.
+	DiscardClaims bool
 }
 
 // run is what the releases of one plan share while it is carried out.

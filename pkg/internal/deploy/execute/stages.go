@@ -166,18 +166,18 @@ func (r *releaseRun) proveReady(ctx context.Context, outcome Outcome) (Outcome, 
 		case now.Status != spec.Deployed || now.Revision != outcome.After.Revision:
 			return outcome, fmt.Errorf("somebody has changed it from revision %d to revision %d (%s)",
 				outcome.After.Revision, now.Revision, now.Status)
+		case now.Unverified.Any():
+			return outcome, fmt.Errorf("revision %d has not passed its checks (%s)", now.Revision, now.Unverified)
 		case waited:
 			return outcome, nil
 		}
-		r.learnSecrets()
+		writer := r.writer(r.run.starting)
+		if err := writer.AwaitReady(ctx, r.history); err != nil {
+			outcome.Diagnosis = writer.Diagnosis
+			return outcome, err
+		}
 	}
 	return outcome, nil
-}
-
-// learnSecrets tells the masker of a release that planning found unchanged, before its pods' logs are shown.
-func (r *releaseRun) learnSecrets() {
-	r.client.LearnStoredSecrets(r.history, nil)
-	r.client.LearnSecrets(r.history.Newest().Manifest)
 }
 
 // refuseStale looks at the releases of a saved plan again, since the stages before may have taken long.

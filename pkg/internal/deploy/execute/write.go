@@ -19,11 +19,11 @@ import (
 var (
 	doing = map[report.Action]string{
 		report.Install: "installing", report.Upgrade: "upgrading", report.Recover: "recovering", report.Uninstall: "uninstalling",
-		report.Rollback: "rolling back",
+		report.Rollback: "rolling back", report.Verify: "verifying",
 	}
 	done = map[report.Action]string{
 		report.Install: "installed", report.Upgrade: "upgraded", report.Recover: "recovered", report.Uninstall: "uninstalled",
-		report.Rollback: "rolled back",
+		report.Rollback: "rolled back", report.Verify: "verified",
 	}
 )
 
@@ -45,6 +45,8 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	switch {
 	case step.Decision.Action == report.Rollback:
 		err = writer.Rollback(r.writing(), r.history, step.Target, step.Rendered.Content())
+	case step.Verifies():
+		err = r.verify(writer)
 	case step.Decision.Action != report.Uninstall:
 		err = r.deploy(ctx, writer)
 	case r.run.plan.PurgeRecords:
@@ -56,6 +58,9 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	r.outcome.Diagnosis = writer.Diagnosis
 	r.outcome.RolledBackTo = writer.RolledBackTo
 	if err == nil {
+		if r.run.plan.Mode.FollowsFiles() && !r.removes() {
+			r.verified = r.history.Newest()
+		}
 		r.outcome.Result, r.outcome.Reason = report.Succeeded, step.Reason
 		r.log.Info(done[step.Decision.Action])
 	}
@@ -72,6 +77,9 @@ func (r *releaseRun) deploy(ctx context.Context, writer *action.Writer) error {
 	err := writer.Deploy(writing, r.history, r.step.Rendered, func() (*render.Rendered, error) {
 		return r.run.Planner.RenderAsInstall(ctx, r.step, r.history)
 	})
+	if err == nil {
+		err = writer.Verify(writing, r.history)
+	}
 	latest := writer.Records.Latest
 	r.outcome.undone = wasGone && ctx.Err() != nil && latest.Status.Gone()
 	if err != nil && !errors.Is(err, storage.ErrConflict) && latest.Revision == r.step.Found.Revision && writing.Err() == nil {
@@ -91,6 +99,7 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 		ID: r.step.ID, Options: r.step.Options, OwnerLabels: r.step.OwnerLabels, Found: r.history.Summary,
 		Environment: r.step.EnvironmentToRecord(),
 		Moves:       movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftOf(r.step), Recreated: r.step.Recreated(),
+		Checks:    r.step.Checks(),
 		Interrupt: ctx, Log: r.log, Activity: r.activity, Waiting: func() { r.idle() },
 	}
 	if newest := r.history.Newest(); newest != nil {

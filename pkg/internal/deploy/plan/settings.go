@@ -72,7 +72,7 @@ func (s Settings) Decide(step Step, facts decide.Facts) decide.Decision {
 // DecisionFacts gives what a decision needs to know of an observation.
 func DecisionFacts(found storage.Summary, now time.Time) decide.Facts {
 	return decide.Facts{
-		Now: now, Status: found.Status, Suspension: found.Suspension,
+		Now: now, Status: found.Status, Suspension: found.Suspension, Unverified: found.Unverified.Any(),
 		NeverDeployed: found.NeverDeployed, Leased: found.Leased, LastSignOfLife: found.Updated,
 	}
 }

@@ -80,14 +80,30 @@ func (r Release) HasHook(events ...spec.Event) bool {
 	return slices.ContainsFunc(r.HookEvents, func(event spec.Event) bool { return slices.Contains(events, event) })
 }
 
+// HasAction reports whether the step writes or verifies the release.
+func (s Step) HasAction() bool { return s.Decision.Action != report.None && s.Decision.Action != "" }
+
 // Writes reports whether the release is to be changed.
-func (s Step) Writes() bool { return s.Decision.Action != report.None && s.Decision.Action != "" }
+func (s Step) Writes() bool { return s.HasAction() && !s.Verifies() }
+
+// Verifies reports whether the step only runs the checks that the release has not passed.
+func (s Step) Verifies() bool { return s.Decision.Action == report.Verify }
+
+// Checks is what a revision that the step deploys has to pass.
+func (s Step) Checks() spec.Checks {
+	return spec.Checks{Test: s.Options.Test, Soak: s.Options.Soak, PostSync: s.HasHook(spec.PostSync)}
+}
+
+// Outlived reports whether somebody has deployed the release since the step was saved.
+func (s Step) Outlived() bool {
+	return s.Facts.Saved != nil && !s.Found.SameRevision(s.Facts.Saved.Found)
+}
 
 // UpdatesNamespace reports whether the step sets namespaceMetadata. That is a change, but by itself makes no revision.
 func (s Step) UpdatesNamespace() bool { return len(s.NamespaceChanges) > 0 && !s.Decision.Suspended }
 
 // ChangesCluster reports whether there is anything to show and to confirm.
-func (s Step) ChangesCluster() bool { return s.Writes() || s.UpdatesNamespace() }
+func (s Step) ChangesCluster() bool { return s.HasAction() || s.UpdatesNamespace() }
 
 // AllChanges is the changes to the release's namespace, and then those to its objects.
 func (s Step) AllChanges() []change.Change {

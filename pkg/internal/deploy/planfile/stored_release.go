@@ -48,6 +48,8 @@ type options struct {
 	WaitForJobs                bool              `json:"waitForJobs,omitzero"`
 	Timeout                    time.Duration     `json:"timeout,omitzero"`
 	Atomic                     bool              `json:"atomic,omitzero"`
+	Test                       bool              `json:"test,omitzero"`
+	Soak                       time.Duration     `json:"soak,omitzero"`
 	RollbackOnFailure          bool              `json:"rollbackOnFailure,omitzero"`
 	CleanupOnFail              bool              `json:"cleanupOnFail,omitzero"`
 	Force                      bool              `json:"force,omitzero"`
@@ -134,6 +136,12 @@ type ownerLabels struct {
 	Entry string `json:"entry,omitzero"`
 }
 
+type checks struct {
+	Test     bool          `json:"test,omitzero"`
+	PostSync bool          `json:"postsync,omitzero"`
+	Soak     time.Duration `json:"soak,omitzero"`
+}
+
 type summary struct {
 	Status        string      `json:"status,omitzero"`
 	Revision      int         `json:"revision,omitzero"`
@@ -146,6 +154,7 @@ type summary struct {
 	OwnerLabels   ownerLabels `json:"mark,omitzero"`
 	Environment   string      `json:"environment,omitzero"`
 	ProtectData   bool        `json:"protectData,omitzero"`
+	Unverified    checks      `json:"unverified,omitzero"`
 	NeverDeployed bool        `json:"neverDeployed,omitzero"`
 	Leased        bool        `json:"leased,omitzero"`
 	ServerSide    bool        `json:"serverSide,omitzero"`

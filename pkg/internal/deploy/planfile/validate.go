@@ -48,7 +48,7 @@ func isWhole(step plan.Step) bool {
 		if step.Rendered == nil && step.Facts.Postponed == "" {
 			return false
 		}
-	case report.Uninstall, report.None:
+	case report.Uninstall, report.Verify, report.None:
 	default:
 		return false
 	}

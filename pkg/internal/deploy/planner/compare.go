@@ -25,7 +25,9 @@ func (d *drafter) hookFilter() storage.HookFilter {
 		return storage.HookFilter{}
 	}
 	install := d.Decision.AsInstall
-	return storage.HookFilter{Install: install, Upgrade: true, Other: install, Test: d.planner.Settings.IncludeTests}
+	// A test that keeps failing may be mended in the chart, and only a new revision brings that.
+	tests := d.planner.Settings.IncludeTests || d.Found.Unverified.Test
+	return storage.HookFilter{Install: install, Upgrade: true, Other: install, Test: tests}
 }
 
 // changes returns the objects that differ. With the origin Chart, those that are hooks get the origin Hook.

@@ -27,7 +27,9 @@ func (p *Planner) dependents(whole *plan.Plan) map[int]string {
 			}
 		}
 	}
-	changing := slices.DeleteFunc(slices.Clone(whole.Steps), func(step plan.Step) bool { return !step.Writes() || whole.Mode.Removes(step) })
+	changing := slices.DeleteFunc(slices.Clone(whole.Steps), func(step plan.Step) bool {
+		return !step.HasAction() || whole.Mode.Removes(step)
+	})
 	for _, step := range changing {
 		markNeeds(step.Number, step.Name)
 	}

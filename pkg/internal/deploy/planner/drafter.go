@@ -179,6 +179,9 @@ func (d *drafter) deployment(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if d.Verifies() {
+		d.Reason = fmt.Sprintf("revision %d has not passed its checks (%s)", d.Found.Revision, d.Found.Unverified)
+	}
 	if rendered == nil {
 		return d.inspectUnchanged(ctx)
 	}

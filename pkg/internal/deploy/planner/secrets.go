@@ -9,7 +9,7 @@ import (
 // learnStoredSecrets tells the masker of the release's records, if anything of them may be printed.
 // A release that is unchanged and has nothing to say saves the time.
 func (d *drafter) learnStoredSecrets(ctx context.Context) error {
-	if !d.Writes() && d.err == nil && len(d.Findings) == 0 {
+	if !d.HasAction() && d.err == nil && len(d.Findings) == 0 {
 		return nil
 	}
 	if d.target == nil {
@@ -34,7 +34,7 @@ func (d *drafter) noteUncompared(streams ...string) {
 // learnUncomparedSecrets has the Secrets that are in no diff masked too, since their data may show up in any release's.
 // A run in which all is unchanged and ready prints none, and saves the time.
 func learnUncomparedSecrets(drafts ...draft) {
-	if !slices.ContainsFunc(drafts, func(d draft) bool { return d.Writes() || d.failed() || d.Facts.Health != nil }) {
+	if !slices.ContainsFunc(drafts, func(d draft) bool { return d.HasAction() || d.failed() || d.Facts.Health != nil }) {
 		return
 	}
 	for _, d := range drafts {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -25,17 +26,30 @@ type ClusterQuery struct {
 
 // FromCluster describes the releases that a cluster has. They have no chart, no values and no order, and the default options.
 func (q *Querier) FromCluster(ctx context.Context, query ClusterQuery) (*spec.State, error) {
-	client, err := q.Clients(query.Context)
+	client, heads, err := q.heads(ctx, query)
 	if err != nil {
 		return nil, err
+	}
+	return stateOf(ctx, client, heads, query)
+}
+
+// heads lists the newest revision of each release.
+func (q *Querier) heads(ctx context.Context, query ClusterQuery) (*helm.Client, []storage.Head, error) {
+	client, err := q.Clients(query.Context)
+	if err != nil {
+		return nil, nil, err
 	}
 	heads, err := client.Releases(ctx, query.Namespace)
 	if apierrors.IsForbidden(err) && query.Namespace == "" {
 		err = errors.Join(err, errors.New("name one namespace with -n"))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("list the releases on %s: %w", client.Cluster, err)
+		return nil, nil, fmt.Errorf("list the releases on %s: %w", client.Cluster, err)
 	}
+	return client, heads, nil
+}
+
+func stateOf(ctx context.Context, client *helm.Client, heads []storage.Head, query ClusterQuery) (*spec.State, error) {
 	state := &spec.State{Context: query.Context, Namespace: query.Namespace, Files: []*spec.File{{}}}
 	var reads errgroup.Group
 	reads.SetLimit(maxReads)

@@ -53,11 +53,7 @@ func (q *Querier) Status(ctx context.Context, stages spec.Stages, options Status
 	deployments := make([]report.Deployment, len(located.Steps))
 	surveyed := reader.Survey(ctx, located, func(step plan.Step, history *storage.History) plan.Step {
 		step.Decision.Suspended = step.Found.Suspension.Holds(time.Now())
-		if step.Decision.Suspended {
-			step.Reason = step.Found.Suspension.String()
-		} else if !step.Installed {
-			step.Reason = "installed: false"
-		}
+		step.Reason = noteOn(step)
 		if step.Error != "" {
 			return step
 		}
@@ -69,7 +65,7 @@ func (q *Querier) Status(ctx context.Context, stages spec.Stages, options Status
 			healths[step.Number], err = q.checkHealth(ctx, step, history)
 		}
 		if err == nil && options.Check && step.Installed {
-			err = checkStatus(step.Found.Status, healths[step.Number])
+			err = checkStatus(step.Found, healths[step.Number])
 		}
 		if err != nil {
 			step.Error = err.Error()
@@ -86,6 +82,18 @@ func (q *Querier) Status(ctx context.Context, stages spec.Stages, options Status
 		statuses.Releases = append(statuses.Releases, row)
 	}
 	return statuses, nil
+}
+
+func noteOn(step plan.Step) string {
+	switch {
+	case step.Decision.Suspended:
+		return step.Found.Suspension.String()
+	case !step.Installed:
+		return "installed: false"
+	case step.Found.Status == spec.Deployed && step.Found.Unverified.Any():
+		return "unverified: " + step.Found.Unverified.String()
+	}
+	return ""
 }
 
 func statusRow(step plan.Step, found health) report.Release {
@@ -105,10 +113,12 @@ func statusRow(step plan.Step, found health) report.Release {
 	return row
 }
 
-func checkStatus(status spec.Status, found health) error {
+func checkStatus(release storage.Summary, found health) error {
 	switch {
-	case status != spec.Deployed:
-		return fmt.Errorf("its status is %s, not deployed", status)
+	case release.Status != spec.Deployed:
+		return fmt.Errorf("its status is %s, not deployed", release.Status)
+	case release.Unverified.Any():
+		return fmt.Errorf("revision %d has not passed its checks (%s); `helmright apply` runs them", release.Revision, release.Unverified)
 	case found.Health != "" && found.Health != report.Ready:
 		return fmt.Errorf("it is %s: %s", found.Health, found.Cause)
 	}

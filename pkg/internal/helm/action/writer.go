@@ -44,6 +44,8 @@ type Config struct {
 	OwnerLabels storage.OwnerLabels
 	Provenance  spec.Provenance
 	Environment string
+	// Checks go on each new revision of an install or upgrade, as outstanding.
+	Checks spec.Checks
 	// Found is the release's state before the first write.
 	Found storage.Summary
 	Moves Moves
@@ -96,7 +98,7 @@ func NewWriter(client *helm.Client, config Config) *Writer {
 		Config: config, Cluster: client.Cluster, client: client,
 		Objects: objects, annotator: objects, gate: deletions,
 		Records: &storage.Writer{
-			Store: client.Store, ID: config.ID, Options: config.Options, Holder: config.Holder,
+			Store: client.Store, ID: config.ID, Options: config.Options, Holder: config.Holder, Checks: config.Checks,
 			OwnerLabels: config.OwnerLabels, Log: config.Log, DryRun: config.DryRun, Latest: config.Found, Provenance: config.Provenance,
 			Environment: config.Environment,
 		},

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
@@ -78,7 +80,24 @@ func (s *driverBackend) scan(ctx context.Context, namespace, selector string, ea
 	return err
 }
 
+// checksNote matches the end of a description that repeats checksLabel, since Helm's SQL driver never updates a label.
+var checksNote = regexp.MustCompile(` \[checks (v1\.[a-z0-9.-]+)\]$`)
+
+// withoutChecksNote returns the release with its checks back in their label.
+func withoutChecksNote(stored *release.Release) *release.Release {
+	if stored.Info == nil || !checksNote.MatchString(stored.Info.Description) {
+		return stored
+	}
+	plain, info := *stored, *stored.Info
+	match := checksNote.FindStringSubmatch(info.Description)
+	info.Description = strings.TrimSuffix(info.Description, match[0])
+	plain.Info = &info
+	plain.Labels = labels.Merge(stored.Labels, labels.Set{checksLabel: match[1]})
+	return &plain
+}
+
 func fromRelease(stored *release.Release) (*Record, error) {
+	stored = withoutChecksNote(stored)
 	raw, err := json.Marshal(stored)
 	if err != nil {
 		return nil, err
@@ -136,6 +155,9 @@ func (s *driverBackend) write(ctx context.Context, record *Record, write func(dr
 	}
 	whole.Labels = maps.Clone(record.Metadata.Labels)
 	maps.DeleteFunc(whole.Labels, func(name, _ string) bool { return slices.Contains(driver.GetSystemLabels(), name) })
+	if checks := whole.Labels[checksLabel]; checks != "" {
+		whole.Info.Description += " [checks " + checks + "]"
+	}
 	if err := write(records, record.ID.objectName(), whole); err != nil {
 		return err
 	}

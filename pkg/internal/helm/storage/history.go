@@ -40,6 +40,8 @@ type Summary struct {
 	Environment string
 	// ProtectData is set if the release was last deployed with protectData: true.
 	ProtectData bool
+	// Unverified holds the checks that the newest revision has not passed.
+	Unverified spec.Checks
 	// OwnerLabels are zero unless they were written for the newest revision itself.
 	OwnerLabels OwnerLabels
 
@@ -195,6 +197,7 @@ func (h *History) summarize() {
 	h.Updated = record.lastSignOfLife()
 	h.Environment = record.Environment()
 	h.ProtectData = record.ProtectsData()
+	h.Unverified = record.Unverified()
 	h.Leased = record.leased()
 	h.ServerSide = record.ApplyMethod == "ssa"
 	if owned, current := record.OwnerLabels(); current {

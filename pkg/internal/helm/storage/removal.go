@@ -24,6 +24,9 @@ func (w *Writer) Trim(ctx context.Context, history *History) {
 		repeated := i+1 < len(history.sinceGood) && history.sinceGood[i+1].Manifest == record.Manifest
 		needed[record.ID] = !repeated || !record.neverSucceeded()
 	}
+	if id, found := history.fallback(); found {
+		needed[id] = true
+	}
 	spare := slices.DeleteFunc(slices.Clone(history.heads), func(head Head) bool { return needed[head.ID] })
 	if err := w.removeAll(ctx, spare[:min(max(excess, 0), len(spare))]); err != nil {
 		w.Log.Warn(fmt.Sprintf("could not keep to historyMax: %v", err))

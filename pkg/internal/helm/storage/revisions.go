@@ -31,6 +31,8 @@ type Revision struct {
 	Time, Stored time.Time
 	// RollbackTo is the revision that it restores, if that is known.
 	RollbackTo int
+	// Unverified holds the checks that it has not passed.
+	Unverified spec.Checks
 	// Err is set if the record cannot be decoded. The rest then comes from its labels.
 	Err error
 
@@ -52,9 +54,11 @@ func (r Revision) Record() *Record {
 var unfinished = regexp.MustCompile(`^((Release|Install|Upgrade|Rollback) "[^"]*" failed|Abandoned while |` +
 	`(Preparing (install|upgrade)|Initial install underway|Deletion in progress.*|Uninstallation complete|superseded by new release)$)`)
 
-// Succeeded reports whether the revision was deployed. Helm relabels some failures as superseded, so the description counts too.
+// Succeeded reports whether the revision was deployed, and passed its checks.
+// Helm relabels some failures as superseded, so the description counts too.
 func (r Revision) Succeeded() bool {
-	return r.Err == nil && (r.Status == spec.Deployed || r.Status == spec.Superseded && !unfinished.MatchString(r.Description))
+	deployed := r.Status == spec.Deployed || r.Status == spec.Superseded && !unfinished.MatchString(r.Description)
+	return r.Err == nil && deployed && !r.Unverified.Any()
 }
 
 // IsRollback reports whether a rollback wrote the revision, whether or not it succeeded.
@@ -126,6 +130,7 @@ func decodeRevision(head Head, data []byte) Revision {
 	if start.provenance.Run != "" {
 		revision.Provenance = start.provenance
 	}
+	revision.Unverified = head.Unverified()
 	revision.RollbackTo = head.rollbackTarget(revision.Description)
 	return revision
 }

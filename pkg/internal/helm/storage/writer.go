@@ -35,6 +35,8 @@ type Writer struct {
 	Provenance spec.Provenance
 	// Environment goes on each new revision, unless it is empty.
 	Environment string
+	// Checks go on each new revision of an install or upgrade, as outstanding.
+	Checks spec.Checks
 	// ServerSide has each new revision say that it is applied server-side.
 	ServerSide bool
 	Log        *slog.Logger
@@ -90,6 +92,7 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 	}
 	// A rollback may come from no file, and so never takes the protection back.
 	record.setProtectData(w.Options.ProtectData || status == spec.PendingRollback && history.ProtectData)
+	record.setUnverified(w.checksOf(history, record))
 	record.setHolder(w.Holder)
 	record.setProvenance(w.Provenance)
 	record.setEnvironment(w.Environment)
