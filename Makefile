@@ -25,7 +25,7 @@ build: ## Build bin/helmright
 	go build -ldflags '$(LDFLAGS)' -o bin/helmright ./cmd/helmright
 
 demo: build controllers ## Install, change, break, heal and roll back releases on a throwaway cluster
-	@go run ./pkg/internal/dev/demo bin/helmright examples/quickstart
+	@go run ./pkg/internal/dev/demo bin/helmright examples
 
 quick: ## Run the tests that need no cluster and no cloud SDK; PACKAGES=... picks some
 	$(GO_TEST) -short -p 4 $$(go list $(PACKAGES) | grep -Ev '$(WITH_CLOUD_SDKS)|$(ON_CLUSTERS)')

@@ -59,7 +59,7 @@ type ruleCase struct {
 }
 
 func ruleCases() []ruleCase {
-	return slices.Concat(environmentCases, renderCases, objectCases, clusterCases)
+	return slices.Concat(stageCases, environmentCases, renderCases, objectCases, clusterCases)
 }
 
 var renderCases = []ruleCase{

@@ -37,6 +37,7 @@ var workloads = []workload{
 	{"history", (*bench).history},
 	{"records", (*bench).records},
 	{"scale", (*bench).scale},
+	{"environments", (*bench).environments},
 }
 
 type options struct {

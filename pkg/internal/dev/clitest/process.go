@@ -82,7 +82,12 @@ func (p *Process) exec(ctx context.Context, program, input string, args []string
 	child := exec.CommandContext(ctx, program, args...)
 	child.Dir, child.Env = p.e.Dir, append(os.Environ(), p.e.environ...)
 	child.Stdin, child.Stdout, child.Stderr = strings.NewReader(input), &p.Stdout, &p.Stderr
-	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
+	child.Cancel = func() error {
+		if errors.Is(context.Cause(ctx), errKilled) {
+			return child.Process.Kill()
+		}
+		return child.Process.Signal(syscall.SIGTERM)
+	}
 	err := child.Run()
 	if child.ProcessState == nil {
 		fmt.Fprintln(&p.Stderr, err)
@@ -99,6 +104,14 @@ func (e *Env) Run(code int, args ...string) *Process {
 // Signal stops the run as SIGTERM would.
 func (p *Process) Signal() *Process {
 	p.cancel(errors.New("stopped by SIGTERM"))
+	return p
+}
+
+var errKilled = errors.New("killed")
+
+// Kill ends a run with SIGKILL. It must be a child process, as WithEnv gives.
+func (p *Process) Kill() *Process {
+	p.cancel(errKilled)
 	return p
 }
 

@@ -1,4 +1,4 @@
-// Command demo shows helmright at work on a copy of the quickstart, against a throwaway cluster.
+// Command demo shows helmright at work on a copy of the examples, against a throwaway cluster.
 // It fails if any step ends otherwise than it says.
 package main
 
@@ -19,7 +19,7 @@ const namespace = "quickstart"
 
 func main() {
 	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: demo HELMRIGHT QUICKSTART")
+		fmt.Fprintln(os.Stderr, "usage: demo HELMRIGHT EXAMPLES")
 		os.Exit(2)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -31,7 +31,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, helmright, quickstart string) (err error) {
+func run(ctx context.Context, helmright, examples string) (err error) {
 	s := &stage{}
 	if s.helmright, err = filepath.Abs(helmright); err != nil {
 		return err
@@ -41,8 +41,8 @@ func run(ctx context.Context, helmright, quickstart string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(home)) }()
-	s.dir = filepath.Join(home, "quickstart")
-	if err := os.CopyFS(s.dir, os.DirFS(quickstart)); err != nil {
+	s.dir = filepath.Join(home, "examples", "quickstart")
+	if err := os.CopyFS(filepath.Dir(s.dir), os.DirFS(examples)); err != nil {
 		return err
 	}
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ var scenes = []struct {
 	{"A rollout whose image does not exist is caught with its cause, and undone", (*stage).badImage},
 	{"The right image rolls out, and is waited for", (*stage).goodImage},
 	{"Look at the history, and undo the last run", (*stage).undo},
+	{"A change that fails its test in staging does not reach production", (*stage).promote},
 }
 
 func (s *stage) install(ctx context.Context) error {
@@ -106,4 +108,28 @@ func (s *stage) undo(ctx context.Context) error {
 		return err
 	}
 	return s.run(ctx, 0, "rollback", "--before", "last")
+}
+
+func (s *stage) promote(ctx context.Context) error {
+	s.dir = filepath.Join(filepath.Dir(s.dir), "stages")
+	fmt.Println("\nThis step works on a copy of examples/stages, whose test passes if the page says Hello.")
+	apply := []string{"-e", "staging,eu+us", "apply", "--test", "--suppress-diff"}
+	// The node runs no containers, so this stands for what the test would find.
+	outcome := testnode.ImageTemplate(`contains "Hello" .Values.greeting`)
+	if err := s.replace("charts/web/templates/test.yaml", "{{ .Values.image }}", outcome); err != nil {
+		return err
+	}
+	if err := s.run(ctx, 0, apply...); err != nil {
+		return err
+	}
+	if err := s.edit("helmfile.yaml.gotmpl", "greeting: Hello", "greeting: Helo, world"); err != nil {
+		return err
+	}
+	if err := s.run(ctx, 1, apply...); err != nil {
+		return err
+	}
+	if err := s.edit("helmfile.yaml.gotmpl", "Helo", "Hello"); err != nil {
+		return err
+	}
+	return s.run(ctx, 0, apply...)
 }

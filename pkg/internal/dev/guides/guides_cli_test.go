@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/helmright/helmright/pkg/internal/dev/testnode"
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
 )
@@ -57,11 +58,16 @@ func newReader(t *testing.T) *reader {
 		toShown: strings.NewReplacer(e.Namespace, shownNamespace, repository.URL, shownRepository),
 	}
 	r.shell.Dir = filepath.Join(e.Dir, "clone")
-	for _, example := range []string{"examples/quickstart/", "examples/repository/"} {
+	for _, example := range []string{"examples/quickstart/", "examples/repository/", "examples/stages/"} {
 		for name, content := range readTree(e, root+"/"+example) {
 			r.edit(edit{path: r.toReal.Replace(example + name), after: content})
 		}
 	}
+	// The node runs no containers, so this stands for what the chart's test would find.
+	r.edit(edit{
+		path:   "examples/stages/charts/web/templates/test.yaml",
+		before: "{{ .Values.image }}", after: testnode.ImageTemplate(`contains "Hello" .Values.greeting`),
+	})
 	return r
 }
 

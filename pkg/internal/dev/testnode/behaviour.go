@@ -34,6 +34,11 @@ func CrashTimes(n int) Behaviour { return Behaviour(fmt.Sprint("crash-", n)) }
 // Only works in n pods of a namespace at a time, and crashes in the others.
 func Only(n int) Behaviour { return Behaviour(fmt.Sprint("only-", n)) }
 
+// ImageTemplate gives an image for a chart's template, whose container is Done if the condition holds and otherwise crashes.
+func ImageTemplate(condition string) string {
+	return fmt.Sprintf("{{ if %s }}%s{{ else }}%s{{ end }}", condition, Done.Image(), Crash.Image())
+}
+
 // Image is an image that behaves so.
 func (b Behaviour) Image() string { return "example.test/" + string(b) + ":1" }
 

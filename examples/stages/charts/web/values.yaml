@@ -1,0 +1,3 @@
+image: busybox:1.37
+# The page that the server answers with.
+greeting: Hello
