@@ -91,7 +91,7 @@ func (o *destroyOptions) checkSource(s *session) error {
 
 // find picks the releases in the cluster.
 func (o *destroyOptions) find(ctx context.Context, s *session) (spec.Stages, error) {
-	wanted, _, err := s.clusterQuery(fileOnlyFlags)
+	wanted, groups, err := s.clusterQuery(fileOnlyFlags)
 	if err != nil {
 		return nil, err
 	}
@@ -102,16 +102,18 @@ func (o *destroyOptions) find(ctx context.Context, s *session) (spec.Stages, err
 		return nil, err
 	}
 	found := false
+	var all []*spec.Release
 	for _, state := range stages.States() {
+		all = append(all, state.Releases...)
 		for _, release := range state.Selected {
 			o.releases.overrides.Apply(&release.Options)
 			found = true
 		}
 	}
 	if found {
-		return stages, nil
+		return stages, s.checkSelectors(groups, all)
 	}
-	text := "no releases of the environment " + stages.String() + " found in the cluster that match"
+	text := "found no release of the environment " + stages.String() + " to destroy"
 	if len(others) > 0 {
 		text += "; -e picks those of " + phrase.List(others, 5)
 	}

@@ -82,13 +82,7 @@ func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
 	}
 	state.Narrowed = len(selectors) > 0
 	if len(state.Selected) > 0 {
-		for _, doubt := range groups.Doubts(state.Releases, s.command.mode.uninstalls) {
-			if s.command.mode.cluster == writes && !s.global.allowNoMatch {
-				return nil, fmt.Errorf("%s in the cluster; correct it, or give --allow-no-matching-release", doubt)
-			}
-			s.log.Warn(doubt + " in the cluster")
-		}
-		return state, nil
+		return state, s.checkSelectors(groups, state.Releases)
 	}
 	err = noClusterMatch(state, selectors)
 	if s.global.allowNoMatch {
@@ -96,6 +90,17 @@ func (s *session) clusterReleases(ctx context.Context) (*spec.State, error) {
 		return state, nil
 	}
 	return nil, &exitError{code: exitNoMatch, err: err}
+}
+
+// checkSelectors stops a command that writes if a selector looks misspelt.
+func (s *session) checkSelectors(groups selector.Selector, releases []*spec.Release) error {
+	for _, doubt := range groups.Doubts(releases, s.command.mode.uninstalls) {
+		if s.command.mode.cluster == writes && !s.global.allowNoMatch {
+			return fmt.Errorf("%s in the cluster; correct it, or give --allow-no-matching-release", doubt)
+		}
+		s.log.Warn(doubt + " in the cluster")
+	}
+	return nil
 }
 
 func noClusterMatch(state *spec.State, selectors []string) error {

@@ -79,7 +79,9 @@ func stateToDestroy(ctx context.Context, client *helm.Client, heads []storage.He
 		found = inIdleNamespaces(found, time.Now().Add(-query.OlderThan))
 	}
 	state.Selected = inInstallOrder(found, apart)
-	state.Releases = state.Selected
+	for _, release := range state.Releases {
+		release.Installed = false // no file wants it
+	}
 	return state, nil
 }
 
@@ -115,7 +117,6 @@ func readInstalled(ctx context.Context, client *helm.Client, releases []*spec.Re
 }
 
 func describe(release *spec.Release, history *storage.History) *installed {
-	release.Installed = false
 	release.Options.KeepHistory = false
 	release.Options.CleanupNamespace = true
 	release.Options.ProtectData = history.ProtectData
