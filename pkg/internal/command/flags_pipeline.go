@@ -71,8 +71,8 @@ func (p *pipelineFlags) addComparing(cmd *cobra.Command) {
 // addProtection adds the flags of a command whose plan may destroy data.
 func (p *pipelineFlags) addProtection(flags *pflag.FlagSet) {
 	flags.BoolVar(&p.releases.overrides.ProtectData, "protect-data", false,
-		"stop before any write if the run would destroy data, as protectData does for one release")
-	flags.BoolVar(&p.releases.overrides.AllowDataLoss, "allow-data-loss", false, "lift protectData and --protect-data for this run")
+		"as protectData: true for every release: stop even a destroy that would destroy data")
+	flags.BoolVar(&p.releases.overrides.AllowDataLoss, "allow-data-loss", false, "go ahead although the run destroys data")
 }
 
 // addUpgrading adds all the flags of a command that installs and upgrades.

@@ -26,7 +26,7 @@ func (o *importOptions) define() *cobra.Command {
 		Short: "Write a release file for the releases that a cluster has",
 		Long: `Import writes helmfile.yaml and a values file for each release of -n, or of all namespaces. It looks for each chart in the
 repositories of --repository and of Helm, and else saves the copy in the release's record. A release that the files would
-not reproduce is left out, with a warning. Import overwrites nothing, and changes nothing in the cluster.`,
+not reproduce is left out, and the exit code is then 1. Import overwrites nothing, and changes nothing in the cluster.`,
 		Example: `  helmright import -n shop --output-dir shop
   helmright -f shop/helmfile.yaml diff
 

@@ -123,10 +123,14 @@ func (s *session) newDeployer() *deploy.Deployer {
 		Clusters: deploy.NewClusters(s.global.kubeconfig, "helmright/"+ownVersion(), s.log, s.masker),
 		Charts:   s.sources().charts, Console: s.console, Log: s.log, Masker: s.masker, Environ: s.kubeconfig.Environ,
 	}
+	ask := func(ctx context.Context, question string) (bool, error) {
+		return s.console.Confirm(ctx, s.streams.In, question)
+	}
 	if s.global.interactive && s.command.mode.asks {
-		d.Confirm = func(ctx context.Context, question string) (bool, error) {
-			return s.console.Confirm(ctx, s.streams.In, question)
-		}
+		d.Confirm = ask
+	}
+	if ui.Attended(s.streams.In, s.streams.Err) {
+		d.ConfirmLoss = ask
 	}
 	return d
 }

@@ -9,11 +9,33 @@ import (
 	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
+	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 func (p *pipeline) confirm(ctx context.Context, steps []plan.Step) error {
+	if p.Confirm == nil {
+		return p.confirmLoss(ctx, steps)
+	}
 	return p.ask(ctx, slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return !step.ChangesCluster() }), verbOf)
+}
+
+// confirmLoss asks about the data that a destroy would delete. Any other run has stopped for it, or was told to go ahead.
+func (p *pipeline) confirmLoss(ctx context.Context, steps []plan.Step) error {
+	var names []string
+	for _, step := range steps {
+		if !step.Options.AllowDataLoss && slices.ContainsFunc(step.Changes, change.Change.DestroysData) {
+			names = append(names, step.Name)
+		}
+	}
+	if p.ConfirmLoss == nil || p.Settings.Mode != plan.Destroy || len(names) == 0 {
+		return nil
+	}
+	agreed, err := p.ConfirmLoss(ctx, "This destroys the data of "+strings.Join(names, ", ")+". Go ahead?")
+	if err == nil && !agreed {
+		return errors.New("not confirmed; --allow-data-loss destroys the data without asking")
+	}
+	return err
 }
 
 func verbOf(step plan.Step) string {

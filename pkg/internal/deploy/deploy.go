@@ -37,6 +37,8 @@ type Deployer struct {
 	runOnce sync.Once
 	// Confirm, if set, asks the user a question before the cluster is changed.
 	Confirm func(ctx context.Context, question string) (bool, error)
+	// ConfirmLoss, if set, asks before a destroy deletes data. Confirm takes its place.
+	ConfirmLoss func(ctx context.Context, question string) (bool, error)
 }
 
 // Run is this run, as its Leases, its revisions and its report name it.

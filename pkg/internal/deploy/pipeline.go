@@ -91,7 +91,7 @@ func (d *Deployer) Deploy(ctx context.Context, stages spec.Stages, options Optio
 
 // moment is the first at which the pipeline enforces findings.
 func (p *pipeline) moment() check.Moment {
-	if p.Execute || p.Settings.Preflight {
+	if p.Execute || p.Settings.Preflight || p.Save != nil {
 		return check.BeforeRun
 	}
 	return check.InReview

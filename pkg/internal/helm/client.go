@@ -24,8 +24,9 @@ type Client struct {
 	kube.Reader
 	Cluster *kube.Cluster
 
-	gate        *gate.Gate
-	autoscalers once.Map[string, []spec.DriftRule]
+	gate         *gate.Gate
+	autoscalers  once.Map[string, []spec.DriftRule]
+	managedNames once.Map[Collection, map[string]bool]
 }
 
 // NewClient keeps records where HELM_DRIVER says, and tells masker of each Secret that it meets.

@@ -22,7 +22,6 @@ import (
 var noEffectReasons = map[string]string{
 	"builtIn":       "Helm and kustomize are built in",
 	"noModel":       "helmright does not call a language model",
-	"openAPI":       helmflags.NoOpenAPI,
 	"liveDiff":      "the diff always uses the cluster's version, as the upgrade does",
 	"retries":       "a wait retries until its timeout",
 	"kubedog":       helmflags.NoClientRate,

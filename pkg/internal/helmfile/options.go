@@ -165,6 +165,7 @@ func (d *declared) options(s *settings) spec.Options {
 		UpgradeCRDs:                isTrue(s.UpgradeCRDs),
 		SkipSchemaValidation:       isTrue(s.SkipSchemaValidation),
 		EnableDNS:                  isTrue(s.EnableDNS),
+		DisableOpenAPIValidation:   isTrue(s.DisableOpenAPIValidation),
 		DisableValidation:          isTrue(s.DisableValidation),
 		DisableValidationOnInstall: isTrue(s.DisableValidationOnInstall),
 		KubeVersion:                cmp.Or(r.KubeVersion, doc.KubeVersion),

@@ -154,7 +154,7 @@ type settings struct {
 	DriftIgnore                []driftRule `yaml:"driftIgnore,omitempty"`
 	IgnoreChanges              []driftRule `yaml:"ignoreChanges,omitempty"`
 
-	DisableOpenAPIValidation              *bool `yaml:"disableOpenAPIValidation,omitempty" noeffect:"openAPI"`
+	DisableOpenAPIValidation              *bool `yaml:"disableOpenAPIValidation,omitempty"`
 	DisableAutoDetectedKubeVersionForDiff *bool `yaml:"disableAutoDetectedKubeVersionForDiff,omitempty" noeffect:"liveDiff"`
 	WaitRetries                           *int  `yaml:"waitRetries,omitempty" noeffect:"retries"`
 	health                                `yaml:",inline"`

@@ -157,6 +157,9 @@ func WithLog(ctx context.Context, log *slog.Logger) context.Context {
 type serverWarnings struct{ log *slog.Logger }
 
 func (w serverWarnings) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	if reportUnknownField(ctx, text) {
+		return
+	}
 	log, ok := ctx.Value(logKey{}).(*slog.Logger)
 	if !ok {
 		log = w.log

@@ -22,7 +22,8 @@ var rules = []Rule{
 	misspeltValue, postponed, invalidObject, unservedKind, awaitedKind, badWaitRule, unstorable,
 	forceServerSide, applyMethod, droppedAPI, randomFields, skippedInstallHooks, oldCRDs,
 	// Its objects.
-	dataLoss, keptObject, contestedObject, foreignObject, immutableField, blockedMove,
+	dataLoss, keptCRD, keptSecret,
+	keptObject, contestedObject, foreignObject, immutableField, blockedMove,
 	// The cluster as it is now.
 	otherEnvironment,
 	terminatingNamespace, notReady, rollbackSkipped, stalePlan, preflightRefusal, preflightWarning,

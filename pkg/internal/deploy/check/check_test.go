@@ -59,7 +59,7 @@ type ruleCase struct {
 }
 
 func ruleCases() []ruleCase {
-	return slices.Concat(stageCases, environmentCases, renderCases, objectCases, clusterCases)
+	return slices.Concat(dataCases, stageCases, environmentCases, renderCases, objectCases, clusterCases)
 }
 
 var renderCases = []ruleCase{
@@ -92,11 +92,6 @@ var renderCases = []ruleCase{
 }
 
 var objectCases = []ruleCase{
-	{dataLoss, "", func(_ *plan.Plan, s *plan.Step) { dropClaim(s) }},
-	{dataLoss, "PersistentVolumeClaim shop/data", func(_ *plan.Plan, s *plan.Step) {
-		s.Options.ProtectData = true
-		dropClaim(s)
-	}},
 	{keptObject, "release shop/db cannot be rendered yet", func(_ *plan.Plan, s *plan.Step) {
 		s.Facts.Unrendered = "shop/db"
 		s.Kept = []change.Change{s.NewChange(change.Chart, claim(), nil)}

@@ -7,22 +7,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy/objects"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm/change"
-	"github.com/helmright/helmright/pkg/internal/phrase"
 )
-
-var dataLoss = Rule{"data-loss", plan.StopRun, func(_ *plan.Plan, step plan.Step) []plan.Finding {
-	var names []string
-	for _, c := range step.Changes {
-		if c.DestroysData() {
-			names = append(names, c.Key.String())
-		}
-	}
-	if len(names) == 0 || !step.Options.ProtectData || step.Options.AllowDataLoss {
-		return nil
-	}
-	return found("to go ahead all the same, give --allow-data-loss",
-		"it would destroy data in %s, and its data is protected", phrase.List(names, namesShown))
-}}
 
 var keptObject = Rule{"kept-object", plan.Warn, func(p *plan.Plan, step plan.Step) []plan.Finding {
 	var findings []plan.Finding

@@ -14,6 +14,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helmfile/generate"
+	"github.com/helmright/helmright/pkg/internal/phrase"
 	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -49,7 +50,7 @@ type Row struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Import writes the folder, unless it can import no release at all.
+// Import writes the folder, unless it can import no release at all. It returns the rows with an error if it leaves a release out.
 func (im *Importer) Import(ctx context.Context, ids []spec.ID) ([]Row, error) {
 	repositories, err := im.reachableRepositories(ctx)
 	if err != nil {
@@ -87,6 +88,10 @@ func (im *Importer) Import(ctx context.Context, ids []spec.ID) ([]Row, error) {
 	}
 	if err := project.Write(im.Dir); err != nil {
 		return nil, fmt.Errorf("write the files: %w", err)
+	}
+	if leftOut := len(rows) - len(project.Releases); leftOut > 0 {
+		return rows, fmt.Errorf("the files in %s lack %s; add by hand what is left out, or leave it unselected with -l",
+			im.Dir, phrase.Count(leftOut, "release"))
 	}
 	return rows, nil
 }

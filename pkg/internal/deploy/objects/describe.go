@@ -91,6 +91,8 @@ var originNames = map[change.Origin]string{change.Chart: "the templates", change
 
 func lossDetail(c change.Change) string {
 	switch {
+	case c.Facts.Collateral != nil:
+		return c.Facts.Collateral.String()
 	case c.After != nil:
 		return "scales down, and takes the PersistentVolumeClaims of the pods that it drops"
 	case c.Facts.Loss.Itself:

@@ -126,11 +126,22 @@ func (s Step) MayLoseData() bool {
 	return s.Decision.Action == report.Upgrade || s.Decision.Action == report.Uninstall && !s.Undeclared
 }
 
-// DataLoss names the objects whose changes destroy data.
+// DataLoss names the objects whose changes destroy data, and the protected ones that were found to hold none.
 func (s Step) DataLoss() map[manifest.Key]bool {
 	keys := map[manifest.Key]bool{}
 	for _, c := range s.Changes {
-		if c.DestroysData() {
+		if c.DestroysData() || c.Op == change.Delete && c.Facts.Loss.Any() {
+			keys[c.Key] = true
+		}
+	}
+	return keys
+}
+
+// AddedCRDs names the objects of the chart's crds/ that the cluster lacks.
+func (s Step) AddedCRDs() map[manifest.Key]bool {
+	keys := map[manifest.Key]bool{}
+	for _, c := range s.Changes {
+		if c.Origin == change.CRDs && c.Before == nil {
 			keys[c.Key] = true
 		}
 	}

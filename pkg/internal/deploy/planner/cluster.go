@@ -12,6 +12,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -49,6 +50,10 @@ type Objects interface {
 	DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error)
 	Loss(ctx context.Context, deletion gate.Deletion) (change.Loss, error)
 	TryInPlace(ctx context.Context, update helm.Update, serverSide bool, assumed change.Immutable) change.Immutable
+	Contents(ctx context.Context, object kube.Object) *change.Collateral
+	ErasedFields(ctx context.Context, release spec.ID, crd kube.Object) *change.Collateral
+	NeededSecrets(ctx context.Context, removal gate.Removal) map[manifest.Key]string
+	ManagedNames(ctx context.Context, in helm.Collection) (map[string]bool, error)
 	Waiter() wait.Waiter
 }
 

@@ -166,6 +166,10 @@ func (d *drafter) compareCRDDir(ctx context.Context, rendered *render.Rendered, 
 			changes = append(changes, c)
 		}
 	}
+	if !rendered.Install {
+		// An install's render knows these kinds already. That of an upgrade learns here which of them it brings.
+		d.expected = d.expected.With(DefinedBy(slices.DeleteFunc(slices.Clone(changes), func(c change.Change) bool { return c.Before != nil })))
+	}
 	slices.SortStableFunc(changes, change.ByObject)
 	return changes, nil
 }

@@ -202,6 +202,7 @@ func (d *drafter) prepareAnew(ctx context.Context) (*render.Rendered, error) {
 
 // prepareUpgrade returns nil if the deployed release is to stay as it is.
 func (d *drafter) prepareUpgrade(ctx context.Context) (*render.Rendered, error) {
+	census := d.startCensus(ctx)
 	// With the next number, a chart that prints .Release.Revision would never settle.
 	same, err := d.render(ctx, d.Found.Revision)
 	if err != nil {
@@ -211,6 +212,9 @@ func (d *drafter) prepareUpgrade(ctx context.Context) (*render.Rendered, error) 
 		return nil, err
 	}
 	if err := d.findDrift(ctx, same); err != nil {
+		return nil, err
+	}
+	if err := d.findMissing(ctx, census); err != nil {
 		return nil, err
 	}
 	d.decide(len(d.Changes)+len(d.Drift) > 0 || d.chartDiffers())

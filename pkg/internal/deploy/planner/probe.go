@@ -61,7 +61,7 @@ func (p prober) probe(ctx context.Context, picks func(change.Change) bool) plan.
 	changes := slices.Clone(step.Changes)
 	kube.Parallel(len(changes), func(i int) {
 		if picks(changes[i]) {
-			changes[i] = p.probeChange(ctx, changes[i])
+			changes[i] = p.probeCollateral(ctx, p.probeChange(ctx, changes[i]))
 		}
 	})
 	changes = append(changes, p.probeUnchanged(ctx)...)
@@ -79,6 +79,7 @@ func (p prober) probe(ctx context.Context, picks func(change.Change) bool) plan.
 			step.Cause = cmp.Or(step.Cause, "leaves "+c.Key.String()+" in the cluster")
 		}
 	}
+	step = p.withoutNeededSecrets(ctx, step)
 	step.Reason = reasonOf(step)
 	return step
 }
@@ -166,7 +167,7 @@ func (p prober) probeRemoval(ctx context.Context, c change.Change) change.Change
 	deletion := gate.Deletion{Object: p.placed(*c.Before), Orphan: c.Orphans(p.step.Options)}
 	var err error
 	c.Facts.Loss, err = p.objects.Loss(ctx, deletion)
-	if err != nil || !c.Facts.Loss.Any() && c.Key.Kind != "StatefulSet" {
+	if err != nil || !c.Facts.Loss.Any() && c.Key.Kind != "StatefulSet" && !deletion.Object.IsCustom() {
 		return c
 	}
 	if deletion.Live, err = p.objects.Get(ctx, deletion.Object); err != nil {

@@ -43,7 +43,7 @@ func TestRollbackScalesDownAndKeepsTheClaims(t *testing.T) {
 		deployed(e, holds("web", "wait: true", database(replicas, "1Gi", "whenScaled: Delete")))
 	}
 	before := claimUIDs(e)
-	e.Releases(holds("web", "protectData: true", database(1, "1Gi", "whenScaled: Delete")))
+	e.Releases(holds("web", "", database(1, "1Gi", "whenScaled: Delete")))
 	e.Run(1, "apply").Says("StatefulSet NS/api")
 	e.Run(0, "rollback", "-l", "name=web").Says("kept the PersistentVolumeClaims")
 	e.AwaitGone("pods", "api-1")
@@ -125,7 +125,7 @@ func TestNoClaimIsLostUnlessThePlanSaysSo(t *testing.T) {
 			l := layout{names: []string{"a", "b", "c"}, owner: map[string]int{"one": 0, "two": 1, "api": 2}}
 			deployed(e, l.releases(random, -1)...)
 			e.AwaitField("statefulsets", "api", "status.readyReplicas", "1")
-			apply := []string{"apply", "--owner", e.Namespace, "--prune", "--report", "json"}
+			apply := []string{"apply", "--owner", e.Namespace, "--prune", "--allow-data-loss", "--report", "json"}
 			for step := range 5 {
 				before := claimUIDs(e)
 				l.mutate(random, step)

@@ -51,7 +51,7 @@ func TestFieldThatTheSchemaDropsIsDriftOnceItCanBeStored(t *testing.T) {
 	})
 	e.Chart(clitest.Widget)
 	for _, size := range []string{"1", "2"} {
-		e.Web("values: [{extra: true, size: " + size + "}]")
+		e.Web("values: [{extra: true, size: " + size + "}], disableOpenAPIValidation: true")
 		e.Run(0, "apply")
 		e.RunWithoutWrites(0, "apply", "--drift", "--detailed-exitcode")
 	}

@@ -1,6 +1,7 @@
 package deploy_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -59,16 +60,21 @@ func TestOnlyTheRefusedObjectIsReplaced(t *testing.T) {
 	config("web")
 }
 
-func TestProtectDataStopsTheWholeRun(t *testing.T) {
+func TestDataLossStopsTheWholeRun(t *testing.T) {
 	e := clitest.New(t)
 	deployed(e, holds("web", "", claim("disk", "")))
-	e.Releases(holds("other", ""), holds("web", "protectData: true"))
+	e.Releases(holds("other", ""), holds("web", ""))
 	path := filepath.Join(e.Dir, "plan")
-	e.RunWithoutWrites(0, "diff", "--out", path).Says("apply would stop")
-	for _, args := range [][]string{{"apply"}, {"destroy"}, {"apply", "--plan", path}} {
+	e.RunWithoutWrites(0, "diff").Says("apply would stop")
+	for _, args := range [][]string{{"apply"}, {"sync"}, {"destroy", "--protect-data"}, {"diff", "--out", path}} {
 		e.RunWithoutWrites(1, args...).Says("PersistentVolumeClaim NS/disk", "--allow-data-loss")
 	}
-	e.Run(0, "apply", "--plan", path, "--allow-data-loss")
+	if _, err := os.Stat(path); err == nil {
+		t.Error("a plan that would stop was saved")
+	}
+	e.Run(0, "diff", "--out", path, "--allow-data-loss")
+	e.RunWithoutWrites(1, "apply", "--plan", path, "--protect-data")
+	e.Run(0, "apply", "--plan", path)
 	e.Exists("persistentvolumeclaims", "disk", false)
 }
 
@@ -87,7 +93,7 @@ func TestOwnerOfAClaimIsProtectedAtAnyDepth(t *testing.T) {
 	deployed(e, holds("web", "", settings("a: b")), holds("other", ""))
 	e.Releases(holds("web", ""), holds("other", ""))
 	path := filepath.Join(e.Dir, "plan")
-	e.Run(0, "diff", "--out", path).NeverSays("destroys")
+	e.Run(0, "diff", "--out", path, "--allow-data-loss").NeverSays("destroys")
 	claimOf(e, "settings")
 	e.Run(0, "diff").Says("takes PersistentVolumeClaim owned with it")
 	e.Run(1, "apply", "--plan", path).Says("make a new plan")

@@ -54,13 +54,12 @@ func TestReleaseInANamespaceThatIsBeingDeletedFails(t *testing.T) {
 	e.RunWithoutWrites(1, "apply").Says("namespace " + e.Namespace + " is being deleted")
 }
 
-func TestWarningOfADeletedObjectNamesTheCure(t *testing.T) {
+func TestDeletedWorkloadIsPutBackAndWaitedFor(t *testing.T) {
 	e := clitest.NewLive(t)
 	e.Chart(clitest.Deployment)
 	e.Web("wait: true")
 	e.Run(0, "apply")
 	e.Remove("deployments", "web")
-	e.RunWithoutWrites(0, "apply").Says("Deployment web does not exist", "apply --drift")
-	e.Run(0, "apply", "--drift")
-	e.Exists("deployments", "web", true)
+	e.Run(0, "apply")
+	e.Equal("ready replicas", e.Field("deployments", "web", "status.readyReplicas"), "1")
 }

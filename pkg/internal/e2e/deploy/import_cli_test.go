@@ -87,7 +87,8 @@ func TestImportIsCareful(t *testing.T) {
 	if _, err := os.Stat(out); err == nil {
 		t.Error("a failed import made the folder")
 	}
-	run(0).Says("subcharts", "secret reference", "Secret random stringData.hash", "login.yaml holds secret values").NeverSays("tok-5f2a9c81")
+	run(1).Says("lack 2 releases").Says("subcharts", "secret reference", "Secret random stringData.hash", "login.yaml holds secret values").
+		NeverSays("tok-5f2a9c81")
 	var private []string
 	e.Must(filepath.Walk(out, func(path string, info fs.FileInfo, err error) error {
 		if err == nil && info.Mode().Perm() == 0o600 {

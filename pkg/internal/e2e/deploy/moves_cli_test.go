@@ -78,7 +78,7 @@ func TestObjectsMoveBetweenReleases(t *testing.T) {
 				deployed(e, holds("old", "", before...))
 				disk, config := watch(e, "persistentvolumeclaims", "disk"), watch(e, "configmaps", "settings")
 				e.Releases(releases...)
-				args := []string{"--owner", e.Namespace, "--prune", "--protect-data"}
+				args := []string{"--owner", e.Namespace, "--prune"}
 				if saved {
 					path := filepath.Join(e.Dir, "plan")
 					e.Run(0, append(args, "diff", "--out", path)...)
@@ -149,7 +149,7 @@ func TestObjectsMoveWithinARelease(t *testing.T) {
 	e.Chart(listed)
 	e.Write("app/crds/widget.yaml", clitest.WidgetCRD)
 	e.Releases(holds("web", "", asHook(claim("disk", ""), "pre-upgrade")))
-	e.Run(0, "apply", "--protect-data").Says("from the templates to crds/", "from the templates to a hook")
+	e.Run(0, "apply").Says("from the templates to crds/", "from the templates to a hook")
 
 	e.Chart(clitest.WidgetCRD, listed)
 	e.Releases(holds("web", "", claim("disk", "")))

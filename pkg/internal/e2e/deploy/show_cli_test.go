@@ -12,7 +12,7 @@ func TestConsequencesStandBeforeTheTableAndThePrompt(t *testing.T) {
 	e.Chart(clitest.Deployment, clitest.ExtraPVC)
 	e.Web("values: [{extra: true}]")
 	e.Run(0, "apply").NeverSays("Consequences")
-	e.Web("values: [{image: 'app:2'}]")
+	e.Web("values: [{image: 'app:2'}], protectData: false")
 	const block = `Consequences\n  destroys-data .*web-data.*\n  restarts .*Deployment web\n  image .*app:1 → 2 .*\n`
 	for pattern, args := range map[string][]string{
 		`(?s:has been removed.*)\n` + block + `\nRELEASE`: {"diff"},

@@ -109,7 +109,8 @@ func (w *walk) revision() int { return len(strings.Fields(w.Ours.History("web"))
 func (w *walk) upgrade(fails bool) {
 	values, err := json.Marshal(fields{"objects": w.chart(), "fails": fails})
 	w.Ours.Must(err)
-	step := clitest.Upgrade{Values: string(values), Flags: "--history-max 0 --disable-openapi-validation ", Keys: "historyMax: 0, "}
+	step := clitest.Upgrade{Values: string(values), Flags: "--history-max 0 --disable-openapi-validation "}
+	step.Keys = "historyMax: 0, disableOpenAPIValidation: true, "
 	atomic := "--atomic"
 	if w.binary == clitest.Helm4 {
 		step.Flags, step.Keys, atomic = step.Flags+"--force-conflicts ", step.Keys+"forceConflicts: true, ", "--rollback-on-failure"

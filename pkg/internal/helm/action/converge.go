@@ -31,6 +31,8 @@ type convergence struct {
 	twoWay bool
 	// planned is set unless the revision undoes a failure, which no diff can have shown.
 	planned bool
+	// needsEveryField fails the write of an object from which the server drops a new field. A rollback never has it set.
+	needsEveryField bool
 	// deletion is for the objects that have left the manifest.
 	deletion apply.DeletePolicy
 	// created lists the objects that did not exist before.
@@ -141,7 +143,7 @@ func (c *convergence) writeKind(ctx context.Context, indexes []int, isFatal func
 			return
 		}
 		var err error
-		created[n], err = c.write(ctx, indexes[n])
+		created[n], err = c.writeWhole(ctx, indexes[n])
 		if isFatal(err) && refusal(err) == nil && !errors.Is(err, errTerminating) {
 			fatal.Store(&err)
 		}
@@ -232,6 +234,9 @@ func (c *convergence) update(ctx context.Context, i int) error {
 	object, live := c.wanted[i], c.live[i]
 	if c.isTerminating(live) {
 		return fmt.Errorf("write %s: %w", object.Key(), errTerminating)
+	}
+	if c.keepsCRD(ctx, object, live) {
+		return nil
 	}
 	return c.Objects.Update(ctx, object, c.mergeOf(object, live))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -27,6 +28,17 @@ type crdProgress struct {
 	action change.Action
 	// schemaDeadlines says, for each kind whose schema was changed, by when every API server should have the new one.
 	schemaDeadlines map[schema.GroupKind]time.Time
+}
+
+// crdsToWrite gives the objects of crds/ that deploying the render touches.
+func (w *Writer) crdsToWrite(ctx context.Context, rendered *render.Rendered) ([]kube.Object, error) {
+	if len(w.AddedCRDs) == 0 || w.Options.WritesCRDs(rendered.Install) {
+		return w.resolve(ctx, rendered.CRDsToWrite(w.Options))
+	}
+	objects, err := w.resolve(ctx, rendered.CRDs)
+	return slices.DeleteFunc(objects, func(object kube.Object) bool {
+		return !w.AddedCRDs[object.Key()] && !render.IsTemplatedCRD(object.Source)
+	}), err
 }
 
 // writeCRDs creates what is missing from crds/ and, with upgradeCRDs, updates the rest.
@@ -74,6 +86,9 @@ func (w *Writer) classifyCRD(crd kube.CRDChange) change.Op {
 
 func (w *Writer) writeCRD(ctx context.Context, crd kube.CRDChange) error {
 	if crd.Before != nil {
+		if w.keepsCRD(ctx, crd.Object, crd.Live) {
+			return nil
+		}
 		return w.Objects.Update(ctx, crd.Object, apply.Merge{Good: crd.Before.Body, Wanted: crd.After.Body, Live: crd.Live.Object})
 	}
 	// Another release may bring the same CRD at the same time.

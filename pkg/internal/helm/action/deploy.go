@@ -92,8 +92,8 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 		op = installing
 		w.crds.action = change.Install
 	}
-	if crds := rendered.CRDsToWrite(w.Options); crds != "" {
-		objects, err := w.resolve(ctx, crds)
+	if len(w.AddedCRDs) > 0 || rendered.CRDsToWrite(w.Options) != "" {
+		objects, err := w.crdsToWrite(ctx, rendered)
 		if err == nil && !w.DryRun {
 			err = w.inspectBeforeCRDs(ctx, history, rendered, op)
 		}
@@ -114,6 +114,7 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 		a.deletion.Approved = w.DataLoss
 	}
 	a.hooks = hookRunner{Writer: w, history: history, firstTry: plain, deterministic: rendered.SteadyHooks}
+	a.needsEveryField = !w.Options.DisableOpenAPIValidation
 	a.twoWay = history.Status == spec.Deployed
 	a.planned = true
 	return a, a.check(ctx, a.record.Hooks, op)

@@ -15,6 +15,7 @@ import (
 // removeOperatorLast is like removeAll, but lets finalizers run. It deletes the custom resources first, and then the CRDs
 // that have other instances with finalizers. The rest may include their operator, so it goes only when those are gone.
 func (w *Writer) removeOperatorLast(ctx context.Context, objects []kube.Object, how removal) (removed []kube.Object, err error) {
+	objects = w.withoutNeededSecrets(ctx, objects, how)
 	var finalized sync.Map // of manifest.Key
 	noting := how
 	noting.skip = func(object kube.Object, live *unstructured.Unstructured) bool {

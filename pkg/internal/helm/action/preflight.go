@@ -103,6 +103,9 @@ func (w *Writer) inconclusive(err error, p Preflight) string {
 			return fmt.Sprintf("the objects in namespace %s, which is not there yet", details.Name)
 		}
 	}
+	if dropped, ok := errors.AsType[*droppedFieldsError](err); ok && slices.Contains(p.Redefined, dropped.object.Resource) {
+		return fmt.Sprintf("%s, whose CRD changes first", dropped.object.Key())
+	}
 	refused, ok := errors.AsType[*apply.WriteError](err)
 	switch {
 	case !ok:

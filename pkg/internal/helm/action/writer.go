@@ -57,6 +57,8 @@ type Config struct {
 	RepairDrift map[manifest.Key]change.Change
 	// Recreated names the objects that the plan has shown as replaced, or as the cause of a reinstall.
 	Recreated map[manifest.Key]bool
+	// AddedCRDs names the objects of crds/ that the plan has found missing. An upgrade creates them even without upgradeCRDs.
+	AddedCRDs map[manifest.Key]bool
 	// DryRun has the server check each write and store nothing.
 	DryRun bool
 	// Interrupt ends waits, and keeps further objects from being written.

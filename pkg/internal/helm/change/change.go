@@ -92,6 +92,9 @@ func (c Change) Arrives() bool { return len(c.Givers) > 0 }
 
 // DestroysData reports whether the change, carried out as its Op says, is known to destroy data.
 func (c Change) DestroysData() bool {
+	if c.Facts.Collateral != nil {
+		return c.Facts.Collateral.Possible() && (c.Op == Delete || c.After != nil && c.MayLoseData)
+	}
 	return c.Op == Delete && c.Facts.Loss.Any() || c.MayLoseData && c.Facts.ScalesClaimsAway
 }
 

@@ -52,7 +52,7 @@ func classifyCRD(c Change, options spec.Options) (Op, *Obstacle) {
 	switch {
 	case options.SkipCRDs:
 		return Keep, nil
-	case c.Before == nil && (c.Templated || options.WritesCRDs(c.Action == Install)):
+	case c.Before == nil:
 		return Create, nil
 	case c.Templated || options.UpgradeCRDs:
 		return Update, nil

@@ -167,7 +167,7 @@ func TestClassifyCRDs(t *testing.T) {
 	skip := spec.Options{SkipCRDs: true, UpgradeCRDs: true}
 	checkVerdicts(t, false, map[string]verdict{
 		"missing at install":   {change: addition(crds, install), op: Create},
-		"missing at upgrade":   {change: addition(crds), op: Keep, obstacle: StaleCRD},
+		"missing at upgrade":   {change: addition(crds), op: Create},
 		"missing, upgradeCRDs": {change: addition(crds), options: upgradeCRDs, op: Create},
 		"missing, templated":   {change: addition(crds, templated), op: Create},
 		"differs at install":   {change: update(crds, install), op: Keep, obstacle: StaleCRD},

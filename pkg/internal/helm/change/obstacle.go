@@ -34,7 +34,7 @@ const (
 
 // These obstacles leave the object as it is, and the release goes on.
 const (
-	// StaleCRD is an object of crds/ that differs from the cluster's, or is missing there.
+	// StaleCRD is an object of crds/ that differs from the cluster's.
 	StaleCRD ObstacleKind = "stale-crd"
 	// ResourcePolicy asks that the object not be deleted.
 	ResourcePolicy ObstacleKind = "resource-policy"

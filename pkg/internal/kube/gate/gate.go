@@ -53,7 +53,7 @@ func (g *Gate) Loss(ctx context.Context, d Deletion) (change.Loss, error) {
 	}
 	takesClaims := retention(state, "whenDeleted") == "Delete"
 	switch {
-	case !d.New && (d.Object.Protected() || state.Kept()):
+	case !d.New && (d.Object.Protected() || state.Kept() || hasOperatorFinalizer(state)):
 		return change.Loss{Known: true, Itself: true}, nil
 	case d.Orphan:
 		return change.Loss{Known: true}, nil
