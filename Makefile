@@ -65,8 +65,9 @@ servers: ## Fetch etcd and kube-apiserver into .tools
 controllers: servers ## Fetch the controller manager and the scheduler too
 	@.ci/fetch controllers
 
-tools: controllers ## Fetch Helm 3 and Helm 4 too
+tools: controllers ## Fetch Helm 3, Helm 4 and PostgreSQL too
 	@.ci/fetch helm
+	@.ci/fetch postgres
 
 clean: ## Remove what was built and fetched
 	rm -rf bin dist .tools

@@ -26,6 +26,7 @@ var noEffectReasons = map[string]string{
 	"retries":       "a wait retries until its timeout",
 	"kubedog":       helmflags.NoClientRate,
 	"noHelmProcess": helmflags.NoHelmProcess,
+	"freshTags":     "a range is always resolved from the registry's tags, unless skipRefresh is set",
 	"built":         "it is a note in the output of `build`",
 }
 
@@ -34,6 +35,14 @@ type key struct {
 	name  string
 	index []int
 	field reflect.StructField
+}
+
+// asksForMore reports whether a key without effect has a value that asks for something other than what happens anyway.
+func (k key) asksForMore(value reflect.Value) bool {
+	if k.field.Tag.Get("alwayson") != "" {
+		return !value.IsNil() && isBlank(value)
+	}
+	return !isBlank(value)
 }
 
 // keysOf lists the keys of a schema type by name.
@@ -234,7 +243,7 @@ func (d *decoder) decodeStruct(node values.Node, target reflect.Value, k key) {
 		if r, ok := target.Addr().Interface().(*release); ok && known.name == "version" {
 			r.versionNode = pair.Value
 		}
-		if reason := known.field.Tag.Get("noeffect"); reason != "" && !isBlank(field) {
+		if reason := known.field.Tag.Get("noeffect"); reason != "" && known.asksForMore(field) {
 			d.notes.warn("`%s` has no effect: %s.", known.name, noEffectReasons[reason])
 		}
 	}

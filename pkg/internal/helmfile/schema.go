@@ -112,6 +112,7 @@ type settings struct {
 	PlainHTTP             *bool  `yaml:"plainHttp,omitempty"`
 	SkipDeps              *bool  `yaml:"skipDeps,omitempty"`
 	SkipRefresh           *bool  `yaml:"skipRefresh,omitempty"`
+	ResolveOCIVersions    *bool  `yaml:"resolveOCIVersions,omitempty" noeffect:"freshTags" alwayson:"yes"`
 
 	Wait                 *bool  `yaml:"wait,omitempty"`
 	WaitForJobs          *bool  `yaml:"waitForJobs,omitempty"`

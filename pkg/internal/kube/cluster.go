@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/transport"
 
 	"github.com/helmright/helmright/pkg/internal/once"
 )
@@ -132,6 +133,10 @@ func (p *Pool) connect(c *Cluster) error {
 	shared, err := rest.HTTPClientFor(c.Config)
 	if err != nil {
 		return err
+	}
+	if file := c.Config.BearerTokenFile; file != "" {
+		// client-go's own wrapper would keep a refused token for most of a minute.
+		shared.Transport = transport.ResettableTokenSourceWrapTransport(transport.NewCachedFileTokenSource(file))(shared.Transport)
 	}
 	shared.Transport = reauthenticator{shared.Transport}
 	typed := rest.CopyConfig(c.Config)

@@ -31,6 +31,8 @@ type Facts struct {
 	Leased bool
 	// LastSignOfLife is the latest time in the record, by its writer's clock.
 	LastSignOfLife time.Time
+	// BeforeWait is set when that is the start of a hook which a wait may follow. Helm gives each the whole timeout.
+	BeforeWait bool
 	// UnchangedFor is how long this run has watched the record stay as it is.
 	UnchangedFor time.Duration
 }
@@ -92,6 +94,9 @@ func remainingGrace(wanted Wanted, facts Facts, policy Policy) time.Duration {
 		return 0
 	}
 	grace := wanted.Timeout
+	if facts.BeforeWait {
+		grace *= 2
+	}
 	if policy.PendingGrace != nil {
 		grace = *policy.PendingGrace
 	}

@@ -94,14 +94,16 @@ func TestGrace(t *testing.T) {
 	for name, c := range map[string]struct {
 		age, watched, want time.Duration
 		grace              *time.Duration
+		beforeWait         bool
 	}{
 		"the timeout is the default":       {age: 20 * time.Second, want: 40 * time.Second},
 		"the flag replaces it":             {age: 20 * time.Second, grace: new(time.Hour), want: time.Hour - 20*time.Second},
+		"a hook and the wait get one each": {age: 20 * time.Second, beforeWait: true, want: 100 * time.Second},
 		"zero takes over at once":          {age: -time.Hour, grace: new(time.Duration(0))},
 		"a future time gets one grace":     {age: -time.Hour, want: time.Minute},
 		"which runs down while it is seen": {age: -time.Hour, watched: 45 * time.Second, want: 15 * time.Second},
 	} {
-		facts := Facts{Now: now, Status: spec.PendingUpgrade, LastSignOfLife: now.Add(-c.age), UnchangedFor: c.watched}
+		facts := Facts{Now: now, Status: spec.PendingUpgrade, LastSignOfLife: now.Add(-c.age), UnchangedFor: c.watched, BeforeWait: c.beforeWait}
 		if got := Decide(wanted, facts, Policy{PendingGrace: c.grace}).Wait; got != c.want {
 			t.Errorf("%s: waits %s, want %s", name, got, c.want)
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/kube/lease"
-	"github.com/helmright/helmright/pkg/internal/kube/suspension"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -42,10 +41,6 @@ func (r *Runner) each(ctx context.Context, p *plan.Plan, operate func(*releaseRu
 	return outcomes
 }
 
-func (r *releaseRun) suspensions() suspension.Store {
-	return suspension.Store{Client: r.client.Cluster.Client}
-}
-
 // Suspend suspends the releases, and returns once no run is writing any of them.
 // A run that takes a Lease later reads the suspension under it.
 func (r *Runner) Suspend(ctx context.Context, p *plan.Plan, wish spec.Suspension) []Outcome {
@@ -53,7 +48,7 @@ func (r *Runner) Suspend(ctx context.Context, p *plan.Plan, wish spec.Suspension
 		if err := release.ensureNamespace(); err != nil {
 			return "", err
 		}
-		if err := release.suspensions().Suspend(ctx, release.step.ID, wish); err != nil {
+		if err := release.client.Suspensions().Suspend(ctx, release.step.ID, wish); err != nil {
 			return "", fmt.Errorf("suspend: %w", err)
 		}
 		if err := release.lease().AwaitFree(ctx); errors.Is(err, lease.ErrNoPermission) {
@@ -68,7 +63,7 @@ func (r *Runner) Suspend(ctx context.Context, p *plan.Plan, wish spec.Suspension
 // Resume ends the releases' suspensions.
 func (r *Runner) Resume(ctx context.Context, p *plan.Plan) []Outcome {
 	return r.each(ctx, p, func(release *releaseRun) (string, error) {
-		switch had, err := release.suspensions().Resume(ctx, release.step.ID); {
+		switch had, err := release.client.Suspensions().Resume(ctx, release.step.ID); {
 		case err != nil:
 			return "", fmt.Errorf("resume: %w", err)
 		case had:

@@ -73,7 +73,7 @@ func (s Settings) Decide(step Step, facts decide.Facts) decide.Decision {
 func DecisionFacts(found storage.Summary, now time.Time) decide.Facts {
 	return decide.Facts{
 		Now: now, Status: found.Status, Suspension: found.Suspension, Unverified: found.Unverified.Any(),
-		NeverDeployed: found.NeverDeployed, Leased: found.Leased, LastSignOfLife: found.Updated,
+		NeverDeployed: found.NeverDeployed, Leased: found.Leased, LastSignOfLife: found.Updated, BeforeWait: found.BeforeWait,
 	}
 }
 

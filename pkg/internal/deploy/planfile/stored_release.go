@@ -158,6 +158,7 @@ type summary struct {
 	NeverDeployed bool        `json:"neverDeployed,omitzero"`
 	Leased        bool        `json:"leased,omitzero"`
 	ServerSide    bool        `json:"serverSide,omitzero"`
+	BeforeWait    bool        `json:"beforeWait,omitzero"`
 	RecordVersion string      `json:"recordVersion,omitzero"`
 }
 

@@ -48,6 +48,8 @@ type Summary struct {
 	NeverDeployed bool
 	Leased        bool
 	ServerSide    bool
+	// BeforeWait is set if Updated is the start of a hook that the wait has yet to follow.
+	BeforeWait bool
 	// RecordVersion changes with every write to the newest record.
 	RecordVersion string
 }
@@ -198,6 +200,7 @@ func (h *History) summarize() {
 	h.Environment = record.Environment()
 	h.ProtectData = record.ProtectsData()
 	h.Unverified = record.Unverified()
+	h.BeforeWait = record.mayBeBeforeWait()
 	h.Leased = record.leased()
 	h.ServerSide = record.ApplyMethod == "ssa"
 	if owned, current := record.OwnerLabels(); current {

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"encoding/base32"
 	"fmt"
 	"slices"
@@ -97,11 +98,11 @@ func (r *Record) setRollbackTarget(revision int) {
 	r.setLabels(map[string]string{rollbackLabel: fmt.Sprintf("%s.%d", r.revisionStamp(), revision)})
 }
 
-// rollbackTarget is the revision that this one restores, or 0.
-func (h Head) rollbackTarget(description string) int {
+// rollbackTarget is the revision that this one restores, or 0. Helm 3 drops the recorded one from each record that it rewrites.
+func (h Head) rollbackTarget(recorded int, description string) int {
 	number, current := h.stamped(rollbackLabel)
 	if revision, err := strconv.Atoi(number); current && err == nil {
 		return revision
 	}
-	return describedTarget(description)
+	return cmp.Or(recorded, describedTarget(description))
 }

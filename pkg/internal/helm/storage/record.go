@@ -53,6 +53,8 @@ type content struct {
 		Deleted       helmtime.Time `json:"deleted"`
 		Description   string        `json:"description"`
 		Status        spec.Status   `json:"status"`
+		// RollbackRevision is the revision that a rollback restores. Helm writes it since 4.3.
+		RollbackRevision int `json:"rollback_revision"`
 	} `json:"info"`
 	Chart struct {
 		Metadata struct {
@@ -122,6 +124,19 @@ func (r *Record) lastSignOfLife() time.Time {
 		later(hook.LastRun.StartedAt)
 	}
 	return latest
+}
+
+// mayBeBeforeWait reports whether the record's last sign of life may be the start of a hook that comes before the wait.
+// Helm gives each of the two the whole timeout, and writes nothing in between.
+func (r *Record) mayBeBeforeWait() bool {
+	before := map[spec.Status]release.HookEvent{
+		spec.PendingInstall: release.HookPreInstall, spec.PendingUpgrade: release.HookPreUpgrade,
+		spec.PendingRollback: release.HookPreRollback, spec.Uninstalling: release.HookPreDelete,
+	}[r.Status]
+	latest := r.lastSignOfLife()
+	return slices.ContainsFunc(r.Hooks, func(hook *release.Hook) bool {
+		return slices.Contains(hook.Events, before) && hook.LastRun.StartedAt.Time.Equal(latest)
+	})
 }
 
 // revised returns the stored JSON with the record's present info and hooks.

@@ -131,7 +131,7 @@ func decodeRevision(head Head, data []byte) Revision {
 		revision.Provenance = start.provenance
 	}
 	revision.Unverified = head.Unverified()
-	revision.RollbackTo = head.rollbackTarget(revision.Description)
+	revision.RollbackTo = head.rollbackTarget(start.Info.RollbackRevision, revision.Description)
 	return revision
 }
 

@@ -5,12 +5,11 @@ package storage
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
 	"sync"
-
-	"helm.sh/helm/v3/pkg/storage/driver"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/suspension"
@@ -31,9 +30,14 @@ type Store struct {
 
 // NewStore keeps records where HELM_DRIVER says.
 func NewStore(cluster *kube.Cluster, masker *redact.Masker) (*Store, error) {
-	records, err := newBackend(cluster, os.Getenv("HELM_DRIVER"))
-	return &Store{backend: records, suspensions: suspension.Store{Client: cluster.Client}, masker: masker}, err
+	name := os.Getenv("HELM_DRIVER")
+	records, err := newBackend(cluster, name, masker)
+	suspensions := suspension.Store{Client: cluster.Dynamic, InConfigMaps: name == "configmap" || name == "configmaps"}
+	return &Store{backend: records, suspensions: suspensions, masker: masker}, err
 }
+
+// Suspensions is where the releases' suspensions are kept.
+func (s *Store) Suspensions() suspension.Store { return s.suspensions }
 
 // Get reads one revision. It fails with ErrConflict if that is gone.
 func (s *Store) Get(ctx context.Context, id RecordID) (*Record, error) { return s.backend.get(ctx, id) }
@@ -62,22 +66,17 @@ type backend interface {
 	remove(ctx context.Context, head Head, dryRun []string) error
 }
 
-func newBackend(c *kube.Cluster, name string) (backend, error) {
+func newBackend(c *kube.Cluster, name string, masker *redact.Masker) (backend, error) {
 	switch name {
 	case "", "secret", "secrets":
 		return &objectBackend{c, secrets{c.Client.CoreV1()}}, nil
 	case "configmap", "configmaps":
 		return &objectBackend{c, configMaps{c.Client.CoreV1()}}, nil
 	case "memory":
-		return &driverBackend{open: func(namespace string) (driver.Driver, error) {
-			memory := driver.NewMemory()
-			memory.SetNamespace(namespace)
-			return memory, nil
-		}}, nil
+		return &memoryBackend{records: map[RecordID]memoryRecord{}}, nil
 	case "sql":
-		return &driverBackend{open: func(namespace string) (driver.Driver, error) {
-			return driver.NewSQL(os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING"), func(string, ...any) {}, namespace)
-		}}, nil
+		address := os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING")
+		return &sqlBackend{open: sync.OnceValues(func() (*sql.DB, error) { return openDatabase(address, masker) })}, nil
 	}
 	return nil, fmt.Errorf("HELM_DRIVER is %q; Helm knows secret, configmap, sql and memory", name)
 }

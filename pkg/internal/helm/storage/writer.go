@@ -73,11 +73,19 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 		*extension
 		spec.Provenance
 	}
+	info := struct {
+		*release.Info
+		RollbackRevision int `json:"rollback_revision,omitempty"`
+	}{Info: content.Info}
+	if status == spec.PendingRollback {
+		info.RollbackRevision = describedTarget(description)
+	}
 	raw, err := json.Marshal(struct {
-		Own ownFields `json:"helmright"`
+		Own  ownFields `json:"helmright"`
+		Info any       `json:"info"`
 		release.Release
 		ApplyMethod string `json:"apply_method,omitempty"`
-	}{ownFields{w.newExtension(deployed), w.Provenance}, content, w.applyMethod(history)})
+	}{ownFields{w.newExtension(deployed), w.Provenance}, info, content, w.applyMethod(history)})
 	if err != nil {
 		return nil, fmt.Errorf("encode the release's record: %w", err)
 	}
@@ -96,8 +104,8 @@ func (w *Writer) Draft(history *History, deployed Content, status spec.Status, d
 	record.setHolder(w.Holder)
 	record.setProvenance(w.Provenance)
 	record.setEnvironment(w.Environment)
-	if target := describedTarget(description); status == spec.PendingRollback && target > 0 {
-		record.setRollbackTarget(target)
+	if info.RollbackRevision > 0 {
+		record.setRollbackTarget(info.RollbackRevision)
 	}
 	if status == spec.PendingInstall {
 		record.setLabels(map[string]string{firstLabel: record.revisionStamp()})
@@ -253,8 +261,8 @@ func (w *Writer) Commit(ctx context.Context, history *History, description strin
 	}
 	history.good = record
 	history.sinceGood = []*Record{record}
-	// The server answers a write with what it has stored. Helm's drivers leave this label out.
-	if stored, ok := record.Metadata.Labels["status"]; ok && spec.Status(stored) != spec.Deployed {
+	// The server answers a write with what it has stored.
+	if stored := record.Metadata.Labels["status"]; spec.Status(stored) != spec.Deployed {
 		w.Latest.Status = spec.Status(stored)
 		return fmt.Errorf("revision %d reads back as %s: somebody else is writing the release", record.ID.Revision, stored)
 	}

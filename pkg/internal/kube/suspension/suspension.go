@@ -1,15 +1,17 @@
-// Package suspension stores suspensions, each in a Secret of its own that no deploy writes.
+// Package suspension stores suspensions, each in a Secret or ConfigMap of its own that no deploy writes.
 package suspension
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -24,61 +26,107 @@ const (
 	formatVersion = 1
 )
 
+const (
+	secrets    = "secrets"
+	configMaps = "configmaps"
+)
+
 type stored struct {
 	Version int `json:"version"`
 	spec.Suspension
 }
 
 // Store reads and writes the suspensions of a cluster.
-type Store struct{ Client kubernetes.Interface }
+type Store struct {
+	Client dynamic.Interface
+	// InConfigMaps is set where release records are in ConfigMaps, so that no permission on Secrets is needed.
+	// A suspension in a Secret still counts for those who may read it.
+	InConfigMaps bool
+}
+
+// resources lists where suspensions are. The first is where they are written.
+func (s Store) resources() []string {
+	if s.InConfigMaps {
+		return []string{configMaps, secrets}
+	}
+	return []string{secrets}
+}
+
+func (s Store) api(resource, namespace string) dynamic.ResourceInterface {
+	return s.Client.Resource(corev1.SchemeGroupVersion.WithResource(resource)).Namespace(namespace)
+}
+
+// meansNone reports whether a failed read says that there is no suspension to be had.
+func (s Store) meansNone(resource string, err error) bool {
+	return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) && resource != s.resources()[0]
+}
 
 // Suspended names the releases of a namespace that have a suspension, expired or not.
 func (s Store) Suspended(ctx context.Context, namespace string) (map[string]bool, error) {
-	list, err := s.Client.CoreV1().Secrets(namespace).List(ctx, metav1.ListOptions{LabelSelector: releaseLabel})
-	if err != nil {
-		return nil, fmt.Errorf("read the suspensions in namespace %s: %w", namespace, err)
-	}
-	names := make(map[string]bool, len(list.Items))
-	for _, secret := range list.Items {
-		names[secret.Labels[releaseLabel]] = true
+	names := map[string]bool{}
+	for _, resource := range s.resources() {
+		list, err := s.api(resource, namespace).List(ctx, metav1.ListOptions{LabelSelector: releaseLabel})
+		if s.meansNone(resource, err) {
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("read the suspensions in namespace %s: %w", namespace, err)
+		}
+		for _, object := range list.Items {
+			names[object.GetLabels()[releaseLabel]] = true
+		}
 	}
 	return names, nil
 }
 
 // Suspension returns a release's suspension, expired or not, or nil.
 func (s Store) Suspension(ctx context.Context, id spec.ID) (*spec.Suspension, error) {
-	secret, err := s.Client.CoreV1().Secrets(id.Namespace).Get(ctx, namePrefix+id.Name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("read its suspension: %w", err)
+	for _, resource := range s.resources() {
+		object, err := s.api(resource, id.Namespace).Get(ctx, namePrefix+id.Name, metav1.GetOptions{})
+		if s.meansNone(resource, err) {
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("read its suspension: %w", err)
+		}
+		return decode(object)
+	}
+	return nil, nil
+}
+
+func decode(object *unstructured.Unstructured) (*spec.Suspension, error) {
+	text, _, _ := unstructured.NestedString(object.Object, "data", dataKey)
+	data := []byte(text)
+	if object.GetKind() == "Secret" {
+		data, _ = base64.StdEncoding.DecodeString(text) // the server has encoded it
 	}
 	var content stored
-	if err := json.Unmarshal(secret.Data[dataKey], &content); err != nil || content.Version != formatVersion {
-		return nil, fmt.Errorf("its suspension (Secret %s) is damaged or was written by a newer helmright; "+
-			"upgrade helmright, or end it with `helmright resume`", secret.Name)
+	if err := json.Unmarshal(data, &content); err != nil || content.Version != formatVersion {
+		return nil, fmt.Errorf("its suspension (%s %s) is damaged or was written by a newer helmright; "+
+			"upgrade helmright, or end it with `helmright resume`", object.GetKind(), object.GetName())
 	}
 	return &content.Suspension, nil
 }
 
 // Suspend stores a suspension in place of any earlier one.
 func (s Store) Suspend(ctx context.Context, id spec.ID, suspension spec.Suspension) error {
-	data, err := json.Marshal(stored{formatVersion, suspension})
+	encoded, err := json.Marshal(stored{formatVersion, suspension})
 	if err != nil {
 		return err
 	}
-	secrets := s.Client.CoreV1().Secrets(id.Namespace)
-	secret := &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Name: namePrefix + id.Name, Labels: map[string]string{releaseLabel: id.Name}},
-		Type:       secretType,
-		Data:       map[string][]byte{dataKey: data},
+	data := map[string]any{dataKey: string(encoded)}
+	object := &unstructured.Unstructured{Object: map[string]any{"kind": "Secret", "type": secretType, "stringData": data}}
+	if s.InConfigMaps {
+		object.Object = map[string]any{"kind": "ConfigMap", "data": data}
 	}
+	object.SetAPIVersion("v1")
+	object.SetName(namePrefix + id.Name)
+	object.SetLabels(map[string]string{releaseLabel: id.Name})
+	api := s.api(s.resources()[0], id.Namespace)
 	resumedMeanwhile := false
 	return retry.OnError(retry.DefaultRetry, func(error) bool { return resumedMeanwhile }, func() error {
 		resumedMeanwhile = false
-		_, err := secrets.Create(ctx, secret, metav1.CreateOptions{})
+		_, err := api.Create(ctx, object, metav1.CreateOptions{})
 		if apierrors.IsAlreadyExists(err) {
-			_, err = secrets.Update(ctx, secret, metav1.UpdateOptions{})
+			_, err = api.Update(ctx, object, metav1.UpdateOptions{})
 			resumedMeanwhile = apierrors.IsNotFound(err)
 		}
 		return err
@@ -87,22 +135,34 @@ func (s Store) Suspend(ctx context.Context, id spec.ID, suspension spec.Suspensi
 
 // Resume removes a release's suspension and reports whether it had one.
 func (s Store) Resume(ctx context.Context, id spec.ID) (bool, error) {
-	secrets := s.Client.CoreV1().Secrets(id.Namespace)
-	secret, err := secrets.Get(ctx, namePrefix+id.Name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return false, nil
-	} else if err != nil {
-		return false, err
+	had := false
+	for _, resource := range s.resources() {
+		api := s.api(resource, id.Namespace)
+		object, err := api.Get(ctx, namePrefix+id.Name, metav1.GetOptions{})
+		if s.meansNone(resource, err) {
+			continue
+		}
+		if err == nil {
+			err = remove(ctx, api, object)
+		}
+		if err != nil {
+			return false, err
+		}
+		had = true
 	}
+	return had, nil
+}
+
+func remove(ctx context.Context, api dynamic.ResourceInterface, object *unstructured.Unstructured) error {
 	// With the preconditions, a retried delete cannot end a suspension that was made in between.
-	err = secrets.Delete(ctx, secret.Name, metav1.DeleteOptions{
-		Preconditions: &metav1.Preconditions{UID: &secret.UID, ResourceVersion: &secret.ResourceVersion},
+	err := api.Delete(ctx, object.GetName(), metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())},
 	})
 	switch {
 	case apierrors.IsConflict(err):
-		return false, fmt.Errorf("it was suspended anew just now; see `helmright status`: %w", err)
-	case err != nil && !apierrors.IsNotFound(err):
-		return false, err
+		return fmt.Errorf("it was suspended anew just now; see `helmright status`: %w", err)
+	case apierrors.IsNotFound(err):
+		return nil
 	}
-	return true, nil
+	return err
 }

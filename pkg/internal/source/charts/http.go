@@ -143,6 +143,11 @@ func (r *Resolver) get(ctx context.Context, key fetchKey, kind contentKind, know
 	if err != nil {
 		return nil, cache.Record{}, err
 	}
+	if known.ETag == "" && known.LastModified != "" {
+		if err := checkTime(client, request, known.LastModified); err != nil {
+			return nil, cache.Record{}, err
+		}
+	}
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, cache.Record{}, err
@@ -158,6 +163,22 @@ func (r *Resolver) get(ctx context.Context, key fetchKey, kind contentKind, know
 	return data, validators(response.Header), nil
 }
 
+// checkTime fails with errNotModified if what the request asks for still has the very same time.
+// If-Modified-Since would also pass a file with an earlier one, as a restored backup has.
+func checkTime(client *http.Client, request *http.Request, known string) error {
+	head := request.Clone(request.Context())
+	head.Method = http.MethodHead
+	response, err := client.Do(head)
+	if err != nil {
+		return err
+	}
+	_ = response.Body.Close() // it is empty
+	if response.StatusCode == http.StatusOK && response.Header.Get("Last-Modified") == known {
+		return errNotModified
+	}
+	return nil
+}
+
 func (r *Resolver) client(ctx context.Context, settings download.TLS) (*http.Client, error) {
 	return r.clients.Do(ctx, settings, func() (*http.Client, error) { return download.NewClient(settings, r.Retries, r.Log) })
 }
@@ -168,7 +189,7 @@ func newRequest(ctx context.Context, key fetchKey, kind contentKind, known cache
 		return nil, err
 	}
 	for name, value := range map[string]string{
-		"User-Agent": userAgent, "Accept-Encoding": kind.encoding, "If-None-Match": known.ETag, "If-Modified-Since": known.LastModified,
+		"User-Agent": userAgent, "Accept-Encoding": kind.encoding, "If-None-Match": known.ETag,
 	} {
 		if value != "" {
 			request.Header.Set(name, value)
@@ -205,7 +226,7 @@ func checkStatus(key fetchKey, response *http.Response) error {
 	return fmt.Errorf("%s answers %s%s", key.address, response.Status, hint)
 }
 
-// validators returns what a later request may be made conditional on. A time counts in seconds,
+// validators returns what tells a later run that nothing has changed. A time counts in seconds,
 // so that of a file changed within the second of the answer would hide a further change.
 func validators(header http.Header) cache.Record {
 	modified, modifiedErr := http.ParseTime(header.Get("Last-Modified"))

@@ -21,8 +21,13 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// lockFile is helmfile's. Its version key, which names the helmfile that wrote it, is neither read nor written.
+// followedHelmfile is the release of helmfile whose format helmright follows.
+const followedHelmfile = "1.8.0"
+
+// lockFile is helmfile's.
 type lockFile struct {
+	// Version names a release of helmfile. Renovate installs that one to update the file.
+	Version      string `yaml:"version"`
 	Dependencies []Pin  `yaml:"dependencies"`
 	Digest       string `yaml:"digest"`
 	Generated    string `yaml:"generated"`
@@ -130,7 +135,7 @@ func (p Pin) address() string { return strings.TrimSuffix(p.Repository, "/") + "
 // hidden stands in a lock file for a part of a URL that holds a secret.
 const hidden = "***"
 
-// withoutSecrets hides the credentials in a URL, and each part of it that comes from a secret source.
+// withoutSecrets hides the credentials in a URL, and each part of it that is a secret.
 func (r *Resolver) withoutSecrets(address string) string {
 	if r.HoldsSecret == nil || !r.HoldsSecret(address) {
 		return download.Redact(address)
@@ -248,11 +253,16 @@ func (r *Resolver) newestVersion(ctx context.Context, ref spec.ChartRef) (string
 
 // WriteLock writes a lock file, unless it has these very pins in this order.
 func WriteLock(path string, pins []Pin) (changed bool, err error) {
-	if old, err := readLock(path); err == nil && old != nil && slices.Equal(old.Dependencies, pins) {
-		return false, nil
-	}
 	lock := lockFile{
-		Dependencies: pins, Digest: "sha256:" + cache.Digest(fmt.Append(nil, pins)), Generated: time.Now().UTC().Format(time.RFC3339),
+		Version: followedHelmfile, Dependencies: pins,
+		Digest: "sha256:" + cache.Digest(fmt.Append(nil, pins)), Generated: time.Now().UTC().Format(time.RFC3339),
+	}
+	// A file that cannot be read has nothing to keep.
+	if old, _ := readLock(path); old != nil {
+		if slices.Equal(distinct(old.Dependencies), distinct(pins)) {
+			return false, nil
+		}
+		lock.Version = cmp.Or(old.Version, lock.Version)
 	}
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
@@ -261,6 +271,16 @@ func WriteLock(path string, pins []Pin) (changed bool, err error) {
 		return false, err
 	}
 	return true, atomicfile.Replace(path, text.Bytes())
+}
+
+// distinct drops repeated entries, of which helmfile writes one for each release.
+func distinct(pins []Pin) []Pin {
+	seen := map[Pin]bool{}
+	return slices.DeleteFunc(slices.Clone(pins), func(pin Pin) bool {
+		repeated := seen[pin]
+		seen[pin] = true
+		return repeated
+	})
 }
 
 func comparePins(a, b Pin) int {

@@ -29,6 +29,7 @@ func (u LockUse) sharesRange(other LockUse) bool {
 
 // ArrangeLock returns the entries of the lock file at path. The format lists versions by chart, and a release
 // takes the first within its range, so they are put in an order that gives each use its own.
+// Where that leaves a choice, the present entries keep their order.
 // With keepOld, the file's present entries stay, for releases that are not known.
 func (r *Resolver) ArrangeLock(path string, uses []LockUse, keepOld bool) ([]Pin, error) {
 	byChart := map[string][]LockUse{}
@@ -36,24 +37,44 @@ func (r *Resolver) ArrangeLock(path string, uses []LockUse, keepOld bool) ([]Pin
 	for _, use := range uses {
 		byChart[use.Pin.Name] = append(byChart[use.Pin.Name], use)
 	}
+	var oldNames []string
 	// A lock file that cannot be read has no entries to keep.
-	if lock, _ := readLock(path); keepOld && lock != nil {
+	if lock, _ := readLock(path); lock != nil {
 		for _, pin := range lock.Dependencies {
 			pin.Repository = r.withoutSecrets(pin.Repository)
 			old[pin.Name] = append(old[pin.Name], pin)
+			oldNames = append(oldNames, pin.Name)
 		}
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(byChart)), maps.Keys(old))
+	names := slices.AppendSeq(slices.Clone(oldNames), maps.Keys(byChart))
 	slices.Sort(names)
 	var all []Pin
-	for _, name := range slices.Compact(names) {
-		pins, err := r.arrangeChart(moveTogether(byChart[name]), old[name])
+	for _, name := range inOrderOf(oldNames, slices.Compact(names)) {
+		pins, err := r.arrangeChart(moveTogether(byChart[name]), old[name], keepOld)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		all = append(all, pins...)
 	}
 	return all, nil
+}
+
+// inOrderOf has those of the items that earlier has too change places, so that they come in its order.
+func inOrderOf[T comparable](earlier, items []T) []T {
+	rank := map[T]int{}
+	for i, item := range slices.Backward(earlier) {
+		rank[item] = i + 1
+	}
+	known := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return rank[item] == 0 })
+	slices.SortFunc(known, func(a, b T) int { return rank[a] - rank[b] })
+	ordered := slices.Clone(items)
+	for i, item := range items {
+		if rank[item] > 0 {
+			ordered[i] = known[0]
+			known = known[1:]
+		}
+	}
+	return ordered
 }
 
 func moveTogether(uses []LockUse) []LockUse {
@@ -65,9 +86,9 @@ func moveTogether(uses []LockUse) []LockUse {
 	return uses
 }
 
-func (r *Resolver) arrangeChart(uses []LockUse, old []Pin) ([]Pin, error) {
+func (r *Resolver) arrangeChart(uses []LockUse, old []Pin, keepOld bool) ([]Pin, error) {
 	for {
-		pins, stuck := orderPins(uses, old)
+		pins, stuck := orderPins(uses, old, keepOld)
 		if len(stuck) == 0 {
 			return pins, nil
 		}
@@ -116,14 +137,17 @@ func conflictError(kept, moved LockUse) error {
 		cmp.Or(kept.Ref.Version, "*"))
 }
 
-// orderPins puts each entry after those of the uses that would otherwise take it. Old entries go as early
+// orderPins puts each entry after those of the uses that would otherwise take it. With keepOld, the old go as early
 // as they can, and then the newest. If no order serves all, it returns the uses that are in each other's way.
-func orderPins(uses []LockUse, old []Pin) (ordered []Pin, stuck []LockUse) {
+func orderPins(uses []LockUse, old []Pin, keepOld bool) (ordered []Pin, stuck []LockUse) {
 	wanted := map[Pin]bool{}
 	for _, use := range uses {
 		wanted[use.Pin] = true
 	}
-	left := slices.Concat(old, slices.SortedFunc(maps.Keys(wanted), comparePins))
+	left := inOrderOf(old, slices.SortedFunc(maps.Keys(wanted), comparePins))
+	if keepOld {
+		left = slices.Concat(old, left)
+	}
 	waiting := slices.Clone(uses)
 	for len(left) > 0 {
 		next := slices.IndexFunc(left, func(pin Pin) bool {

@@ -153,8 +153,12 @@ func (r *Resolver) availableTags(ctx context.Context, a artifact) (o versionChoi
 	case versionErr == nil:
 		o.pinning = ByVersion
 	}
-	o.versions, err = r.versionsOf(ctx, a)
-	return o, err
+	tags, err := r.versionsOf(ctx, a)
+	if err != nil {
+		return o, err
+	}
+	o.versions = tags.ofCharts(o.wanted)
+	return o, nil
 }
 
 // currentInRange returns the locked version, or else the newest in the range.

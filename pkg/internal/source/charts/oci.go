@@ -2,7 +2,6 @@ package charts
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -89,15 +88,11 @@ func withArtifact[T any](ctx context.Context, r *Resolver, q request, ask func(c
 }
 
 func (r *Resolver) pullArtifact(ctx context.Context, a artifact) ([]byte, error) {
-	text, err := r.manifest(ctx, a)
+	manifest, err := r.chartManifest(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	var manifest ocispec.Manifest
-	if err := json.Unmarshal(text, &manifest); err != nil {
-		return nil, fmt.Errorf("its manifest is not valid: %w", err)
-	}
-	archive, err := r.layer(ctx, a, manifest, helmregistry.ChartLayerMediaType, helmregistry.LegacyChartLayerMediaType)
+	archive, err := r.layer(ctx, a, manifest, chartLayerTypes...)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +177,14 @@ func (r *Resolver) pickTag(ctx context.Context, a artifact) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return versions.pick(a.version, a.request.devel)
+		version, err := versions.ofCharts(a.version).pick(a.version, a.request.devel)
+		if err == nil {
+			return version, nil
+		}
+		if loose, looseErr := versions.pick(a.version, a.request.devel); looseErr == nil {
+			err = fmt.Errorf("%w; as in Helm, a range passes over a tag such as %s. If that is a chart, write ^%[2]s", err, loose)
+		}
+		return "", err
 	}
 	wanted := a.request.freshness
 	version, err := pick(wanted)

@@ -82,11 +82,7 @@ func TestChangeWithinOneSecondIsSeen(t *testing.T) {
 	site := testrepo.NewRepository(t, testrepo.Options{Intercept: func(w http.ResponseWriter, r *http.Request) bool {
 		w.Header().Set("Date", second)
 		w.Header().Set("Last-Modified", second)
-		unchanged := r.Header.Get("If-Modified-Since") == second
-		if unchanged {
-			w.WriteHeader(http.StatusNotModified)
-		}
-		return unchanged
+		return r.Method == http.MethodHead
 	}}, apps("1.0.0")...)
 	dir := t.TempDir()
 	ref := fromShop(spec.Repository{URL: site.URL}, "")

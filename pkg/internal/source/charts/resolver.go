@@ -29,7 +29,7 @@ type Resolver struct {
 	Log   *slog.Logger
 	// Mask is told every password that is read.
 	Mask func(secret string)
-	// HoldsSecret tells whether a text contains a value from a secret source, which no lock file may get. It may be nil.
+	// HoldsSecret tells whether a text contains a secret from a store or a variable, which no lock file may get. It may be nil.
 	HoldsSecret func(text any) bool
 	// Retries is how often a failed request is sent again, or nil for the default.
 	Retries *int

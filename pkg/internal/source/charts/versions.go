@@ -36,6 +36,21 @@ func (l *versionList) sorted() []*semver.Version {
 	return l.newestFirst
 }
 
+var startsWithV = regexp.MustCompile(`^[\s<>=~^]*v\d`)
+
+// ofCharts narrows a registry's tags to strict versions, as Helm does: the same repository may hold images, as v1.4.0 or 2024.01.15.
+// A v may lead if it does in the wanted version or range.
+func (l *versionList) ofCharts(wanted string) *versionList {
+	prefix := ""
+	if startsWithV.MatchString(wanted) {
+		prefix = "v"
+	}
+	return &versionList{names: slices.DeleteFunc(slices.Clone(l.names), func(name string) bool {
+		_, err := semver.StrictNewVersion(strings.TrimPrefix(name, prefix))
+		return err != nil
+	})}
+}
+
 // pick returns wanted if that is a version's very name, and else the newest version within it.
 func (l *versionList) pick(wanted string, devel bool) (string, error) {
 	if wanted != "" && slices.Contains(l.names, wanted) {

@@ -22,6 +22,19 @@ func expandAliases(document *yaml.RNode) error {
 	return nil
 }
 
+// hasOuterAlias reports whether an object has an alias whose anchor is not within it.
+func hasOuterAlias(object *yaml.RNode) bool {
+	anchors := map[*yaml.Node]bool{}
+	var search func(*yaml.Node) bool
+	search = func(node *yaml.Node) bool {
+		if node.Anchor != "" {
+			anchors[node] = true
+		}
+		return node.Alias != nil && !anchors[node.Alias] || slices.ContainsFunc(node.Content, search)
+	}
+	return search(object.YNode())
+}
+
 func countAliased(node *yaml.Node, aliased bool, count *int) {
 	if aliased {
 		*count++

@@ -47,7 +47,7 @@ const fileAnnotation = "postrenderer.helm.sh/postrender-filename"
 func JoinForPostRenderer(files []File) (string, error) {
 	var all []*kyaml.RNode
 	for _, file := range files {
-		objects, err := kio.ParseAll(file.Text)
+		objects, err := parseObjects(file.Text)
 		for _, object := range objects {
 			err = errors.Join(err, object.PipeE(kyaml.SetAnnotation(fileAnnotation, file.Name)))
 		}
@@ -62,7 +62,7 @@ func JoinForPostRenderer(files []File) (string, error) {
 // SplitPostRendered undoes JoinForPostRenderer, and gives each file's text by its name.
 // An object that the post-renderer added gets the name that Helm 4 would give it.
 func SplitPostRendered(stream string) (map[string]string, error) {
-	objects, err := kio.ParseAll(stream)
+	objects, err := parseObjects(stream)
 	if err != nil {
 		return nil, err
 	}
@@ -83,4 +83,18 @@ func SplitPostRendered(stream string) (map[string]string, error) {
 		}
 	}
 	return files, nil
+}
+
+// parseObjects gives each item of a List as an object. Each is then written by itself, so an alias to outside it is expanded.
+func parseObjects(stream string) ([]*kyaml.RNode, error) {
+	objects, err := kio.ParseAll(stream)
+	if err != nil || !slices.ContainsFunc(objects, hasOuterAlias) {
+		return objects, err
+	}
+	for _, object := range objects {
+		if err := expandAliases(object); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
 }
