@@ -37,7 +37,7 @@ func (s *session) request(flags *pflag.FlagSet, own releaseFlags, mode helmfile.
 func (s *session) loader() helmfile.Loader {
 	return helmfile.Loader{
 		Log: s.log, Secrets: s.sources().secrets, Remote: s.sources().remote, Files: &s.files, Stdin: s.streams.In,
-		Mask: s.masker.Add, SecretSpans: s.masker.SourcedSpans, Environ: s.kubeconfig.Environ,
+		Mask: s.masker.Add, SecretSpans: s.masker.SourcedSpans, Credentials: s.masker, Environ: s.kubeconfig.Environ,
 	}
 }
 

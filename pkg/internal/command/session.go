@@ -112,7 +112,7 @@ func (s *session) newSources() *sources {
 	from.secrets.Skip, from.secrets.MaySkip = s.skipsSecrets()
 	from.remote = &remote.Fetcher{Get: s.backends.Remote, Cache: from.cache, Log: s.log, Retries: s.global.retries()}
 	from.charts = &charts.Resolver{
-		Cache: from.cache, Log: s.log, Mask: s.masker.Add, HoldsSecret: s.masker.HoldsSourced,
+		Cache: from.cache, Log: s.log, Mask: s.masker.Add, HoldsSecret: s.masker.HoldsExternal,
 		Secret: from.secrets.Fetch, Remote: from.remote.Fetch, Retries: s.global.retries(),
 	}
 	return from

@@ -84,8 +84,8 @@ func (d *Deployer) locate(stages spec.Stages, limits Limits) (*plan.Plan, *execu
 }
 
 // Render renders a release with its cluster's capabilities, and fails if the cluster lacks one of its kinds.
-func (d *Deployer) Render(ctx context.Context, release *spec.Release) (*render.Rendered, error) {
-	return d.planner(plan.Settings{Mode: plan.Apply}, Limits{}).Render(ctx, release)
+func (d *Deployer) Render(ctx context.Context, release *spec.Release, asUpgrade bool) (*render.Rendered, error) {
+	return d.planner(plan.Settings{Mode: plan.Apply}, Limits{}).Render(ctx, release, asUpgrade)
 }
 
 // Hooks returns the runner of the release files' hooks.

@@ -9,6 +9,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/check"
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/deploy/planfile"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -18,7 +19,7 @@ import (
 // PlanOutput says where a plan is saved.
 type PlanOutput struct {
 	Path string
-	// Recipients can open the plan. With none, it is not encrypted.
+	// Recipients can open the plan. With none, it is not encrypted, and may hold no secret.
 	Recipients []age.Recipient
 }
 
@@ -85,15 +86,26 @@ func (p *pipeline) save(ctx context.Context, planned *plan.Plan, origin spec.Pro
 	if err != nil {
 		return err
 	}
-	file := planfile.File{
-		Created: time.Now().UTC(), Plan: planned, Sources: sources, Secrets: p.Masker.Export(), Commit: origin.Commit, Dirty: origin.Dirty,
+	file := planfile.File{Created: time.Now().UTC(), Plan: planned, Sources: sources, Commit: origin.Commit, Dirty: origin.Dirty}
+	if len(p.Save.Recipients) > 0 {
+		file.Secrets = p.Masker.Export()
+	} else if err := check.Enforce(check.Unencrypted(p.secretHolders(planned, sources)), check.BeforeRun); err != nil {
+		return err
 	}
 	if err := planfile.Write(p.Save.Path, file, p.Save.Recipients); err != nil {
 		return err
 	}
-	if len(p.Save.Recipients) == 0 {
-		p.Log.Warn(p.Save.Path + " is not encrypted, and holds every secret of these releases; encrypt it with --encrypt-to")
-	}
 	p.Log.Info("saved the plan; carry it out with: helmright apply --plan " + p.Save.Path)
 	return nil
+}
+
+// secretHolders names the releases that have a secret in their step, or in what it was planned from.
+func (p *pipeline) secretHolders(planned *plan.Plan, sources []plan.Source) []string {
+	var names []string
+	for i, step := range planned.Steps {
+		if p.Masker.For(step.Name).Holds([]any{step, sources[i]}) {
+			names = append(names, step.Name)
+		}
+	}
+	return names
 }

@@ -24,6 +24,7 @@ func (d *declared) inputs(ctx context.Context) (spec.Inputs, error) {
 		return spec.Inputs{}, d.file.withEnvironmentAdvice(err)
 	}
 	merged, mergeErr := stack.Merge()
+	d.file.run.noteValues(d.written.Name, merged)
 	patches, err := d.patches(ctx, data)
 	inputs := spec.Inputs{Values: merged, Patches: patches}
 	return inputs, errors.Join(mergeErr, err, d.checkUnmasked(inputs))
@@ -136,6 +137,7 @@ func (d *declared) ownSets(ctx context.Context) ([]values.Set, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s: `env` takes %s from the environment variable %s, which is not set", item.at, item.Name, item.Value)
 		}
+		d.file.run.noteVariable(item.Value, value)
 		sets = append(sets, values.Set{
 			Kind: values.SetTyped, Argument: helmflags.Escape(item.Name) + "=" + helmflags.Escape(value), Source: item.at,
 		})

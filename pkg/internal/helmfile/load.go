@@ -76,6 +76,8 @@ type Loader struct {
 	Mask func(secret string)
 	// SecretSpans finds the known secrets in a text, so that what templates make of them can be masked too.
 	SecretSpans func(text string) [][2]int
+	// Credentials, if set, is shown the values that may be secret by their names.
+	Credentials Credentials
 	// Files is shared by all the loads of one run.
 	Files *textfile.Reader
 	Stdin io.Reader
@@ -169,7 +171,9 @@ func isOn(variable string) bool {
 }
 
 func (l Loader) newEngine() *gotmpl.Engine {
-	engine := &gotmpl.Engine{Secrets: l.Secrets, Files: l.Files, Mask: l.Mask, SecretSpans: l.SecretSpans, Environ: l.Environ}
+	engine := &gotmpl.Engine{
+		Secrets: l.Secrets, Files: l.Files, Mask: l.Mask, SecretSpans: l.SecretSpans, Environ: l.Environ, SawVariable: l.noteVariable,
+	}
 	variables := []string{disableFeatures, disableFunctions, skipFunctions}
 	if at := slices.IndexFunc(variables, isOn); at >= 0 {
 		engine.DisabledBy = variables[at]
@@ -191,6 +195,7 @@ func (r *run) parseStateSets() error {
 		}
 		r.stateSets = values.ByIndex.Merge(r.stateSets, table)
 	}
+	r.noteVariables(r.stateSets)
 	return nil
 }
 

@@ -30,6 +30,7 @@ func (f *file) readStateValues(ctx context.Context, list stateList, seen scope) 
 	}
 	table, err := hclvalues.Evaluate(r.list.hcl, f.run.Mask)
 	r.add(table)
+	f.run.noteVariables(r.merged)
 	return r.merged, err
 }
 

@@ -22,7 +22,7 @@ func (in *Inspector) Build(ctx context.Context, embed bool) error {
 		return err
 	}
 	for _, file := range files {
-		text, err := in.builtYAML(file.Document)
+		text, err := in.forScripts().builtYAML(file.Document)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/helmfile/values"
+	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/charts"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -29,6 +30,11 @@ func (in *Inspector) Explain(ctx context.Context, under string) error {
 		defaults, err := in.chartDefaults(ctx, release)
 		if err != nil {
 			in.Log.Warn(fmt.Sprintf("The chart's own values are left out: %v", err), "release", release.String())
+		}
+		given, _ := stack.Merge() // Explain meets the same error
+		in.Masker.AddCredentials(release.Name, given)
+		for _, layer := range stack.Layers {
+			in.Masker.AddCredentials(release.Name, layer.Table)
 		}
 		stack.Layers = slices.Insert(stack.Layers, 0, defaults)
 		origins, err := stack.Explain()
@@ -81,12 +87,12 @@ func (in *Inspector) formatOrigins(release *spec.Release, origins []values.Origi
 	lines := []string{fmt.Sprintf("# %s (%s)", release.ID, release.Source)}
 	for _, origin := range origins {
 		final := origin.Settings[0]
-		lines = append(lines, origin.Path+": "+in.showSetting(final), "    set at "+final.Source.String())
+		lines = append(lines, origin.Path+": "+in.showSetting(release, origin.Path, final), "    set at "+final.Source.String())
 		if from, _ := in.Files.StateValueAt(release, final.Source); from != nil { // without one place, the template's line is the best answer
 			lines = append(lines, fmt.Sprintf("    from the state value %s, set at %s", from.Path, from.Source))
 		}
 		for _, earlier := range origin.Settings[1:] {
-			lines = append(lines, fmt.Sprintf("    overrides %s from %s", in.showSetting(earlier), earlier.Source))
+			lines = append(lines, fmt.Sprintf("    overrides %s from %s", in.showSetting(release, origin.Path, earlier), earlier.Source))
 		}
 	}
 	var text strings.Builder
@@ -97,13 +103,15 @@ func (in *Inspector) formatOrigins(release *spec.Release, origins []values.Origi
 }
 
 // showSetting masks a secret whole, since the masker lets through those that are too short to search for.
-func (in *Inspector) showSetting(setting values.Setting) string {
-	if setting.Secret && !in.Masker.Revealed() {
+func (in *Inspector) showSetting(release *spec.Release, path string, setting values.Setting) string {
+	if (setting.Secret || redact.IsCredential(path, setting.Value)) && !in.Masker.Revealed() {
 		return "(secret)"
 	}
+	in.Masker.AddCredentials(release.Name, setting.Value)
+	masker := in.Masker.For(release.Name)
 	masked := values.MapLeaves(map[string]any{"": setting.Value}, func(leaf any) any {
-		if text := fmt.Sprint(leaf); in.Masker.Mask(text) != text {
-			return in.Masker.Mask(text)
+		if text := fmt.Sprint(leaf); masker.Mask(text) != text {
+			return masker.Mask(text)
 		}
 		return leaf
 	})

@@ -37,7 +37,7 @@ func (in *Inspector) printFetchedReleaseFile(ctx context.Context, folders map[*s
 		return err
 	}
 	// A masked value would be deployed as it is.
-	if in.Masker.Mask(text) != text {
+	if in.Masker.OfSources().Mask(text) != text {
 		return errors.New("the release file holds secret values once it is rendered; --show-secrets prints it all the same")
 	}
 	_, err = fmt.Fprint(in.Out, text)

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,13 @@ import (
 	"github.com/helmright/helmright/pkg/internal/redact"
 	"github.com/helmright/helmright/pkg/internal/source/download"
 )
+
+// forScripts masks only what comes from a secret source, since scripts read the other values from the output.
+func (in *Inspector) forScripts() *Inspector {
+	narrowed := *in
+	narrowed.Masker = in.Masker.OfSources()
+	return &narrowed
+}
 
 // masked encodes a value with each secret in it masked. Masking the printed text instead could break its syntax.
 func (in *Inspector) masked(value any, placeholder string) (*yaml.Node, error) {
@@ -80,4 +88,14 @@ func paddedColumns(rows [][]string, separator string) string {
 
 func writeOutputFile(path string, content []byte, mode os.FileMode) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, mode))
+}
+
+// writePrivateFile is for content with a secret. It closes an existing file to others before it writes.
+func writePrivateFile(path string, content []byte) error {
+	if !isDevice(path) {
+		if err := os.Chmod(path, 0o600); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return fmt.Errorf("the file would hold a secret, and cannot be closed to others: %w", err)
+		}
+	}
+	return writeOutputFile(path, content, 0o600)
 }

@@ -12,9 +12,9 @@ import (
 // PrintEnv prints the state values that each release file sees, as YAML or as JSON.
 func (in *Inspector) PrintEnv(asJSON bool) error {
 	if asJSON {
-		return in.printEnvJSON(in.Files.Environments())
+		return in.forScripts().printEnvJSON(in.Files.Environments())
 	}
-	return in.printEnvYAML(in.Files.Environments())
+	return in.forScripts().printEnvYAML(in.Files.Environments())
 }
 
 func (in *Inspector) printEnvYAML(environments []helmfile.Environment) (err error) {

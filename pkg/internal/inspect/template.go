@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -26,7 +28,7 @@ type TemplateOptions struct {
 	ReleaseName                  bool
 	Concurrency                  int
 	// LiveRender, if set, renders against the release's cluster instead.
-	LiveRender func(context.Context, *spec.Release) (*render.Rendered, error)
+	LiveRender func(ctx context.Context, release *spec.Release, asUpgrade bool) (*render.Rendered, error)
 }
 
 // Template prints the objects of the releases.
@@ -36,13 +38,10 @@ func (in *Inspector) Template(ctx context.Context, options TemplateOptions) erro
 	if err != nil {
 		return err
 	}
-	if options.LiveRender != nil && options.IsUpgrade {
-		in.Log.Warn("--is-upgrade has no effect with --validate, which renders a first install. `helmright diff` renders the upgrade.")
-	}
 	requestFor := in.offlineRequests()
 	renderOne := func(release *spec.Release) (*render.Rendered, error) {
 		if options.LiveRender != nil {
-			return options.LiveRender(ctx, release)
+			return options.LiveRender(ctx, release, options.IsUpgrade)
 		}
 		request, err := requestFor(ctx, release)
 		if err != nil {
@@ -106,8 +105,29 @@ func (in *Inspector) writeTemplates(ctx context.Context, releases []*spec.Releas
 			contents[path] = fmt.Appendf(contents[path], "---\n%s\n", document.Text)
 		}
 	}
+	return in.writeManifests(paths, contents, owners)
+}
+
+// writeManifests keeps the files with a secret from other users. One file may copy the Secret of another, so all are read first.
+func (in *Inspector) writeManifests(paths []string, contents map[string][]byte, owners map[string]spec.ID) error {
+	private := map[string]bool{}
 	for _, path := range paths {
-		if err := writeOutputFile(path, contents[path], 0o644); err != nil {
+		if bytes.Contains(contents[path], []byte("Secret")) {
+			objects, err := manifest.Parse(string(contents[path]))
+			in.Masker.AddObjects(objects)
+			masker := in.Masker.For(owners[path].Name)
+			masker.Own(string(contents[path]))
+			private[path] = err != nil || masker.Holds(objects)
+		}
+	}
+	for _, path := range paths {
+		var err error
+		if private[path] || in.Masker.For(owners[path].Name).Holds(contents[path]) {
+			err = writePrivateFile(path, contents[path])
+		} else {
+			err = writeOutputFile(path, contents[path], 0o644)
+		}
+		if err != nil {
 			return err
 		}
 		in.Log.Info("wrote " + textfile.Display(path))

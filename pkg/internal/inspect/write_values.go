@@ -44,7 +44,8 @@ func (in *Inspector) WriteValues(ctx context.Context, pathTemplate string, concu
 	}
 	for i, path := range paths {
 		in.Log.Info("Writing values file " + textfile.Display(path))
-		if err := writeOutputFile(path, []byte(texts[i]), 0o600); err != nil {
+		// Without a render, nothing says which values go into a Secret.
+		if err := writePrivateFile(path, []byte(texts[i])); err != nil {
 			return err
 		}
 	}

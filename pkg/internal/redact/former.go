@@ -24,9 +24,9 @@ func (m *Masker) AddFormer(before, after any) {
 	}
 }
 
-// AddFormerValues registers what stood in a release's values where they now have one from a secret source.
+// AddFormerValues registers what stood in a release's values where they now have one from a secret source or a variable.
 func (m *Masker) AddFormerValues(before, after any) {
-	for _, text := range m.formerIn(before, after, fromSource).texts() {
+	for _, text := range m.formerIn(before, after, external).texts() {
 		m.Add(text)
 	}
 }

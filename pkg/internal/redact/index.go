@@ -24,6 +24,10 @@ const (
 	distinctive
 	// fromSource is set if the pattern is of a value from a secret source.
 	fromSource
+	// external is set if it is that, or of a credential from a variable that cannot be a name.
+	external
+	// ofDigest is set if the pattern is the start of a secret's digest, and so takes the hex digits after it along.
+	ofDigest
 	// inEveryRelease is set unless the pattern is an ordinary word, which only the release whose Secret has it hides.
 	inEveryRelease
 )
@@ -149,6 +153,9 @@ func (x index) longestAt(text string, start int, q query) int {
 		}
 		t, found := x.patterns[text[start:start+size]]
 		if found && q.wants(text[start:start+size], t) && (t&anywhere != 0 || isWholeWord(text, start, start+size)) {
+			if t&ofDigest != 0 {
+				return skip(text[:min(len(text), start+longestPattern)], start, isHex) - start
+			}
 			return size
 		}
 	}

@@ -19,6 +19,8 @@ type Masker struct {
 	*registry
 	// release, if set, is the one whose output is masked.
 	release string
+	// only, if set, narrows the secrets to those with these traits.
+	only traits
 }
 
 // registry is the list of a run's secrets, which the Maskers of all its releases share.
@@ -28,9 +30,9 @@ type registry struct {
 	index    index
 	// known saves working out the spellings of a secret that is added again.
 	known map[secret]bool
-	// anySourced saves the search in a run that has no secret source.
-	anySourced bool
-	words      words
+	// anyExternal saves the search in a run that has no secret source and no credential in a variable.
+	anyExternal bool
+	words       words
 }
 
 // secret is a value to hide.
@@ -39,6 +41,8 @@ type secret struct {
 	// sourced is set for a value from a secret source, and unset for the data of a
 	// Secret object, which is often ordinary configuration.
 	sourced bool
+	// variable is set for a credential in an environment variable or a state value.
+	variable bool
 	// holder names the Secret that has the value, if that is known.
 	holder string
 }
@@ -75,20 +79,31 @@ func (m *Masker) Add(value string) {
 	}
 }
 
-// HoldsSourced reports whether a scalar, or one in a tree, contains a value from a secret source, masking being on or not.
-func (m *Masker) HoldsSourced(tree any) (holds bool) {
+// OfSources returns a Masker that hides only the values from secret sources. It shares m's secrets.
+func (m *Masker) OfSources() *Masker {
+	return &Masker{registry: m.registry, release: m.release, only: fromSource}
+}
+
+// HoldsExternal reports whether a scalar, or one in a tree, contains a value from a secret source or a credential from
+// a variable, masking being on or not. Nothing in a release says that these are secret.
+func (m *Masker) HoldsExternal(tree any) (holds bool) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	if !m.anySourced {
+	if !m.anyExternal {
 		return false
 	}
-	eachLeaf(tree, func(text string) { holds = holds || len(m.index.find(text, query{required: fromSource})) > 0 })
+	eachLeaf(tree, func(text string) { holds = holds || len(m.index.find(text, query{required: external})) > 0 })
 	return holds
 }
 
+// ExternalSpans gives the start and end of each secret in text that HoldsExternal would find.
+func (m *Masker) ExternalSpans(text string) [][2]int { return m.spans(text, external) }
+
 // SourcedSpans gives the start and end of each value from a secret source in text, masking being on or not.
-func (m *Masker) SourcedSpans(text string) (spans [][2]int) {
-	for _, s := range m.find(text, fromSource) {
+func (m *Masker) SourcedSpans(text string) [][2]int { return m.spans(text, fromSource) }
+
+func (m *Masker) spans(text string, required traits) (spans [][2]int) {
+	for _, s := range m.find(text, required) {
 		spans = append(spans, [2]int{s.start, s.end})
 	}
 	return spans
@@ -104,14 +119,19 @@ func (m *Masker) add(s secret) {
 		return
 	}
 	m.known[s] = true
-	m.anySourced = m.anySourced || s.sourced
+	m.anyExternal = m.anyExternal || s.sourced || s.variable
+	for _, start := range s.digests() {
+		m.index.add(start, anywhere|inEveryRelease|ofDigest)
+	}
 	for _, part := range s.parts() {
 		traits := s.traitsOf(part)
 		switch {
 		case s.sourced:
-			traits |= fromSource | inEveryRelease
+			traits |= fromSource | external | inEveryRelease
 		case isOrdinary(part):
 			m.words.hold(part, s.holder)
+		case s.variable && !isShortWord(part) && !consistsOf(part, lowerCaseName):
+			traits |= external | distinctive | inEveryRelease
 		default:
 			traits |= inEveryRelease
 		}
@@ -132,7 +152,7 @@ func (m *Masker) MaskAlways(text string) string {
 }
 
 // MaskName is Mask for the name of an object or a field. It hides only values from
-// a secret source that cannot be an ordinary word, so a name survives a user name that equals it.
+// a secret source or a variable that cannot be an ordinary word, so a name survives a user name that equals it.
 func (m *Masker) MaskName(name string) string {
 	return m.replace(name, distinctive, func(string) string { return Placeholder })
 }
@@ -149,7 +169,7 @@ func (m *Masker) replace(text string, required traits, marker func(string) strin
 func (m *Masker) find(text string, required traits) []span {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return m.index.find(text, query{required: required, leavesReadable: m.leavesReadable})
+	return m.index.find(text, query{required: required | m.only, leavesReadable: m.leavesReadable})
 }
 
 func replaceSpans(text string, spans []span, marker func(string) string) string {

@@ -38,19 +38,21 @@ func (m *Masker) addField(holder, field string, content any, public map[string]b
 		entries = map[string]any{field: content}
 	}
 	for key, value := range entries {
-		eachLeaf(value, func(text string) { m.addEntry(holder, key, text, field == "data", public) })
+		eachLeaf(value, func(text string) {
+			if field == "data" {
+				// The text counts too: it may be a password that the chart forgot to encode.
+				m.add(secret{text: text, holder: holder})
+				if data, err := base64.StdEncoding.DecodeString(text); err == nil {
+					text = string(data)
+				}
+			}
+			m.addEntry(secret{text: text, holder: holder}, key, public)
+		})
 	}
 }
 
-func (m *Masker) addEntry(holder, key, text string, encoded bool, public map[string]bool) {
-	if encoded {
-		// Under data, the text counts too: it may be a password that the chart forgot to encode.
-		m.add(secret{text: text, holder: holder})
-		if data, err := base64.StdEncoding.DecodeString(text); err == nil {
-			text = string(data)
-		}
-	}
-	value := secret{text: text, holder: holder}
+func (m *Masker) addEntry(value secret, key string, public map[string]bool) {
+	text := value.text
 	if trimmed := strings.TrimSpace(text); !public[trimmed] && !value.tooCommon(trimmed) {
 		m.add(value)
 		return
@@ -60,6 +62,9 @@ func (m *Masker) addEntry(holder, key, text string, encoded bool, public map[str
 	}
 	inBase64 := base64.StdEncoding.EncodeToString([]byte(text))
 	m.add(secret{text: inBase64})
+	if value.tooCommon(strings.TrimSpace(text)) {
+		m.add(value) // for its digest alone
+	}
 	for _, form := range []string{text, inBase64} {
 		m.add(secret{text: quoteJSON(key, true) + ":" + quoteJSON(form, true)})
 		m.add(secret{text: key + ":" + form})

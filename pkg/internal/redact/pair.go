@@ -95,7 +95,7 @@ func (s side) mapping(node, other map[string]any) map[string]any {
 		switch value := node[key]; {
 		case secret && holdsData(node, key):
 			masked[s.name(key)] = s.data(key, value, other[key])
-		case s.ofValues && isCredential(key, value):
+		case s.ofValues && isCredential(node, key):
 			masked[s.name(key)] = s.number(fmt.Sprint(value))
 		case key == "metadata":
 			masked[key] = s.metadata(value, other[key], secret)

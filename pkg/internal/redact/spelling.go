@@ -17,6 +17,8 @@ const (
 	shortLine = 8
 	// longName is the length from which a value is no ordinary name, whatever it is made of.
 	longName = 16
+	// lowerCaseName is what ordinary names are made of.
+	lowerCaseName = "abcdefghijklmnopqrstuvwxyz-_."
 )
 
 // parts returns the texts to look for: the value and, as it may be indented anew, each of its lines.
@@ -39,9 +41,7 @@ func (s secret) parts() []string {
 }
 
 func (s secret) tooCommon(text string) bool {
-	return len(text) < shortestPattern ||
-		strings.EqualFold(text, "true") || strings.EqualFold(text, "false") ||
-		!s.sourced && isShortWord(text)
+	return len(text) < shortestPattern || isBoolean(text) || !s.sourced && isShortWord(text)
 }
 
 func (s secret) traitsOf(part string) traits {
@@ -56,7 +56,7 @@ func (s secret) traitsOf(part string) traits {
 
 // isOrdinary reports whether text could well be a name, such as "postgres".
 func isOrdinary(text string) bool {
-	return len(text) < longName && consistsOf(text, "abcdefghijklmnopqrstuvwxyz-_.")
+	return len(text) < longName && consistsOf(text, lowerCaseName)
 }
 
 func isShortWord(text string) bool {

@@ -1,10 +1,6 @@
 package redact
 
-import (
-	"encoding/base64"
-	"regexp"
-	"strings"
-)
+import "encoding/base64"
 
 // MaskValue is MaskPair for two versions of a release's value, which has the given key. A value is shown
 // alone, without the Secret that it may go into, so even a short one is hidden if it is a secret as a whole.
@@ -29,19 +25,9 @@ func (m *Masker) MaskValue(key string, before, after any) (maskedBefore, maskedA
 	return mask(before, after, removedMark), mask(after, before, addedMark)
 }
 
-var credentialKey = regexp.MustCompile(`(?i)(password|passwd|passphrase|token|(api|access|secret|private)[_-]?key|client[_-]?secret)$`)
-
-func isCredential(key string, value any) bool {
-	switch value.(type) {
-	case string, int64, float64:
-		return value != "" && credentialKey.MatchString(key)
-	}
-	return false
-}
-
 // isWholeSecret finds the secrets that are too short or too common to be searched for within a text.
 func (m *Masker) isWholeSecret(text string) bool {
-	if text == "" || strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+	if text == "" || isBoolean(text) {
 		return false
 	}
 	m.mu.RLock()

@@ -132,7 +132,8 @@ func (r *release) try(ctx context.Context, chart *charts.Chart, spellings []valu
 			}
 			r.chart, r.values = chart, spelling
 			if len(random) > 0 {
-				r.warnf("its chart renders differently each time, so apply would change %s; give these fixed values, or list them under ignoreChanges",
+				r.warnf("its chart renders differently each time, so apply may change %s; "+
+					"unless these are generated passwords, give them fixed values, or list them under ignoreChanges",
 					strings.Join(random[:min(len(random), maxFieldsNamed)], ", "))
 			}
 			if asInstall {

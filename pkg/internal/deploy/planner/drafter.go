@@ -39,6 +39,8 @@ type drafter struct {
 	target *storage.Record
 	// random holds what is known of the random fields of each render.
 	random map[*render.Rendered]difference
+	// keptPasswords names the generated keys of Secrets, which keep their live values and so cannot drift.
+	keptPasswords []spec.DriftRule
 }
 
 func (p *Planner) drafter(from draft, history *storage.History, expect expectation) *drafter {
@@ -197,6 +199,9 @@ func (d *drafter) prepareAnew(ctx context.Context) (*render.Rendered, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := d.keepPasswords(ctx, rendered); err != nil {
+		return nil, err
+	}
 	return rendered, d.compare(ctx, rendered)
 }
 
@@ -208,7 +213,7 @@ func (d *drafter) prepareUpgrade(ctx context.Context) (*render.Rendered, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := d.compare(ctx, same); err != nil {
+	if err := d.compareAsStored(ctx, same); err != nil {
 		return nil, err
 	}
 	if err := d.findDrift(ctx, same); err != nil {
@@ -229,6 +234,9 @@ func (d *drafter) prepareUpgrade(ctx context.Context) (*render.Rendered, error) 
 	if identical(next, same) {
 		d.random[next] = difference{}
 		return next, nil
+	}
+	if err := d.keepPasswords(ctx, next); err != nil {
+		return nil, err
 	}
 	d.Facts.RandomFields = d.randomFields(ctx, next).names(next, d.hookFilter())
 	return next, d.compare(ctx, next)

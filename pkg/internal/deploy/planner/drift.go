@@ -38,7 +38,7 @@ func (d *drafter) findDrift(ctx context.Context, rendered *render.Rendered) erro
 	if err != nil {
 		return err
 	}
-	rules = slices.Concat(rules, d.Options.IgnoreChanges)
+	rules = slices.Concat(rules, d.Options.IgnoreChanges, d.keptPasswords)
 	stored = slices.DeleteFunc(kube.Distinct(stored), func(object kube.Object) bool {
 		return object.Name == "" || drift.Ignored(object.Object, rules)
 	})

@@ -20,23 +20,13 @@ func (d *drafter) ignoreChanges(ctx context.Context, rendered *render.Rendered) 
 	if len(d.Options.IgnoreChanges) == 0 {
 		return nil
 	}
-	baseline, hooks := d.history.Baseline()
-	// Of several versions of an object the last counts. An install that failed has no baseline, yet its values may be in use.
-	earlier := hooks.Stream(storage.EveryHook) + d.history.ManifestsSinceLastGood() + "\n---\n" + baseline
-	objects, err := d.parser(d.expected).Stored(earlier)
+	stored, err := d.storedBodies()
 	if err != nil {
 		return err
 	}
-	stored := bodies{}
-	for _, object := range objects {
-		stored[object.Key()] = object.Body
-	}
 	written := rendered.Revision != d.Found.Revision
-	if rendered.Manifest, err = d.keepIgnored(ctx, rendered.Manifest, stored, written); err != nil {
-		return err
-	}
-	for _, hook := range rendered.Hooks {
-		if hook.Manifest, err = d.keepIgnored(ctx, hook.Manifest, stored, written); err != nil {
+	for _, stream := range streamsOf(rendered) {
+		if *stream, err = d.keepIgnored(ctx, *stream, stored, written); err != nil {
 			return err
 		}
 	}
@@ -45,6 +35,18 @@ func (d *drafter) ignoreChanges(ctx context.Context, rendered *render.Rendered) 
 
 // bodies holds raw objects by their keys.
 type bodies map[manifest.Key]map[string]any
+
+func (d *drafter) storedBodies() (bodies, error) {
+	baseline, hooks := d.history.Baseline()
+	// Of several versions of an object the last counts. An install that failed has no baseline, yet its values may be in use.
+	earlier := hooks.Stream(storage.EveryHook) + d.history.ManifestsSinceLastGood() + "\n---\n" + baseline
+	objects, err := d.parser(d.expected).Stored(earlier)
+	stored := bodies{}
+	for _, object := range objects {
+		stored[object.Key()] = object.Body
+	}
+	return stored, err
+}
 
 func (d *drafter) keepIgnored(ctx context.Context, stream string, stored bodies, written bool) (string, error) {
 	rules := d.Options.IgnoreChanges

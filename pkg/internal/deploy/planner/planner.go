@@ -61,7 +61,7 @@ func (p *Planner) Plan(ctx context.Context, stages spec.Stages) (*plan.Plan, err
 	p.table = newTable(drafts)
 	linked := linkAll(drafts, p.table)
 	probed := probeAll(ctx, linked, p.Settings)
-	learnUncomparedSecrets(probed...)
+	p.learnUncomparedSecrets(probed...)
 
 	planned := p.keep(located.Plan, probed)
 	planned.Holdings = p.table.Holdings()

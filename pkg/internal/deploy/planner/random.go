@@ -31,13 +31,14 @@ type difference struct {
 	fields []field
 	// otherObjects is set if the two do not even have the same objects, so that fields is incomplete.
 	otherObjects bool
-	// unknown is set if there is no other render.
-	unknown bool
+	// other is the other render, unless err says why there is none.
+	other *render.Rendered
+	err   error
 }
 
 // differenceOf pairs objects by their position, as their names may be random too. The fields bear the names that a gives them.
 func differenceOf(a, b *render.Rendered) difference {
-	var found difference
+	found := difference{other: b}
 	compare := func(hook int, stream, other string) {
 		if stream == other {
 			return
@@ -71,8 +72,9 @@ func (d *drafter) randomFields(ctx context.Context, rendered *render.Rendered) d
 	if known {
 		return random
 	}
-	random = difference{unknown: true}
-	if again, err := d.render(ctx, rendered.Revision); err == nil { // the render that counts has succeeded
+	again, err := d.render(ctx, rendered.Revision)
+	random = difference{err: err}
+	if err == nil {
 		random = differenceOf(rendered, again)
 	}
 	d.random[rendered] = random
@@ -106,7 +108,7 @@ func (d *drafter) findSteadyHooks(ctx context.Context, rendered *render.Rendered
 			continue
 		}
 		random := d.randomFields(ctx, rendered)
-		if !random.unknown && !random.otherObjects && !slices.ContainsFunc(random.fields, func(f field) bool { return f.hook == i }) {
+		if random.err == nil && !random.otherObjects && !slices.ContainsFunc(random.fields, func(f field) bool { return f.hook == i }) {
 			rendered.SteadyHooks = append(rendered.SteadyHooks, hook.Manifest)
 		}
 	}

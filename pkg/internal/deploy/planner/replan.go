@@ -44,7 +44,7 @@ func (p *Planner) Replan(ctx context.Context, whole *plan.Plan, approved plan.St
 		d.Step = d.WithMoves(p.table.Of(d.holding(keys)))
 		d.Step = d.prober(p.Settings).probe(ctx, everyChange)
 	}
-	learnUncomparedSecrets(d)
+	p.learnUncomparedSecrets(d)
 	p.sources[d.Number] = d.source
 	return checked(whole, d.Step), true, d.err
 }
@@ -108,17 +108,21 @@ func (p *Planner) RenderAsInstall(ctx context.Context, step plan.Step, history *
 	if err := d.discover(ctx); err != nil {
 		return nil, err
 	}
-	return d.render(ctx, history.Revision+1)
+	rendered, err := d.render(ctx, history.Revision+1)
+	if err != nil {
+		return nil, err
+	}
+	return rendered, d.keepPasswords(ctx, rendered)
 }
 
-// Render renders a release as a first install would, and checks that the cluster has its kinds.
-func (p *Planner) Render(ctx context.Context, release *spec.Release) (*render.Rendered, error) {
+// Render renders a release as a first install would, or else as an upgrade, and checks that the cluster has its kinds.
+func (p *Planner) Render(ctx context.Context, release *spec.Release, asUpgrade bool) (*render.Rendered, error) {
 	cluster, err := p.Clusters(release.Context)
 	if err != nil {
 		return nil, err
 	}
-	d := p.drafter(newDraft(release, cluster), nil, expectation{})
-	d.Decision.AsInstall = true
+	d := p.drafter(newDraft(release, cluster), &storage.History{}, expectation{})
+	d.Decision.AsInstall = !asUpgrade
 	if err := d.gather(ctx); err != nil {
 		return nil, err
 	}

@@ -32,9 +32,9 @@ func (d *drafter) noteUncompared(streams ...string) {
 }
 
 // learnUncomparedSecrets has the Secrets that are in no diff masked too, since their data may show up in any release's.
-// A run in which all is unchanged and ready prints none, and saves the time.
-func learnUncomparedSecrets(drafts ...draft) {
-	if !slices.ContainsFunc(drafts, func(d draft) bool { return d.HasAction() || d.failed() || d.Facts.Health != nil }) {
+// A run in which all is unchanged and ready, and that saves no plan, prints none, and saves the time.
+func (p *Planner) learnUncomparedSecrets(drafts ...draft) {
+	if !p.Portable && !slices.ContainsFunc(drafts, func(d draft) bool { return d.HasAction() || d.failed() || d.Facts.Health != nil }) {
 		return
 	}
 	for _, d := range drafts {

@@ -25,7 +25,7 @@ func TestSavedPlanIsAppliedWithoutItsFiles(t *testing.T) {
 		clitest.Release("web", "chart: ./random, needs: [need], values: [{file: 3000000}], set: [{name: set, value: 3000000}]"))
 	path := filepath.Join(t.TempDir(), "plan")
 	e.Must(os.WriteFile(path, nil, 0o644))
-	shown := e.RunWithoutWrites(0, "diff", "--out", path).Says("is not encrypted")
+	shown := e.RunWithoutWrites(0, "diff", "--out", path)
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
 		t.Fatalf("the plan's mode: %v, %v", info, err)
 	}
@@ -65,7 +65,7 @@ func TestSavedPlanIsEncryptedAndBoundToItsCluster(t *testing.T) {
 	e.Must(err)
 	key, path := filepath.Join(e.Dir, "key.txt"), filepath.Join(e.Dir, "plan")
 	e.Must(os.WriteFile(key, []byte("# a comment\r\n"+identity.String()+"\r\n"), 0o600))
-	e.Run(0, "diff", "--out", path, "--encrypt-to", identity.Recipient().String()).NeverSays("not encrypted")
+	e.Run(0, "diff", "--out", path, "--encrypt-to", identity.Recipient().String())
 	if content, _ := os.ReadFile(path); strings.Contains(string(content), "hunter2") {
 		t.Fatal("the plan holds the secret in the clear")
 	}

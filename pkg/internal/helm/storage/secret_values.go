@@ -2,7 +2,6 @@ package storage
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +13,7 @@ import (
 // extension is what helmright adds to a record's payload. Helm ignores it. It is a stored format.
 type extension struct {
 	Version int `json:"version"`
-	// SecretValues holds the paths of the values that came from a secret source. Once the
+	// SecretValues holds the paths of the values that came from a secret source or a variable. Once the
 	// secret is rotated or its reference is gone, nothing else says that they need masking.
 	SecretValues [][]string `json:"secretValues,omitempty"`
 	// SecretFields does the same for the objects, which a patch or a template may put a secret into.
@@ -35,11 +34,11 @@ type secretField struct {
 func (s *Store) newExtension(deployed Content) *extension {
 	noted := &extension{Version: 1}
 	eachScalar(deployed.Values, nil, func(path []string, value any) {
-		if s.masker.HoldsSourced(value) {
+		if s.masker.HoldsExternal(value) {
 			noted.SecretValues = append(noted.SecretValues, slices.Clone(path))
 		}
 	})
-	if !s.masker.HoldsSourced(append(deployed.Hooks.Manifests(), deployed.Manifest)) {
+	if !s.masker.HoldsExternal(append(deployed.Hooks.Manifests(), deployed.Manifest)) {
 		return noted
 	}
 	for _, object := range deployed.objects() {
@@ -49,7 +48,7 @@ func (s *Store) newExtension(deployed Content) *extension {
 				return
 			}
 			text := fmt.Sprint(value)
-			if spans := s.masker.SourcedSpans(text); len(spans) > 0 {
+			if spans := s.masker.ExternalSpans(text); len(spans) > 0 {
 				noted.SecretFields = append(noted.SecretFields, secretField{object.Kind, object.Name, slices.Clone(path), spans, len(text)})
 			}
 		})
@@ -88,16 +87,14 @@ func (s *Store) LearnRecordSecrets(record *Record, present map[string]any) {
 	if len(noted.SecretFields) > 0 {
 		s.learnFields(noted.SecretFields, Content{Manifest: record.Manifest, Hooks: record.Hooks})
 	}
-	var stored struct {
-		Config any `json:"config"`
-	}
-	if len(noted.SecretValues) == 0 && !s.masker.HoldsSourced(present) || json.Unmarshal(record.raw, &stored) != nil {
-		return
-	}
+	stored := record.values()
+	s.masker.AddCredentials(record.ID.Release, stored)
 	for _, path := range noted.SecretValues {
-		s.masker.AddValues(valueAt(stored.Config, path))
+		s.masker.AddValues(valueAt(stored, path))
 	}
-	s.masker.AddFormerValues(stored.Config, present)
+	if s.masker.HoldsExternal(present) {
+		s.masker.AddFormerValues(stored, present)
+	}
 }
 
 // NoteSecretOwner tells the masker that the Secrets in content are the release's own.

@@ -43,6 +43,8 @@ type Engine struct {
 	SecretSpans func(text string) [][2]int
 	// Environ gives the variables that point a program at a context of the kubeconfig. It may be nil.
 	Environ func(kubeContext string) ([]string, error)
+	// SawVariable, if set, is told of each environment variable that a template reads.
+	SawVariable func(name, value string)
 	// DisabledBy, if set, names the environment variable that turns off the functions that run programs and read files.
 	DisabledBy string
 	// StubDisabled makes those functions return nothing instead of failing.

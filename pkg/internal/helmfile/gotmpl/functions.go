@@ -26,7 +26,6 @@ var plainFunctions = sync.OnceValue(func() template.FuncMap {
 		"getOrNil":       getOrNil,
 		"setValueAtPath": setValueAtPath,
 		"required":       required,
-		"requiredEnv":    requiredEnv,
 		"fromYaml":       fromYAML,
 	})
 	return functions
@@ -47,6 +46,12 @@ func (r *render) boundFunction(set *template.Template, name string) any {
 		return r.toYAML
 	case "tpl":
 		return r.tpl
+	case "env":
+		return r.env
+	case "requiredEnv":
+		return r.requiredEnv
+	case "expandenv":
+		return func(text string) string { return os.Expand(text, r.env) }
 	case "derivePassword":
 		return r.derivePassword
 	case "fetchSecretValue":
@@ -61,7 +66,7 @@ func (r *render) boundFunction(set *template.Template, name string) any {
 var knownNames = sync.OnceValue(func() map[string]any {
 	names := maps.Clone(plainFunctions())
 	const builtIn = "and call html index slice js len not or print printf println urlquery eq ge gt le lt ne"
-	const bound = "include tpl toYaml fetchSecretValue expandSecretRefs exec envExec readFile readDir readDirEntries isFile isDir"
+	const bound = "include tpl toYaml requiredEnv fetchSecretValue expandSecretRefs exec envExec readFile readDir readDirEntries isFile isDir"
 	for _, name := range strings.Fields(builtIn + " " + bound) {
 		names[name] = true
 	}
@@ -159,8 +164,16 @@ func required(message string, value any) (any, error) {
 	return value, nil
 }
 
-func requiredEnv(name string) (string, error) {
-	if value := os.Getenv(name); value != "" {
+func (r *render) env(name string) string {
+	value := os.Getenv(name)
+	if r.engine.SawVariable != nil {
+		r.engine.SawVariable(name, value)
+	}
+	return value
+}
+
+func (r *render) requiredEnv(name string) (string, error) {
+	if value := r.env(name); value != "" {
 		return value, nil
 	}
 	return "", fmt.Errorf("required env var `%s` is not set; export it", name)
