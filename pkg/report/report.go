@@ -49,7 +49,7 @@ type Release struct {
 	// Health and HealthCause are set by `status --health`.
 	Health      Health `json:"health,omitempty"`
 	HealthCause string `json:"healthCause,omitempty"`
-	// Drift lists the live objects that differ from the release.
+	// Drift lists the live objects that differ from the release. Without --drift, it has only the edits that the write undoes.
 	Drift []Change `json:"drift,omitempty"`
 	// Diff is the masked text of the changes and the drift.
 	Diff     string   `json:"diff,omitempty"`
@@ -85,12 +85,15 @@ type Container struct {
 type Finding struct {
 	// Rule is the check's stable name, such as "data-loss".
 	Rule string `json:"rule"`
-	// Level is "invalid", "stop-run", "fail-release" or "warn".
+	// Level is "invalid", "stop-run", "fail-release", "warn" or "consequence".
 	Level string `json:"level"`
 	// Object names the object that the finding is about, or is empty.
 	Object  string `json:"object"`
 	Message string `json:"message"`
 }
+
+// ConsequenceLevel is the level of a finding that is listed with the effects of the changes.
+const ConsequenceLevel = "consequence"
 
 // Action is what helmright decided to do with a release.
 type Action string

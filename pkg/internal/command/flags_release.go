@@ -69,6 +69,7 @@ func (r *releaseFlags) addUpgrade(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.overrides.ForceConflicts, "force-conflicts", false,
 		"when applying server-side, take over fields that another manager owns")
 	r.addWait(flags)
+	r.addRestart(flags)
 	flags.BoolVar(&r.overrides.SkipCRDs, "skip-crds", false, "do not install the charts' crds/ folders")
 	flags.BoolVar(&r.overrides.TakeOwnership, "take-ownership", false,
 		"take over objects that belong to no release or to another, and releases of another environment")
@@ -111,6 +112,11 @@ func (r *releaseFlags) addValues(flags *pflag.FlagSet) {
 func (r *releaseFlags) addWait(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.overrides.Wait, "wait", false, "wait until the objects of each release are ready")
 	flags.BoolVar(&r.overrides.WaitForJobs, "wait-for-jobs", false, "when waiting, also wait for Jobs to complete")
+}
+
+func (r *releaseFlags) addRestart(flags *pflag.FlagSet) {
+	flags.BoolVar(&r.overrides.RestartStalePods, "restart-stale-pods", false,
+		"restart the workloads whose pods would keep the old values of a changed ConfigMap or Secret")
 }
 
 func (r *releaseFlags) addTimeout(flags *pflag.FlagSet) {

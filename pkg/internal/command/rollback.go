@@ -41,10 +41,12 @@ the last good revision before the present one. The next apply undoes a rollback,
 	flags.IntVar(&o.target.Revision, "to-revision", 0, "go to the revision of this `number`, even one that failed; needs exactly one release")
 	flags.StringVar(&o.target.Before, "before", "", "undo this `run`, as history names it, or the last one with \"last\"")
 	flags.BoolVar(&o.target.Hold, "hold", false, "suspend the releases first, so that apply leaves them as they are until resume")
+	flags.StringVar(&o.target.Reason, "reason", "", "with --hold, `text` for whoever finds the release suspended")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show what would change, and change nothing")
 	flags.BoolVar(&o.detailedExitCode, "detailed-exitcode", false, "exit 2 if there are changes and nothing failed")
 	flags.BoolVar(&o.releases.overrides.SuppressDiff, "suppress-diff", false, "print no diff; the changes are made all the same")
 	o.releases.addWait(flags)
+	o.releases.addRestart(flags)
 	o.releases.addTimeout(flags)
 	flags.BoolVar(&o.releases.overrides.NoHooks, "no-hooks", false, "run none of the charts' rollback hooks")
 	o.releases.overrides.AboveArgs = true
@@ -76,6 +78,8 @@ func (o *rollbackOptions) run(ctx context.Context, s *session, _ []string) error
 func (o *rollbackOptions) checkTarget(s *session) error {
 	given, target := s.cmd.Flags().Changed, o.target
 	switch {
+	case given("reason") && !target.Hold:
+		return errors.New("--reason says why the releases are suspended, so it needs --hold")
 	case given("before") && target.Before == "":
 		return errors.New("--before takes the ID of a run, as `helmright history` shows it, or last")
 	case given("to-revision") && target.Revision < 1:

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/deploy/rollback"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/once"
 	"github.com/helmright/helmright/pkg/internal/phrase"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
@@ -27,6 +29,8 @@ type RollbackOptions struct {
 	All bool
 	// Hold suspends the releases before the first write.
 	Hold bool
+	// Reason is that of the suspension.
+	Reason string
 	// Unordered is set if the releases have no needs because there is no release file.
 	Unordered bool
 }
@@ -41,6 +45,8 @@ type rollbackRun struct {
 	held map[spec.ID]bool
 	// suspended has the IDs of the releases that were found suspended.
 	suspended sync.Map
+	// contents holds the objects and hooks of the revisions that were compared.
+	contents once.Map[revisionOf, string]
 }
 
 // Rollback is Deploy with earlier revisions in place of the charts.
@@ -144,27 +150,27 @@ func (r *rollbackRun) target(ctx context.Context, step plan.Step) (rollback.Targ
 		}
 		history = again[step.ID]
 	}
-	target, err := r.choose(history)
+	target, err := r.choose(ctx, step, history)
 	if r.All && errors.Is(err, rollback.ErrNotInstalled) {
 		return rollback.Target{Reason: "not installed"}, nil
 	}
 	return target, err
 }
 
-func (r *rollbackRun) choose(history rollback.History) (rollback.Target, error) {
+func (r *rollbackRun) choose(ctx context.Context, step plan.Step, history rollback.History) (rollback.Target, error) {
 	switch {
 	case r.Revision > 0:
 		return history.To(r.Revision)
 	case r.Before != "":
 		return history.Before(r.Before)
 	}
-	return history.Previous()
+	return history.Previous(func(one, other int) (bool, error) { return r.sameContent(ctx, step, one, other) })
 }
 
 // hold suspends the releases that go back, and those that are back already.
 func (r *rollbackRun) hold(ctx context.Context, planned *plan.Plan) error {
 	steps := slices.DeleteFunc(slices.Clone(planned.Steps), func(step plan.Step) bool {
-		target, err := r.choose(r.histories[step.ID])
+		target, err := r.choose(ctx, step, r.histories[step.ID])
 		back := step.Writes() || err == nil && !target.Warning
 		// Somebody else's suspension keeps its reason, unless it would run out.
 		suspension := step.Found.Suspension
@@ -175,7 +181,8 @@ func (r *rollbackRun) hold(ctx context.Context, planned *plan.Plan) error {
 		return err
 	}
 	runner := r.runner(r.planner(r.Settings, r.Limits), r.Limits)
-	wish := spec.Suspension{By: runner.Holder.String(), Since: time.Now().UTC(), Reason: "held by the rollback of run " + runner.Holder.ID}
+	reason := cmp.Or(r.Reason, "held by the rollback of run "+runner.Holder.ID)
+	wish := spec.Suspension{By: runner.Holder.String(), Since: time.Now().UTC(), Reason: reason}
 	var errs []error
 	for _, outcome := range runner.Suspend(ctx, planned.With(steps), wish) {
 		r.held[outcome.Step.ID] = true

@@ -50,7 +50,7 @@ func (p *pipeline) show(steps []plan.Step) error {
 	var rows []report.Release
 	for _, step := range steps {
 		// An error may quote a former secret, even if no diff is printed.
-		diff.LearnFormerSecrets(p.Masker, printable(step, slices.Concat(step.Changes, step.Drift)))
+		diff.LearnFormerSecrets(p.Masker, printable(step, slices.Concat(step.Changes, step.ShownDrift())))
 		rows = append(rows, step.Row())
 	}
 	err := p.showDiffs(steps)
@@ -69,7 +69,7 @@ func (p *pipeline) showDiffs(steps []plan.Step) error {
 		printing.Go(func() (err error) {
 			printer, hidden := p.Printer.For(step.Name), step.Options.SuppressLines
 			if texts[i].changes, err = printer.Text(printable(step, step.AllChanges()), hidden); err == nil {
-				texts[i].drift, err = printer.Text(printable(step, step.Drift), hidden)
+				texts[i].drift, err = printer.Text(printable(step, step.ShownDrift()), hidden)
 			}
 			if err != nil {
 				return fmt.Errorf("print the diff of %s: %w", step.Name, err)

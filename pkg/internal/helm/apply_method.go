@@ -18,3 +18,8 @@ func AppliesServerSide(options spec.Options, found storage.Summary) (bool, error
 	}
 	return found.ServerSide || found.Status.Gone() && options.Helm4, nil
 }
+
+// RefusesConflicts reports whether a server-side apply fails where another field manager has set another value.
+func RefusesConflicts(options spec.Options) bool {
+	return !options.ForceConflicts && (options.Helm4 || options.ServerSide == spec.ServerSideOn)
+}

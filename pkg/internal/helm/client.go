@@ -24,6 +24,7 @@ type Client struct {
 	kube.Reader
 	Cluster *kube.Cluster
 
+	masker       *redact.Masker
 	gate         *gate.Gate
 	autoscalers  once.Map[string, []spec.DriftRule]
 	managedNames once.Map[Collection, map[string]bool]
@@ -36,7 +37,7 @@ func NewClient(cluster *kube.Cluster, masker *redact.Masker, log *slog.Logger) (
 		return nil, err
 	}
 	return &Client{Store: records, Reader: cluster.Reader(masker.AddObjects), Cluster: cluster,
-		gate: &gate.Gate{Cluster: cluster, Log: log}}, nil
+		masker: masker, gate: &gate.Gate{Cluster: cluster, Log: log}}, nil
 }
 
 // Resolve fills in the context and namespace that an ID leaves to the kubeconfig.

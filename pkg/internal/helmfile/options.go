@@ -149,6 +149,7 @@ func (d *declared) options(s *settings) spec.Options {
 		RollbackOnFailure:    isTrue(s.RollbackOnFailure),
 		CleanupOnFail:        isTrue(s.CleanupOnFail),
 		Force:                isTrue(s.Force),
+		RestartStalePods:     isTrue(s.RestartStalePods),
 		RecreatePods:         isTrue(s.RecreatePods),
 		ReinstallIfForbidden: s.UpdateStrategy == "reinstallIfForbidden",
 		ReplaceIfForbidden:   s.UpdateStrategy == "replaceIfForbidden",

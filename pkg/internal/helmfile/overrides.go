@@ -33,6 +33,7 @@ type Overrides struct {
 
 	// These override keys.
 	Wait, WaitForJobs, NoHooks, IgnoreHooks   bool
+	RestartStalePods                          bool
 	ForceConflicts, TakeOwnership             bool
 	SkipCRDs, SkipSchemaValidation, HideNotes bool
 	SuppressDiff, SyncReleaseLabels           bool
@@ -115,6 +116,7 @@ func (o *Overrides) applyWithRawFlags(release *spec.Release, raw rawFlags) {
 func (o *Overrides) overrideKeys(options *spec.Options) {
 	options.Wait = options.Wait || o.Wait
 	options.WaitForJobs = options.WaitForJobs || o.WaitForJobs
+	options.RestartStalePods = options.RestartStalePods || o.RestartStalePods
 	options.NoHooks = options.NoHooks || o.NoHooks
 	options.IgnoreHooks = options.IgnoreHooks || o.IgnoreHooks
 	options.ForceConflicts = options.ForceConflicts || o.ForceConflicts

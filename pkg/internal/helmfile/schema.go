@@ -124,6 +124,7 @@ type settings struct {
 	CleanupOnFail        *bool  `yaml:"cleanupOnFail,omitempty"`
 	Force                *bool  `yaml:"force,omitempty"`
 	RecreatePods         *bool  `yaml:"recreatePods,omitempty"`
+	RestartStalePods     *bool  `yaml:"restartStalePods,omitempty" leak:"no"`
 	UpdateStrategy       string `yaml:"updateStrategy,omitempty" enum:"reinstallIfForbidden,replaceIfForbidden"`
 	CreateNamespace      *bool  `yaml:"createNamespace,omitempty"`
 	CleanupNamespace     *bool  `yaml:"cleanupNamespace,omitempty"`

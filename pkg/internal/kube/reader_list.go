@@ -17,6 +17,12 @@ type collection struct {
 // Where a collection has more of them than can be read at once, it is listed. What a list lacks is read singly,
 // so the selector decides only how many requests it takes.
 func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector string) ([]*unstructured.Unstructured, error) {
+	found := r.listCollections(ctx, objects, selector, maxInFlight)
+	return found, r.getMissing(ctx, objects, found)
+}
+
+// listCollections lists each collection that has more than few of the objects. An object that no list has is nil.
+func (r Reader) listCollections(ctx context.Context, objects []Object, selector string, few int) []*unstructured.Unstructured {
 	collections := map[collection][]int{}
 	for i, object := range objects {
 		if object.Addressable() && object.Resource.Listable {
@@ -26,7 +32,7 @@ func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector stri
 	}
 	var large [][]int
 	for _, places := range collections {
-		if len(places) > maxInFlight {
+		if len(places) > few {
 			large = append(large, places)
 		}
 	}
@@ -41,7 +47,7 @@ func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector stri
 			}
 		}
 	})
-	return found, r.getMissing(ctx, objects, found)
+	return found
 }
 
 // listByName gives nothing if the list fails: a user may have the permission to get the objects, and not to list them.

@@ -54,6 +54,7 @@ type Options struct {
 	RollbackOnFailure    bool
 	CleanupOnFail        bool
 	Force                bool
+	RestartStalePods     bool
 	RecreatePods         bool
 	ReinstallIfForbidden bool
 	ReplaceIfForbidden   bool

@@ -16,9 +16,9 @@ const (
 	refusedEffects = report.Foreign | report.Immutable
 )
 
-// consequence is one thing that a reviewer has to know: an effect of a change, or a new image.
+// consequence is one thing that a reviewer has to know: an effect of a change, a finding, or a new image.
 type consequence struct {
-	// label is the effect's name, or imageLabel.
+	// label is the name of an effect or of a rule, or imageLabel.
 	label string
 	// text is one line.
 	text  string
@@ -33,28 +33,62 @@ func (c *Console) Consequences(releases []report.Release) {
 	}
 }
 
+// labels is in the order of the block, the most serious first.
+var labels = []string{
+	"destroys-data", "foreign", "immutable", "overwrites", "goes-back", "leaves-data", "replaces", "adopts", "stale-pods", "old-crds",
+	"moves", "restarts", imageLabel,
+}
+
 func consequencesOf(r report.Report) (all []consequence) {
 	name := namer(r)
-	for effect := report.DestroysData; effect < report.LabelsOnly; effect <<= 1 {
-		for _, release := range r.Releases {
-			for _, change := range release.Changes {
-				if change.Effects.Has(effect) {
-					text := name(release) + ": " + describeEffect(effect, change, release.Namespace)
-					all = append(all, consequence{effect.String(), oneLine(text), effectStyle(effect)})
-				}
+	for _, release := range r.Releases {
+		for _, c := range slices.Concat(effectsOf(release), findingsOf(release), imagesOf(release)) {
+			c.text = oneLine(name(release) + ": " + c.text)
+			all = append(all, c)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b consequence) int { return slices.Index(labels, a.label) - slices.Index(labels, b.label) })
+	return all
+}
+
+func effectsOf(release report.Release) (all []consequence) {
+	changes := slices.Clone(release.Changes)
+	for _, drift := range release.Drift {
+		drift.Detail = "" // it says who made the edit, and explains no effect
+		changes = append(changes, drift)
+	}
+	for _, change := range changes {
+		for effect := report.DestroysData; effect < report.LabelsOnly; effect <<= 1 {
+			if change.Effects.Has(effect) {
+				all = append(all, consequence{effect.String(), describeEffect(effect, change, release.Namespace), effectStyle(effect)})
 			}
 		}
 	}
-	for _, release := range r.Releases {
-		for _, image := range release.Images {
-			place := image.Kind + " " + image.Name
-			// A custom resource has a field, such as spec.image, in place of a container. No container's name has a dot.
-			if !strings.Contains(image.Container, ".") {
-				place += ", container " + image.Container
-			}
-			text := fmt.Sprintf("%s: %s (%s)", name(release), describeImages(image.From, image.To), place)
-			all = append(all, consequence{imageLabel, oneLine(text), plain})
+	return all
+}
+
+func findingsOf(release report.Release) (all []consequence) {
+	for _, finding := range release.Findings {
+		if finding.Level != report.ConsequenceLevel {
+			continue
 		}
+		c := consequence{finding.Rule, finding.Message, yellow}
+		if c.label == report.Restarts.String() {
+			c.style = effectStyle(report.Restarts)
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+func imagesOf(release report.Release) (all []consequence) {
+	for _, image := range release.Images {
+		place := image.Kind + " " + image.Name
+		// A custom resource has a field, such as spec.image, in place of a container. No container's name has a dot.
+		if !strings.Contains(image.Container, ".") {
+			place += ", container " + image.Container
+		}
+		all = append(all, consequence{imageLabel, fmt.Sprintf("%s (%s)", describeImages(image.From, image.To), place), plain})
 	}
 	return all
 }

@@ -27,6 +27,8 @@ var rules = []Rule{
 	// The cluster as it is now.
 	otherEnvironment,
 	terminatingNamespace, notReady, rollbackSkipped, stalePlan, preflightRefusal, preflightWarning,
+	// What the write does to that cluster.
+	overwrites, unshownOverwrite, addedByHand, goesBack, leavesData, stalePods, restarts, unreadObjects,
 }
 
 // RunRule finds one kind of trouble that belongs to no single release.

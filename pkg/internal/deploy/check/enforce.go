@@ -37,7 +37,7 @@ func stops(level plan.Level, at Moment) bool {
 		return true
 	case plan.FailRelease:
 		return at >= BeforeWrite
-	case plan.Warn:
+	case plan.Warn, plan.Consequence:
 		return false
 	}
 	return at >= BeforeRun
@@ -60,7 +60,7 @@ func Warnings(findings []plan.Finding, at Moment) []string {
 	var warnings []string
 	for _, finding := range findings {
 		switch {
-		case stops(finding.Level, at):
+		case stops(finding.Level, at), finding.Level == plan.Consequence:
 		case finding.Level == plan.Warn:
 			warnings = append(warnings, finding.String())
 		case finding.Level == plan.FailRelease:

@@ -108,7 +108,7 @@ var skippedInstallHooks = Rule{"skipped-install-hooks", plan.Warn, func(_ *plan.
 		strings.Join(step.Facts.SkippedInstallHooks, ", "))
 }}
 
-var oldCRDs = Rule{"old-crds", plan.Warn, func(_ *plan.Plan, step plan.Step) []plan.Finding {
+var oldCRDs = Rule{"old-crds", plan.Consequence, func(_ *plan.Plan, step plan.Step) []plan.Finding {
 	if len(step.Facts.StaleCRDs) == 0 {
 		return nil
 	}

@@ -1,8 +1,8 @@
 package check
 
 import (
-	"strings"
 	"slices"
+	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/spec"

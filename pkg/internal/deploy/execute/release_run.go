@@ -169,6 +169,9 @@ func (r *releaseRun) do(ctx context.Context, op operation) error {
 	case review:
 		return r.review(ctx)
 	case runPreHooks:
+		if err := r.recheckEdits(ctx); err != nil {
+			return err
+		}
 		return r.runPreHooks(ctx)
 	case setOwnerLabels:
 		return r.keepWithOwnerLabels(ctx)

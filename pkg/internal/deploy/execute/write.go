@@ -101,6 +101,7 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 		Moves:       movesOf(r.step), DataLoss: r.step.DataLoss(), RepairDrift: driftOf(r.step), Recreated: r.step.Recreated(),
 		Checks:    r.step.Checks(),
 		AddedCRDs: r.step.AddedCRDs(),
+		Restarts:  restartsOf(r.step), Purpose: r.step.Purpose(),
 		Interrupt: ctx, Log: r.log, Activity: r.activity, Waiting: func() { r.idle() },
 	}
 	if newest := r.history.Newest(); newest != nil {

@@ -49,6 +49,7 @@ type Facts struct {
 	// RollbackSkipped says why a rollback leaves a release that the user would expect to go back.
 	RollbackSkipped string
 
+	Live      Live
 	Preflight Preflight
 	// Saved is set for a step of a saved plan.
 	Saved *Saved

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
+	"github.com/helmright/helmright/pkg/report"
 )
 
 // Finding is what one rule has to say about a release, or about a run.
@@ -31,6 +32,8 @@ const (
 	// FailRelease lets unrelated releases go ahead.
 	FailRelease Level = "fail-release"
 	Warn        Level = "warn"
+	// Consequence stops nothing either. It is a line of the Consequences block, and never a warning.
+	Consequence Level = report.ConsequenceLevel
 )
 
 // String gives the whole text of the finding.

@@ -17,7 +17,7 @@ func (s Step) Row() report.Release {
 		Chart: chart.Name, Version: chart.Version, VersionBefore: s.Found.ChartVersion,
 		StatusBefore: string(s.Found.Status), StatusAfter: string(s.Found.Status), Revision: s.Found.Revision,
 		Action: cmp.Or(s.Decision.Action, report.None), Reason: s.Reason,
-		Changes: s.Describe(s.AllChanges()), Drift: s.Describe(s.Drift), Findings: []report.Finding{},
+		Changes: s.Describe(s.AllChanges()), Findings: []report.Finding{},
 	}
 	for _, c := range s.Changes {
 		if c.Before != nil && c.After != nil {
@@ -27,7 +27,7 @@ func (s Step) Row() report.Release {
 	for _, finding := range s.Findings {
 		row.Findings = append(row.Findings, finding.Row())
 	}
-	return row
+	return s.withDrift(row)
 }
 
 // Describe gives changes of the step as the report lists them.

@@ -179,6 +179,7 @@ type affected struct {
 }
 
 type releaseFacts struct {
+	Live                     liveFacts    `json:"live,omitzero"`
 	ClusterServesEnvironment bool         `json:"clusterServesEnvironment,omitzero"`
 	NamespaceTerminating     bool         `json:"namespaceTerminating,omitzero"`
 	Postponed                string       `json:"postponed,omitzero"`

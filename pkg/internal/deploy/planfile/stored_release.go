@@ -53,6 +53,7 @@ type options struct {
 	RollbackOnFailure          bool              `json:"rollbackOnFailure,omitzero"`
 	CleanupOnFail              bool              `json:"cleanupOnFail,omitzero"`
 	Force                      bool              `json:"force,omitzero"`
+	RestartStalePods           bool              `json:"restartStalePods,omitzero"`
 	RecreatePods               bool              `json:"recreatePods,omitzero"`
 	ReinstallIfForbidden       bool              `json:"reinstallIfForbidden,omitzero"`
 	ReplaceIfForbidden         bool              `json:"replaceIfForbidden,omitzero"`

@@ -46,6 +46,10 @@ type Objects interface {
 	Get(ctx context.Context, object kube.Object) (*unstructured.Unstructured, error)
 	GetAll(ctx context.Context, objects []kube.Object) ([]*unstructured.Unstructured, error)
 	GetLabelled(ctx context.Context, objects []kube.Object, selector string) ([]*unstructured.Unstructured, error)
+	ReadEach(ctx context.Context, objects []kube.Object, selector string) []kube.Reading
+	ScaleTargets(ctx context.Context, namespace string, before, after []kube.Object) ([]helm.ScaleTarget, error)
+	ClaimsLeft(ctx context.Context, set manifest.Object, successor *manifest.Object) ([]string, error)
+	MaskPair(release string, before, after map[string]any) (maskedBefore, maskedAfter map[string]any)
 	CompareCRDs(ctx context.Context, objects []kube.Object) ([]kube.CRDChange, error)
 	DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error)
 	Loss(ctx context.Context, deletion gate.Deletion) (change.Loss, error)

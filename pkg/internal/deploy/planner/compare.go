@@ -68,7 +68,7 @@ func (d *drafter) compare(ctx context.Context, rendered *render.Rendered) (err e
 	old := stored + "\n" + storedHooks.Stream(filter)
 	wanted := rendered.Manifest + "\n" + rendered.Hooks.Stream(filter)
 	recovering := d.Decision.Action == report.Recover
-	if d.Changes, err = d.compareCRDDir(ctx, rendered, old == wanted && !d.chartDiffers()); err != nil {
+	if d.Changes, err = d.compareCRDDir(ctx, rendered, old == wanted && !d.chartDiffers() && !d.Options.DetectDrift); err != nil {
 		return err
 	}
 	d.noteUncompared(storedHooks.Stream(storage.EveryHook), rendered.Hooks.Stream(storage.EveryHook))
@@ -89,7 +89,7 @@ func (d *drafter) compare(ctx context.Context, rendered *render.Rendered) (err e
 			return err
 		}
 	}
-	d.Changes = append(d.Changes, d.changes(change.Chart, kube.Manifests(before), kube.Manifests(after))...)
+	d.Changes = append(d.Changes, d.changes(change.Chart, d.withoutIgnoredChanges(before, after), kube.Manifests(after))...)
 	if err := d.markRecorded(parser); err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (d *drafter) compareCRDDir(ctx context.Context, rendered *render.Rendered, 
 	toWrite := rendered.CRDsToWrite(d.Options)
 	stream := rendered.CRDs
 	if unchanged && stream != toWrite && helm.HasStoredCRDs(d.history, rendered) {
-		// CRDs can take megabytes, and the warning came with the upgrade that brought these.
+		// CRDs can take megabytes, and they were named with the upgrade that brought them.
 		stream = toWrite
 	}
 	if stream == "" || d.Options.SkipCRDs && toWrite == "" {

@@ -35,6 +35,12 @@ type draft struct {
 	// defines lists the resources whose CRDs the step writes.
 	defines  []kube.Resource
 	contents *contents
+	past     past
+	// revisions holds the objects of past's manifests, and rewrites those that the step writes again.
+	revisions []map[manifest.Key]manifest.Object
+	rewrites  []rewritten
+	// readings holds the live objects that have been read. It is replaced and never changed, since drafts are copied.
+	readings map[manifest.Key]kube.Reading
 	// keptAtRemoval names the objects that an uninstall leaves, and that no change lists.
 	keptAtRemoval []manifest.Key
 	// uncompared holds manifests that were not compared object by object, and may have Secrets.

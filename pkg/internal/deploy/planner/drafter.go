@@ -55,6 +55,7 @@ func (p *Planner) draftOne(ctx context.Context, from draft, history *storage.His
 func (d *drafter) build(ctx context.Context) draft {
 	ctx, span := tracing.Start(ctx, "plan", d.Name)
 	defer func() { span.End(d.err) }()
+	d.past = pastOf(d.history)
 	d.fail(d.run(ctx))
 	d.judge(d.planner.Settings)
 	d.fail(d.learnStoredSecrets(ctx))

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmright/helmright/pkg/internal/deploy/plan"
 	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
@@ -49,7 +50,9 @@ func (d *drafter) findDrift(ctx context.Context, rendered *render.Rendered) erro
 	definitions := map[kube.Resource]map[string]any{}
 	var found, meant []manifest.Object
 	details := map[manifest.Key]string{}
+	readings := make([]kube.Reading, len(stored))
 	for i, object := range stored {
+		readings[i].Live = live[i]
 		if live[i] == nil {
 			if !deletesItself(object) {
 				meant = append(meant, object.Object)
@@ -58,17 +61,33 @@ func (d *drafter) findDrift(ctx context.Context, rendered *render.Rendered) erro
 			continue
 		}
 		object.Body = helm.OwnedBy(d.ID, object).Object
-		if written, seen, drifted := d.compareLive(ctx, object, live[i].Object, rules, definitions); drifted {
+		written, seen, drifted := d.compareLive(ctx, object, live[i].Object, rules, definitions)
+		added := d.findAdditions(object.Object, live[i].Object, rules)
+		if drifted || len(added) > 0 {
+			seen = drift.WithEdits(seen, added)
 			found = append(found, manifest.FromBody(seen.Body))
 			meant = append(meant, manifest.FromBody(written.Body))
 			details[object.Key()] = drift.Authors(written, seen, live[i].Object)
 		}
 	}
+	d.remember(stored, readings)
 	d.Drift = d.changes(change.Drift, found, meant)
 	for i, c := range d.Drift {
 		d.Drift[i].Facts.EditedBy = details[c.Key]
 	}
 	return nil
+}
+
+// findAdditions returns what people have added where that is drift, and notes the rest.
+func (d *drafter) findAdditions(stored manifest.Object, live map[string]any, rules []spec.DriftRule) []drift.Edit {
+	additions := drift.Additions(stored, live, rules)
+	for _, added := range additions {
+		if !added.IsDrift {
+			d.Facts.Live.Additions = append(d.Facts.Live.Additions,
+				plan.Addition{Object: stored.Key(), Field: added.Field(), Author: added.Author, InList: added.Wanted != nil})
+		}
+	}
+	return drift.AddedDrift(additions)
 }
 
 // compareLive returns an object as far as the server can store it, and the same with its drift.

@@ -49,7 +49,7 @@ func (d *drafter) keepPasswords(ctx context.Context, rendered *render.Rendered) 
 		return err
 	}
 	// A reviewer need not have the permission to read them, and then sees the stored values.
-	found, err := d.cluster.Objects.GetAll(ctx, secrets)
+	found, err := d.readLive(ctx, secrets)
 	if err != nil && !apierrors.IsForbidden(err) {
 		return err
 	}

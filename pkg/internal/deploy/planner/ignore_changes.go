@@ -12,6 +12,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/drift"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // ignoreChanges rewrites the fields of a new render that the release's ignoreChanges names. A render of the present
@@ -31,6 +32,34 @@ func (d *drafter) ignoreChanges(ctx context.Context, rendered *render.Rendered) 
 		}
 	}
 	return nil
+}
+
+// withoutIgnoredChanges gives the stored objects with the ignored fields as the rendered ones have them.
+// The live value that goes into a new record is then no change.
+func (d *drafter) withoutIgnoredChanges(stored, rendered []kube.Object) []manifest.Object {
+	covered := map[manifest.Key][]manifest.Object{}
+	for _, object := range rendered {
+		if drift.Covers(object.Object, d.Options.IgnoreChanges) {
+			covered[object.Key()] = append(covered[object.Key()], object.Object)
+		}
+	}
+	objects := kube.Manifests(stored)
+	for i, object := range objects {
+		// Hooks for different events may share a key, and are paired in their order.
+		if partners := covered[object.Key()]; len(partners) > 0 {
+			objects[i] = withIgnoredAsIn(object, partners[0], d.Options)
+			covered[object.Key()] = partners[1:]
+		}
+	}
+	return objects
+}
+
+// withIgnoredAsIn returns an object with the fields that ignoreChanges names as another version of it has them.
+func withIgnoredAsIn(object, other manifest.Object, options spec.Options) manifest.Object {
+	if !drift.Covers(object, options.IgnoreChanges) {
+		return object
+	}
+	return drift.AsStored(object, other.Body, options.IgnoreChanges)
 }
 
 // bodies holds raw objects by their keys.
@@ -62,7 +91,7 @@ func (d *drafter) keepIgnored(ctx context.Context, stream string, stored bodies,
 		}
 	}
 	// A reviewer need not have the permission to read them, and then sees the stored values.
-	live, err := d.cluster.Objects.GetAll(ctx, toRead)
+	live, err := d.readLive(ctx, toRead)
 	if err != nil && !apierrors.IsForbidden(err) {
 		return "", err
 	}

@@ -37,6 +37,7 @@ type Planner struct {
 	// sources has an entry for each step. Once the plan is handed out, only a step's own goroutine touches its entry.
 	sources []source
 	table   *objects.Table
+	around  surroundings
 }
 
 // source is what one step is planned from.
@@ -60,8 +61,9 @@ func (p *Planner) Plan(ctx context.Context, stages spec.Stages) (*plan.Plan, err
 	drafts = p.withSharers(ctx, drafts, located.sharers)
 	p.table = newTable(drafts)
 	linked := linkAll(drafts, p.table)
-	probed := probeAll(ctx, linked, p.Settings)
+	probed := probeAll(ctx, readAll(ctx, linked), p.Settings)
 	p.learnUncomparedSecrets(probed...)
+	probed = p.foreseeAll(ctx, stages.States()[0], located.Order, probed)
 
 	planned := p.keep(located.Plan, probed)
 	planned.Holdings = p.table.Holdings()

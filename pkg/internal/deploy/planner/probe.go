@@ -49,7 +49,7 @@ func probeAll(ctx context.Context, drafts []draft, settings plan.Settings) []dra
 
 func (d *draft) prober(settings plan.Settings) prober {
 	return prober{
-		step: d.Step, objects: d.cluster.Objects, apis: d.served, reviewed: settings.Reviewed, contents: d.contents, attempts: d.attempts(),
+		step: d.Step, objects: d.objects(), apis: d.served, reviewed: settings.Reviewed, contents: d.contents, attempts: d.attempts(),
 	}
 }
 

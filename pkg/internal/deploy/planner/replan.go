@@ -42,9 +42,12 @@ func (p *Planner) Replan(ctx context.Context, whole *plan.Plan, approved plan.St
 	if d.Writes() && !d.failed() {
 		keys, _ := mayMove(d)
 		d.Step = d.WithMoves(p.table.Of(d.holding(keys)))
+		d = readAll(ctx, []draft{d})[0]
 		d.Step = d.prober(p.Settings).probe(ctx, everyChange)
 	}
 	p.learnUncomparedSecrets(d)
+	p.foresee(ctx, &d)
+	p.findStaleReaders(&d)
 	p.sources[d.Number] = d.source
 	return checked(whole, d.Step), true, d.err
 }

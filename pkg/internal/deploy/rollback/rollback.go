@@ -28,8 +28,8 @@ type Target struct {
 var ErrNotInstalled = errors.New("it is not installed, so there is nothing to roll back")
 
 // Previous chooses the last good revision before the present one. Repeating a rollback changes nothing more,
-// and one that was cut short is finished.
-func (h History) Previous() (Target, error) {
+// and one that was cut short is finished. same reports whether two revisions have the same objects and hooks.
+func (h History) Previous(same func(one, other int) (bool, error)) (Target, error) {
 	if len(h) == 0 || h[0].Status.Gone() {
 		return Target{}, ErrNotInstalled
 	}
@@ -37,11 +37,21 @@ func (h History) Previous() (Target, error) {
 	if present.Status == spec.Deployed && present.RollbackTo > 0 {
 		return Target{Reason: fmt.Sprintf("already rolled back to revision %d; --to-revision goes further", present.RollbackTo)}, nil
 	}
-	target, err := h.lastGood(below(present))
-	if target == 0 && err == nil {
-		err = fmt.Errorf("there is no good revision before revision %d to go back to%s", present.Number, h.choices())
+	wanted := "good revision"
+	for passed := present; ; wanted = "good revision with other objects or hooks" {
+		target, err := h.lastGood(below(passed))
+		if target == 0 && err == nil {
+			err = fmt.Errorf("there is no %s before revision %d to go back to%s", wanted, present.Number, h.choices())
+		}
+		if err != nil || present.Status != spec.Deployed {
+			return Target{Revision: target}, err
+		}
+		// A sync or a repair leaves a revision to which going back would change nothing.
+		if equal, err := same(present.Number, target); err != nil || !equal {
+			return Target{Revision: target}, err
+		}
+		passed, _ = h.find(target)
 	}
-	return Target{Revision: target}, err
 }
 
 // To chooses a revision by its number, whether or not it succeeded.

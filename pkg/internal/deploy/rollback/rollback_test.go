@@ -51,6 +51,23 @@ func check(t *testing.T, history, want string, target Target, err error) {
 	}
 }
 
+func allDiffer(int, int) (bool, error) { return false, nil }
+
+func TestPreviousPassesOverRevisionsWithTheSameContent(t *testing.T) {
+	for _, c := range []struct{ history, contents, want string }{
+		{"1:superseded 2:superseded 3:deployed", "abb", "to 1."},
+		{"1:superseded 2:superseded 3:failed 4:superseded 5:deployed", "abcbb", "to 1."},
+		{"1:superseded 2:superseded 3:deployed", "aba", "to 2."},
+		{"1:superseded 2:deployed", "aa", "error: no good revision with other objects or hooks before revision 2"},
+		{"1:superseded 2:superseded 3:superseded>1 4:deployed", "abaa", "error: no good revision with other"},
+		{"1:superseded 2:deployed 3:failed", "abb", "to 2."},
+		{"1:superseded 2:superseded 3:deployed>1", "aba", "stays: already rolled back"},
+	} {
+		target, err := parse(c.history).Previous(func(one, other int) (bool, error) { return c.contents[one-1] == c.contents[other-1], nil })
+		check(t, c.history, c.want, target, err)
+	}
+}
+
 func TestPrevious(t *testing.T) {
 	for history, want := range map[string]string{
 		"1:superseded 2:superseded 3:deployed":                     "to 2.",
@@ -72,7 +89,7 @@ func TestPrevious(t *testing.T) {
 		"1:superseded 2:uninstalled":                               "error: not installed",
 		"":                                                         "error: not installed",
 	} {
-		target, err := parse(history).Previous()
+		target, err := parse(history).Previous(allDiffer)
 		check(t, history, want, target, err)
 	}
 }
@@ -139,13 +156,13 @@ func TestARollbackThatIsCutShortOrRepeatedKeepsItsTarget(t *testing.T) {
 			}
 			history = slices.Insert(history, 0, revision)
 		}
-		first, err := history.Previous()
+		first, err := history.Previous(allDiffer)
 		if err != nil {
 			continue
 		}
 		for status, want := range map[spec.Status]int{spec.PendingRollback: first.Revision, spec.Failed: first.Revision, spec.Deployed: 0} {
 			after := slices.Concat(History{{Number: len(history) + 1, Status: status, RollbackTo: first.Revision}}, history)
-			if again, err := after.Previous(); err != nil || again.Revision != want {
+			if again, err := after.Previous(allDiffer); err != nil || again.Revision != want {
 				t.Fatalf("got %d and %v, want %d, for %+v", again.Revision, err, want, after)
 			}
 		}

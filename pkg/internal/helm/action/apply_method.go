@@ -32,7 +32,7 @@ func onConflict(options spec.Options) apply.OnConflict {
 	switch {
 	case options.ForceConflicts:
 		return apply.Force
-	case options.Helm4 || options.ServerSide == spec.ServerSideOn:
+	case helm.RefusesConflicts(options):
 		return apply.Refuse
 	}
 	// Nobody has asked for server-side apply, and a client-side upgrade would overwrite the field too.

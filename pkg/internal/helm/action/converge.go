@@ -238,7 +238,7 @@ func (c *convergence) update(ctx context.Context, i int) error {
 	if c.keepsCRD(ctx, object, live) {
 		return nil
 	}
-	return c.Objects.Update(ctx, object, c.mergeOf(object, live))
+	return c.updateRemovingAdditions(ctx, object, c.mergeOf(object, live))
 }
 
 // present lists the wanted objects but those that driftIgnore has let stay missing.

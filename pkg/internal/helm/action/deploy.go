@@ -55,7 +55,7 @@ func (w *Writer) Deploy(
 	if err := w.Records.Begin(ctx, history, a.record); err != nil {
 		return err
 	}
-	err = a.run(ctx, cmp.Or(w.Options.Description, a.name+" complete"))
+	err = a.run(ctx, cmp.Or(w.Options.Description, strings.TrimSuffix(a.name+" complete: "+w.Purpose, ": ")))
 	err = a.checkReinstall(ctx, err)
 	if w.reinstallResolves(err) && w.interrupted() == nil {
 		err = w.reinstall(ctx, history, rendered, renderInstall, err)
@@ -186,7 +186,7 @@ func (a *attempt) steps(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := a.awaitRollout(ctx); err != nil {
+	if err := a.restartAndAwaitRollout(ctx); err != nil {
 		return err
 	}
 	return a.hooks.run(ctx, a.record, a.post)

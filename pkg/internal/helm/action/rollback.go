@@ -26,5 +26,8 @@ func (w *Writer) Rollback(ctx context.Context, history *storage.History, revisio
 }
 
 func (w *Writer) prepareRollback(ctx context.Context, history *storage.History, revision int, content storage.Content) (*attempt, error) {
+	// The checkout has no part in what a rollback deploys.
+	restored := history.ProvenanceOf(revision)
+	w.Records.Provenance.Commit, w.Records.Provenance.Dirty = restored.Commit, restored.Dirty
 	return w.newAttempt(ctx, history, rollingBack, content, fmt.Sprintf("Rollback to %d", revision))
 }

@@ -79,6 +79,9 @@ func (w *Writer) restore(ctx context.Context, history *storage.History) error {
 	if err != nil {
 		return err
 	}
+	if !w.hasRestarted {
+		w.Restarts = nil // their pods never got the values that are taken back
+	}
 	// An object that has moved to another release is not restored. That release may have written it by now,
 	// and would not notice that its content was overwritten.
 	a.wanted = slices.DeleteFunc(a.wanted, func(object kube.Object) bool { return w.Moves.Out[object.Key()].Name != "" })

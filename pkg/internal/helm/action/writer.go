@@ -59,6 +59,10 @@ type Config struct {
 	Recreated map[manifest.Key]bool
 	// AddedCRDs names the objects of crds/ that the plan has found missing. An upgrade creates them even without upgradeCRDs.
 	AddedCRDs map[manifest.Key]bool
+	// Restarts get a rolling restart once the objects are written.
+	Restarts []Restart
+	// Purpose says why the revision is written, unless it is a plain install or upgrade.
+	Purpose string
 	// DryRun has the server check each write and store nothing.
 	DryRun bool
 	// Interrupt ends waits, and keeps further objects from being written.
@@ -87,6 +91,8 @@ type Writer struct {
 	// annotator names the new owner on an object that moves. It patches client-side, however the release is applied.
 	annotator *apply.Client
 	gate      *gate.Gate
+	// hasRestarted is set once the restarts have begun.
+	hasRestarted bool
 	// unchecked lists what a preflight could not check.
 	unchecked []string
 	crds      crdProgress
