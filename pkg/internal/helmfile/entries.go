@@ -145,7 +145,7 @@ type tableKey struct {
 func (f *file) layerOf(ctx context.Context, text *textfile.Text, how reading) (values.Layer, error) {
 	read := func() (values.Layer, error) {
 		layer, err := f.parseLayer(text, how)
-		if err == nil && isEncrypted(layer.Table) {
+		if err == nil && !how.secret && isEncrypted(layer.Table) {
 			err = f.refuse("%s is encrypted with sops, and its ciphertext would be deployed; list it under `secrets`", text.Name)
 		}
 		return layer, err
