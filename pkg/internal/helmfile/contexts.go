@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
+	"github.com/helmright/helmright/pkg/internal/helmfile/gotmpl"
+	"github.com/helmright/helmright/pkg/internal/helmfile/textfile"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
@@ -32,6 +35,24 @@ func (f *file) inKnownCluster(ctx context.Context, part *document) context.Conte
 		f.run.KubeContext, part.KubeContext, f.doc.KubeContext, part.HelmDefaults.KubeContext, f.doc.HelmDefaults.KubeContext, inherited,
 		part.Environments[f.run.Environment].KubeContext, f.environmentContext(),
 	))
+}
+
+var reachesOut = regexp.MustCompile(`\b(exec|envExec|fetchSecretValue|expandSecretRefs)\b`)
+
+// peekAtContext reads the keys of a part that may name a context, ahead of the templates in it that may reach a cluster.
+// It runs no program and resolves no reference. What it cannot read so is left empty.
+func (f *file) peekAtContext(ctx context.Context, part *textfile.Text) *document {
+	if f.run.KubeContext != "" || !f.isTemplate(f.place) || !reachesOut.MatchString(part.Body) {
+		return &document{}
+	}
+	// A file of its own keeps this reading's warnings out of the run.
+	scratch := &file{run: f.run, place: f.place, dir: f.dir, given: f.given}
+	keys := onlyKeys(part, "bases", "environments", "helmDefaults", "kubeContext")
+	doc, err := scratch.evaluatePart(gotmpl.WithoutReachingOut(ctx), keys, true, f.scope)
+	if err != nil {
+		return &document{}
+	}
+	return &doc
 }
 
 // inCluster points the programs and references of a template at the release's context.

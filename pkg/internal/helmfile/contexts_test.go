@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,14 +49,23 @@ func TestExecGetsTheContextOfItsFileOrRelease(t *testing.T) {
 			"releases: [{name: a, chart: ./a, kubeContext: own, values: [own.gotmpl, {part: " + chosen + ", state: {{ .Values.state }} }]}]",
 		"state.gotmpl": "state: " + chosen, "own.gotmpl": "release: " + chosen,
 	})
-	loader := p.loader()
-	loader.Environ = func(kubeContext string) ([]string, error) { return []string{"CHOSEN=" + kubeContext}, nil }
-	result, err := loader.Load(t.Context(), Request{Path: filepath.Join(p.dir, "helmfile.yaml.gotmpl")})
-	if err != nil {
-		t.Fatal(err)
-	}
+	result := p.load(t, Request{Path: "helmfile.yaml.gotmpl"})
 	want := map[string]any{"state": "live", "part": "live", "release": "own"}
 	if difference := cmp.Diff(want, inputsOf(t, result.Selected[0]).Values); difference != "" {
 		t.Error(difference)
+	}
+}
+
+func TestExecGetsAContextFromItsOwnPartAndRunsOnce(t *testing.T) {
+	const (
+		before = `{{ $seen := exec "sh" (list "-c" "echo $CHOSEN >> seen") }}` + "\n"
+		after  = "\nreleases: [{name: a, chart: ./a}]"
+	)
+	for _, keys := range []string{`helmDefaults: {kubeContext: {{ lower "LIVE" }} }`, "kubeContext: live", "bases: [base.yaml]"} {
+		p := newProject(t, files{"helmfile.yaml.gotmpl": before + keys + after, "base.yaml": "helmDefaults: {kubeContext: live}"})
+		p.load(t, Request{Path: "helmfile.yaml.gotmpl"})
+		if seen, err := os.ReadFile(filepath.Join(p.dir, "seen")); string(seen) != "live\n" {
+			t.Errorf("%s: the program saw %q (%v)", keys, seen, err)
+		}
 	}
 }

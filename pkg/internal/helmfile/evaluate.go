@@ -27,7 +27,7 @@ func (f *file) evaluate(ctx context.Context) error {
 	}
 	for _, part := range parts {
 		f.scope = f.withGiven(f.scope)
-		doc, err := f.evaluatePart(f.inKnownCluster(ctx, &document{}), part, f.isTemplate(f.place), f.scope)
+		doc, err := f.evaluatePart(f.inKnownCluster(ctx, f.peekAtContext(ctx, part)), part, f.isTemplate(f.place), f.scope)
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (f *file) lookAhead(ctx context.Context, part *textfile.Text, before scope)
 	if !strings.Contains(part.Body, "{{") || !isOldStyle(part) {
 		return before
 	}
-	doc, err := f.evaluatePart(ctx, valuesOnly(part), true, before)
+	doc, err := f.evaluatePart(ctx, onlyKeys(part, "bases", "environments", "values"), true, before)
 	ahead := before
 	if err == nil {
 		ahead, err = f.extend(f.inKnownCluster(ctx, &doc), before, &doc)

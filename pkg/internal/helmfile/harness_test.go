@@ -56,7 +56,10 @@ func (p *project) try(t testing.TB, request Request) (*Result, error) {
 }
 
 func (p *project) loader() Loader {
-	return Loader{Log: slog.New(slog.NewTextHandler(&p.log, nil)), Secrets: fakeSecrets{p}, Remote: fakeRemote{p}, Mask: func(string) {}}
+	return Loader{
+		Log: slog.New(slog.NewTextHandler(&p.log, nil)), Secrets: fakeSecrets{p}, Remote: fakeRemote{p}, Mask: func(string) {},
+		Environ: func(kubeContext string) ([]string, error) { return []string{"CHOSEN=" + kubeContext}, nil },
+	}
 }
 
 func (p *project) load(t testing.TB, request Request) *Result {

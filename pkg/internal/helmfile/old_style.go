@@ -27,14 +27,14 @@ func isOldStyle(part *textfile.Text) bool {
 	return lines["environments"] > 0 && lines["releases"] > 0
 }
 
-// valuesOnly blanks every top-level block of a part but those that declare state values.
+// onlyKeys blanks every top-level block of a part but those of some keys.
 // What comes before the first key stays, since it may set template variables.
-func valuesOnly(part *textfile.Text) *textfile.Text {
+func onlyKeys(part *textfile.Text, names ...string) *textfile.Text {
 	var body strings.Builder
 	keep := true
 	for line := range strings.Lines(part.Body) {
 		if name := keyOfLine(line); name != "" {
-			keep = slices.Contains([]string{"bases", "environments", "values"}, name)
+			keep = slices.Contains(names, name)
 		}
 		if !keep {
 			line = "\n"

@@ -23,7 +23,7 @@ func FuzzSplitParts(f *testing.F) {
 				}
 				covered[part.Offset+i] = true
 			}
-			if got := strings.Count(valuesOnly(part).Body, "\n"); got < strings.Count(part.Body, "\n") {
+			if got := strings.Count(onlyKeys(part, "bases", "environments", "values").Body, "\n"); got < strings.Count(part.Body, "\n") {
 				t.Fatalf("valuesOnly moved the lines of %q", part.Body)
 			}
 		}

@@ -151,8 +151,10 @@ func TestMistypedSelectorBesideAGoodOneIsNamed(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart(clitest.ConfigMap)
 	e.Web("")
-	e.Run(0, "apply", "-l", "name=web", "-l", "name=aip,tier!=db").Says("the selector name=aip,tier!=db matches no release").
+	e.Run(1, "apply", "-l", "name=web", "-l", "name=aip,tier!=db").Says("the selector name=aip,tier!=db matches no release").
 		NeverSays("name=web matches")
+	e.Run(0, "apply", "-l", "name=web", "-l", "name=aip", "--allow-no-matching-release")
+	e.Run(1, "rollback", "--from-cluster", "-n", e.Namespace, "-l", "name=aip", "-l", "name=web").Says("name=aip matches no release")
 	e.Run(0, "status", "--from-cluster", "-n", e.Namespace, "-l", "name=aip", "-l", "name=web").
 		Says("the selector name=aip matches no release")
 	e.Run(3, "apply", "-l", "name=aip", "-l", "name=wbe").Says("no releases found").NeverSays("Warning")

@@ -55,7 +55,7 @@ func (r *render) boundFunction(set *template.Template, name string) any {
 	case "derivePassword":
 		return r.derivePassword
 	case "fetchSecretValue":
-		return func(ref string) (string, error) { return r.engine.Secrets.Fetch(r.ctx, ref, r.dir) }
+		return r.fetchSecretValue
 	case "expandSecretRefs":
 		return r.expandSecretRefs
 	}
@@ -96,7 +96,17 @@ func (r *render) tpl(body string, data any) (string, error) {
 }
 
 func (r *render) expandSecretRefs(table map[string]any) (map[string]any, error) {
+	if !r.mayReachOut() {
+		return values.Clone(table), nil
+	}
 	return r.engine.Secrets.Expand(r.ctx, values.Clone(table), r.dir)
+}
+
+func (r *render) fetchSecretValue(ref string) (string, error) {
+	if !r.mayReachOut() {
+		return "", nil
+	}
+	return r.engine.Secrets.Fetch(r.ctx, ref, r.dir)
 }
 
 // get takes a dotted path, an optional default, and the map or struct to look in.

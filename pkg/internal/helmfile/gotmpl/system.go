@@ -2,6 +2,7 @@ package gotmpl
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,15 @@ import (
 
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
+
+type withoutReachingOutKey struct{}
+
+// WithoutReachingOut makes the functions that run programs or resolve references give nothing.
+func WithoutReachingOut(ctx context.Context) context.Context {
+	return context.WithValue(ctx, withoutReachingOutKey{}, true)
+}
+
+func (r *render) mayReachOut() bool { return r.ctx.Value(withoutReachingOutKey{}) == nil }
 
 // systemFunction returns the function of that name if it is one that reads files or runs programs.
 func (r *render) systemFunction(name string) any {
@@ -87,6 +97,9 @@ func (r *render) readDir(path string) ([]string, error) {
 }
 
 func (r *render) exec(variables map[string]any, program string, args []any, input ...string) (string, error) {
+	if !r.mayReachOut() {
+		return "", nil
+	}
 	words := make([]string, len(args))
 	for i, arg := range args {
 		words[i] = fmt.Sprint(arg)

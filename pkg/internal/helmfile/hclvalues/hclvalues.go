@@ -123,7 +123,10 @@ func (e *evaluation) evaluate(v *variable, d definition) (cty.Value, error) {
 		}
 	}
 	variables := map[string]cty.Value{valuesRoot: cty.ObjectVal(reached[valuesRoot]), localsRoot: cty.ObjectVal(reached[localsRoot])}
-	value, problems := d.Expr.Value(&hcl.EvalContext{Variables: variables, Functions: e.functions})
+	value, problems := cty.NilVal, hcl.Diagnostics(nil)
+	if !e.work.exhausted() {
+		value, problems = d.Expr.Value(&hcl.EvalContext{Variables: variables, Functions: e.functions})
+	}
 	// try and can swallow the problem.
 	if e.work.exhausted() {
 		return cty.NilVal, d.file.errorAt(d.Range, "%s: %w", v, errTooMuchWork)

@@ -81,6 +81,8 @@ func (w *work) watch(root hclsyntax.Node) {
 	// The function finds no problems.
 	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
 		switch e := node.(type) {
+		case *hclsyntax.LiteralValueExpr:
+			w.handle(e.Val) // a number such as 1e99999999 is too much by itself
 		case *hclsyntax.ForExpr:
 			count(&e.CollExpr, workPerRound)
 			count(&e.ValExpr, 0)
