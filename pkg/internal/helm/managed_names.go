@@ -19,7 +19,8 @@ type Collection struct {
 func (c *Client) ManagedNames(ctx context.Context, in Collection) (map[string]bool, error) {
 	return c.managedNames.Do(ctx, in, func() (map[string]bool, error) {
 		client := c.Cluster.Metadata.Resource(in.Resource.GroupVersionResource).Namespace(in.Namespace)
-		list, err := client.List(ctx, metav1.ListOptions{LabelSelector: ManagedByHelm})
+		// The server's cache answers at once, where a consistent list first waits for it to catch up. It may lag a moment.
+		list, err := client.List(ctx, metav1.ListOptions{LabelSelector: ManagedByHelm, ResourceVersion: "0"})
 		if err != nil {
 			return nil, fmt.Errorf("list %s: %w", in.Resource.GroupResource(), err)
 		}

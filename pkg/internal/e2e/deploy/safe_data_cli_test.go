@@ -138,6 +138,18 @@ func TestDroppedFieldFailsTheRelease(t *testing.T) {
 	}
 	deployed(e, holds("web", "disableOpenAPIValidation: true", misspelt))
 	deployed(e, holds("web", "", workload("Deployment", "a", "app:2", "replica: 4")))
+	deployed(e, holds("web", "", strings.Replace(misspelt, "name: api", "name: api-v2", 1)))
+}
+
+func TestDroppedFieldFailsAHook(t *testing.T) {
+	e := clitest.New(t)
+	e.Chart(clitest.HookJob("pre-install,pre-upgrade") + "  backofLimit: 1\n")
+	e.Web("")
+	e.Run(1, "apply").Says("does not know spec.backofLimit in Job")
+	e.Web("disableOpenAPIValidation: true")
+	e.Run(0, "apply")
+	e.Web("")
+	e.Run(0, "sync").Says("unknown field")
 }
 
 func TestUpgradeCreatesANewCRDAndNamesUpgradeCRDsForANewField(t *testing.T) {

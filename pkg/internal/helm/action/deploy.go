@@ -115,6 +115,7 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	}
 	a.hooks = hookRunner{Writer: w, history: history, firstTry: plain, deterministic: rendered.SteadyHooks}
 	a.needsEveryField = !w.Options.DisableOpenAPIValidation
+	a.hooks.needsEveryField = a.needsEveryField
 	a.twoWay = history.Status == spec.Deployed
 	a.planned = true
 	return a, a.check(ctx, a.record.Hooks, op)

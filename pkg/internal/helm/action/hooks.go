@@ -35,6 +35,8 @@ type hookRunner struct {
 	history  *storage.History
 	showLogs bool
 	skip     bool
+	// needsEveryField fails a hook from whose object the server drops a new field. It needs history.
+	needsEveryField bool
 }
 
 // run runs the chart's hooks for an event by Helm's rules, and notes each start in the record.
@@ -118,9 +120,13 @@ func isDeleteEvent(event release.HookEvent) bool {
 }
 
 func (w hookRunner) startHook(ctx context.Context, hook *startedHook, objects []kube.Object) error {
+	// These count only once the hook has ended, since a failed hook may be deleted, and it may be a migration.
+	var dropped []error
 	for _, object := range objects {
 		w.awaitSchema(ctx, object)
-		made, err := w.Objects.Create(ctx, object, w.hookBody(object))
+		creating, check := w.noteDropped(ctx, object)
+		made, err := w.Objects.Create(creating, object, w.hookBody(object))
+		dropped = append(dropped, check())
 		if err == nil {
 			object.Name = made.GetName()
 		} else if !apierrors.IsAlreadyExists(err) { // it was absent just now, so another release has the same hook
@@ -138,8 +144,8 @@ func (w hookRunner) startHook(ctx context.Context, hook *startedHook, objects []
 			})
 		}
 		if err != nil {
-			return err
+			return errors.Join(append(dropped, err)...)
 		}
 	}
-	return nil
+	return errors.Join(dropped...)
 }
