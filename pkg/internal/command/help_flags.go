@@ -22,7 +22,7 @@ var commonFlags = []flagGroup{
 
 // commonGlobalFlags are those that the help of helmright itself lists.
 var commonGlobalFlags = []flagGroup{
-	{"Flags of every command", "file environment selector namespace kube-context kubeconfig helm interactive quiet debug"},
+	{"Flags of every command", "file environment selector namespace kube-context interactive"},
 }
 
 // fewFlags is the most that a help lists without sorting them into groups.

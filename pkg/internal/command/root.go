@@ -61,9 +61,6 @@ func rootCommand(s *session) *cobra.Command {
 		Short: "Bring every Helm release to what a helmfile says, or say why not",
 		Example: `  # See what would change, then change it
   helmright diff
-  helmright apply
-
-  # One release of one environment
   helmright -e production -l name=api apply`,
 		Version:       ownVersion(),
 		SilenceErrors: true,

@@ -102,11 +102,9 @@ func (in *Inspector) checkUpgrade(ctx context.Context, release *spec.Release, pr
 
 // newlyUnused finds the values that the present chart reads and the newer one does not.
 func (in *Inspector) newlyUnused(ctx context.Context, release *spec.Release, present, newer render.Request) ([]UpgradeFinding, error) {
-	before, presentErr := unused.Find(present.Chart, present.Inputs.Values, otherReaders(present)...)
-	after, newerErr := unused.Find(newer.Chart, newer.Inputs.Values, otherReaders(newer)...)
-	after = slices.DeleteFunc(after, func(path unused.Path) bool { return !unused.ReadsAnyOf(present.Inputs.Values, path, before) })
+	dropped, err := unused.Dropped(present.Chart, newer.Chart, present.Inputs.Values, otherReaders(newer)...)
 	// A chart whose templates cannot be read does not render either, which is a finding of its own.
-	if presentErr != nil || newerErr != nil || len(after) == 0 {
+	if err != nil || len(dropped) == 0 {
 		return nil, nil
 	}
 	stack, err := in.Files.Stack(ctx, release)
@@ -115,7 +113,7 @@ func (in *Inspector) newlyUnused(ctx context.Context, release *spec.Release, pre
 	}
 	setItems, err := values.Stack{Sets: stack.Sets}.Explain()
 	var findings []UpgradeFinding
-	for _, path := range after {
+	for _, path := range dropped {
 		for _, at := range slices.Concat(placesInFiles(stack.Layers, path), placesInSetItems(setItems, path)) {
 			findings = append(findings, breaks("unused-value", "%s: it no longer reads the value %s", at, path))
 		}

@@ -26,13 +26,14 @@ func TestOutdatedCheckFindsWhatANewerChartBreaks(t *testing.T) {
 	const server = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, labels: {salt: {{ randAlpha 9 }}}}, spec: {
   selector: {matchLabels: {app: a}}, template: {spec: {containers: [{name: main, image: "app:{{ .Values.image.tag }}"}]}}}}`
 	const claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}"
-	present := testrepo.Files{"templates/server.yaml": server, "templates/claim.yaml": claim}
+	present := testrepo.Files{"templates/server.yaml": server, "templates/claim.yaml": claim, "values.yaml": "image: {tag: theirs}"}
 	edited := func(from, to string) testrepo.Files {
 		return present.With("templates/server.yaml", strings.Replace(server, from, to, 1))
 	}
 	newer := map[string]testrepo.Files{
 		"harmless":  present,
 		"renamed":   edited(".Values.image.tag", `.Values.tag | default "theirs"`),
+		"opaque":    edited(".Values.image.tag", `(deepCopy .).Values.tag`).With("values.yaml", "tag: theirs"),
 		"demanding": edited(".Values.image.tag", `print .Values.image.tag (required "say which" .Values.edition)`),
 		"selecting": edited("app: a", "app: b"),
 		"dropping":  present.With("templates/claim.yaml", ""),
@@ -64,7 +65,8 @@ func TestOutdatedCheckFindsWhatANewerChartBreaks(t *testing.T) {
 	}
 	want := map[string]string{
 		"harmless": "2.0.0", "defining": "2.0.0 crds",
-		"renamed": " unused-value image", "demanding": " does-not-render", "selecting": " immutable", "dropping": " destroys-data",
+		"renamed": " unused-value image", "opaque": " unused-value image",
+		"demanding": " does-not-render", "selecting": " immutable", "dropping": " destroys-data",
 	}
 	if difference := cmp.Diff(want, got); difference != "" {
 		t.Error(difference)
