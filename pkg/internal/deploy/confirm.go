@@ -39,10 +39,13 @@ func (p *pipeline) confirmLoss(ctx context.Context, steps []plan.Step) error {
 }
 
 func verbOf(step plan.Step) string {
-	if !step.HasAction() {
-		return "label the namespace of"
+	switch {
+	case step.HasAction():
+		return string(step.Decision.Action)
+	case len(step.Leftovers) > 0:
+		return "remove the leftovers of"
 	}
-	return string(step.Decision.Action)
+	return "label the namespace of"
 }
 
 // ask has the user confirm, if d.Confirm is set, what is to be done to the steps and where.

@@ -113,6 +113,9 @@ func printable(step plan.Step, changes []change.Change) []diff.Change {
 }
 
 func heading(step plan.Step) string {
+	if !step.Writes() && len(step.Leftovers) > 0 {
+		return step.Name + ": left over from an unfinished move"
+	}
 	if !step.Writes() {
 		return step.Name + ": namespace metadata"
 	}

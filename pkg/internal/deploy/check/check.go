@@ -24,6 +24,7 @@ var rules = []Rule{
 	// Its objects.
 	dataLoss, keptCRD, keptSecret,
 	keptObject, contestedObject, foreignObject, immutableField, blockedMove,
+	blockedRename, sparedObject, overtaken,
 	// The cluster as it is now.
 	otherEnvironment,
 	terminatingNamespace, notReady, rollbackSkipped, stalePlan, preflightRefusal, preflightWarning,

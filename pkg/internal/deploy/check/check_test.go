@@ -59,7 +59,7 @@ type ruleCase struct {
 }
 
 func ruleCases() []ruleCase {
-	return slices.Concat(dataCases, stageCases, environmentCases, renderCases, objectCases, clusterCases, liveCases)
+	return slices.Concat(dataCases, stageCases, environmentCases, renderCases, objectCases, moveCases, clusterCases, liveCases)
 }
 
 var renderCases = []ruleCase{

@@ -36,6 +36,8 @@ func unwritten(step plan.Step, ifItWouldWrite report.Result, reason string) Outc
 	switch {
 	case step.Decision.Suspended:
 		outcome.Result = report.Suspended
+	case !step.HasAction() && len(step.Leftovers) > 0:
+		outcome.Result, outcome.Reason = ifItWouldWrite, cmp.Or(reason, leftoverReason)
 	case !step.HasAction() && step.UpdatesNamespace():
 		outcome.Result, outcome.Reason = ifItWouldWrite, cmp.Or(reason, namespaceReason)
 	case !step.HasAction():

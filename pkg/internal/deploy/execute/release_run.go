@@ -187,7 +187,7 @@ func (r *releaseRun) settle(ctx context.Context) error {
 	settled := unwritten(r.step, report.Succeeded, "")
 	r.outcome.Result, r.outcome.Reason = settled.Result, settled.Reason
 	r.state.ended = true
-	if err := r.updateNamespace(); err != nil {
+	if err := errors.Join(r.updateNamespace(), r.removeLeftovers()); err != nil {
 		return err
 	}
 	return r.awaitUnchanged(ctx)

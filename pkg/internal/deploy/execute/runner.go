@@ -73,6 +73,7 @@ type run struct {
 	namespaces once.Map[plan.Ref, struct{}]
 	holders    atomic.Int64
 	reviewing  sync.Mutex
+	journals   journalSet
 }
 
 // start returns a run that ctx stops, and a function that must be called when its work has ended.

@@ -23,6 +23,7 @@ func (r *Runner) Run(ctx context.Context, p *plan.Plan) ([]Outcome, error) {
 		outcomes: make([]Outcome, len(p.Steps)), hookedAt: make([]time.Time, len(p.Steps)), unproven: map[string]string{},
 	}
 	begun, err := s.runStages(ctx)
+	s.closeJournals()
 	s.cleanNamespaces(ctx, begun)
 	return s.outcomes, err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
-	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -36,7 +35,10 @@ func (r *releaseRun) write(ctx context.Context) (err error) {
 	if err := check.Enforce(r.step.Findings, check.BeforeWrite); err != nil {
 		return err
 	}
-	if err := r.updateNamespace(); err != nil {
+	if err := errors.Join(r.updateNamespace(), r.removeLeftovers()); err != nil {
+		return err
+	}
+	if err := r.openJournals(); err != nil {
 		return err
 	}
 	step, writer := r.step, r.writer(ctx)
@@ -121,19 +123,6 @@ func (r *releaseRun) writerConfig(ctx context.Context) action.Config {
 		config.OwnerLabels = found
 	}
 	return config
-}
-
-func movesOf(step plan.Step) action.Moves {
-	moves := action.Moves{In: map[manifest.Key]action.Arrival{}, Out: map[manifest.Key]spec.ID{}}
-	for _, c := range step.Changes {
-		if c.Arrives() {
-			moves.In[c.Key] = action.Arrival{From: c.Givers, Before: *c.Before}
-		}
-	}
-	for _, c := range step.Departures {
-		moves.Out[c.Key] = c.Taker
-	}
-	return moves
 }
 
 func driftOf(step plan.Step) map[manifest.Key]change.Change {

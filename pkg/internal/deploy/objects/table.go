@@ -19,6 +19,14 @@ const (
 	CRDs     Place = "crds"
 )
 
+// These places are in no release. An object that leaves a manifest for one of them is not deleted.
+const (
+	// InUse is a Namespace or a CRD in which, or of which, the release wants something.
+	InUse Place = "in-use"
+	// Back is an object whose unfinished move from the release is undone.
+	Back Place = "back"
+)
+
 // Entry is an object in one place.
 type Entry struct {
 	Key   manifest.Key
@@ -28,6 +36,16 @@ type Entry struct {
 	Attempted bool
 }
 
+// Object reads the entry back.
+func (e Entry) Object() *manifest.Object {
+	parsed, _ := manifest.Parse(e.Text) // it was parsed before
+	if len(parsed) == 0 {
+		return &manifest.Object{Kind: e.Key.Kind, Namespace: e.Key.Namespace, Name: e.Key.Name}
+	}
+	parsed[0].Namespace = e.Key.Namespace
+	return &parsed[0]
+}
+
 // Holding is what one release has before the run, and is to have after it.
 type Holding struct {
 	Cluster spec.ClusterID
@@ -35,6 +53,8 @@ type Holding struct {
 	Release spec.ID
 	Before  []Entry
 	After   []Entry
+	// Implied is set if the entries come from no record or render. Before then holds live objects that are on their way from the release.
+	Implied bool
 }
 
 // Move is an object's way from one place of the run to another.
@@ -61,6 +81,7 @@ type rowKey struct {
 type cell struct {
 	release       spec.ID
 	before, after Entry
+	implied       bool
 }
 
 // New builds the table. Where several releases could take an object, the first does.
@@ -88,6 +109,7 @@ func cellsOf(h Holding) map[manifest.Key]cell {
 		for _, entry := range entries {
 			c := cells[entry.Key]
 			c.release = h.Release
+			c.implied = h.Implied
 			if side(&c).Place != Manifest && entry.Key.Name != "" {
 				*side(&c) = entry
 				cells[entry.Key] = c
@@ -105,7 +127,7 @@ func (t *Table) row(cluster spec.ClusterID, key manifest.Key, own cell) []cell {
 	if t != nil {
 		cells = slices.Clone(t.rows[rowKey{cluster, key}])
 	}
-	if at := slices.IndexFunc(cells, func(c cell) bool { return c.release == own.release }); at >= 0 {
+	if at := slices.IndexFunc(cells, func(c cell) bool { return c.release == own.release && !c.implied }); at >= 0 {
 		cells[at] = own
 		return cells
 	}
@@ -124,13 +146,13 @@ type Verdict struct {
 func (t *Table) Of(h Holding) Verdict {
 	v := Verdict{In: map[manifest.Key]Move{}, Out: map[manifest.Key]Move{}, Contested: map[manifest.Key]spec.ID{}}
 	for key, own := range cellsOf(h) {
-		if own.before.Place == own.after.Place && !own.before.Attempted {
-			continue
-		}
 		row := t.row(h.Cluster, key, own)
 		taker, wanted := takerOf(row)
+		// A release that lists the object already may yet have to take it.
+		unsettled := taker.before.Attempted || slices.ContainsFunc(row, cell.isLive)
 		if own.before.Place == own.after.Place {
-			if giver, given := first(row, cell.givesUp); given && taker.release == own.release {
+			giver, given := first(row, cell.isLive, cell.givesUp)
+			if given && unsettled && taker.release == own.release {
 				v.In[key] = arrival(row, giver, own)
 			}
 			continue
@@ -143,7 +165,7 @@ func (t *Table) Of(h Holding) Verdict {
 		case own.after.Place == "":
 		case given && (taker.release == own.release || own.after.Place != Manifest && taker.after.Place != Manifest):
 			v.In[key] = arrival(row, giver, own)
-		case own.after.Place == Manifest && taker.release != own.release && taker.before.Place != Manifest:
+		case own.after.Place == Manifest && taker.release != own.release && (taker.before.Place != Manifest || unsettled):
 			v.Contested[key] = taker.release
 		}
 	}
@@ -152,10 +174,14 @@ func (t *Table) Of(h Holding) Verdict {
 
 func (c cell) givesUp() bool { return c.before.Place == Manifest && c.after.Place != Manifest }
 
+func (c cell) keeps() bool { return c.before.Place == Manifest && c.after.Place == Manifest }
+
+func (c cell) isLive() bool { return c.implied && c.givesUp() }
+
 func arrival(row []cell, giver, taker cell) Move {
 	move := Move{Giver: giver.release, Taker: taker.release, From: giver.before, To: taker.after, Givers: []spec.ID{giver.release}}
 	for _, c := range row {
-		if c.givesUp() && c.release != giver.release {
+		if c.givesUp() && !slices.Contains(move.Givers, c.release) {
 			move.Givers = append(move.Givers, c.release)
 		}
 	}
@@ -165,7 +191,7 @@ func arrival(row []cell, giver, taker cell) Move {
 // takerOf prefers a release that goes on having the object in its manifest, then any manifest, and then any other place.
 func takerOf(row []cell) (cell, bool) {
 	return first(row,
-		func(c cell) bool { return c.before.Place == Manifest && c.after.Place == Manifest },
+		cell.keeps,
 		func(c cell) bool { return c.after.Place == Manifest },
 		func(c cell) bool { return c.after.Place != "" })
 }
@@ -173,6 +199,7 @@ func takerOf(row []cell) (cell, bool) {
 // giverOf finds where the taker's object comes from. Hooks and crds/ pass between releases without anybody's leave.
 func giverOf(row []cell, taker cell) (cell, bool) {
 	return first(row,
+		cell.isLive,
 		cell.givesUp,
 		func(c cell) bool {
 			return taker.after.Place == Manifest && c.release == taker.release && c.before.Place != ""
@@ -193,7 +220,7 @@ func first(row []cell, preferences ...func(cell) bool) (cell, bool) {
 func (t *Table) HoldingOf(cluster spec.ClusterID, release spec.ID) Holding {
 	release.Context = ""
 	for _, h := range t.Holdings() {
-		if h.Cluster == cluster && h.Release == release {
+		if h.Cluster == cluster && h.Release == release && !h.Implied {
 			return h
 		}
 	}

@@ -9,9 +9,10 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// judged reads the way of one object through releases, such as "a:manifest> b:>hook", and gives each release's verdict.
-func judged(text string) string {
-	key := manifest.Key{Kind: "ConfigMap", Name: "x"}
+var key = manifest.Key{Kind: "ConfigMap", Name: "x"}
+
+// holdingsOf reads the way of one object through releases, such as "a:manifest>" and "b:>hook".
+func holdingsOf(words []string) []Holding {
 	entries := func(places string) (entries []Entry) {
 		for _, place := range strings.FieldsFunc(places, func(r rune) bool { return r == '+' }) {
 			entries = append(entries, Entry{Key: key, Place: Place(place)})
@@ -19,7 +20,7 @@ func judged(text string) string {
 		return entries
 	}
 	var holdings []Holding
-	for _, word := range strings.Fields(text) {
+	for _, word := range words {
 		name, way, _ := strings.Cut(word, ":")
 		name, cluster, _ := strings.Cut(name, "@")
 		before, after, _ := strings.Cut(way, ">")
@@ -27,6 +28,12 @@ func judged(text string) string {
 			Cluster: spec.ClusterID(cluster), Release: spec.ID{Name: name}, Before: entries(before), After: entries(after),
 		})
 	}
+	return holdings
+}
+
+// judged gives each release's verdict.
+func judged(text string) string {
+	holdings := holdingsOf(strings.Fields(text))
 	var verdicts []string
 	for _, h := range holdings {
 		v := New(holdings).Of(h)

@@ -16,6 +16,12 @@ type Facts struct {
 	Postponed string
 	// Unrendered names a postponed or failed release of the same cluster, which may want what this one drops.
 	Unrendered string
+	// Reclaims is set if the release is written although its manifest is unchanged, because it gets an object back.
+	Reclaims bool
+	// Spared lists the objects that are not deleted although no release is going to have them, and says why.
+	Spared []Problem
+	// UnplannedLoss names the data that would be destroyed only because another run has written the release meanwhile.
+	UnplannedLoss []manifest.Key
 
 	// Disputes lists the other environments of the run that reach the release, and want it otherwise.
 	Disputes []Dispute

@@ -1,13 +1,23 @@
 package plan
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/helmright/helmright/pkg/internal/deploy/objects"
 	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
+
+// Journal names the stored journal of a move.
+type Journal struct {
+	Namespace, Name string
+	// Steps lists those that have to succeed for the move to end. The first leads to its cluster.
+	Steps []int
+}
 
 var origins = map[objects.Place]change.Origin{objects.Manifest: change.Chart, objects.Hook: change.Hook, objects.CRDs: change.CRDs}
 
@@ -24,7 +34,7 @@ func (s Step) WithMoves(verdict objects.Verdict) Step {
 		}
 	}
 	for _, move := range verdict.In {
-		arrival := s.NewChange(origins[move.To.Place], objectOf(move.From), objectOf(move.To))
+		arrival := s.NewChange(origins[move.To.Place], move.From.Object(), move.To.Object())
 		arrival.Givers = move.Givers
 		arrival.Recorded = false
 		s.Changes = append(s.Changes, arrival)
@@ -33,27 +43,38 @@ func (s Step) WithMoves(verdict objects.Verdict) Step {
 		slices.SortStableFunc(s.Changes, change.ByObject)
 	}
 	s.Departures = nil
-	for _, move := range verdict.Out {
-		departure := s.NewChange(change.Chart, objectOf(move.From), nil)
-		departure.Leaves = true
-		if move.To.Place == objects.Manifest {
-			departure.Taker = move.Taker
-		}
-		departure.Op, _ = change.Classify(departure, s.Options)
-		s.Departures = append(s.Departures, departure)
+	byObject := func(a, b objects.Move) int { return strings.Compare(a.From.Key.String(), b.From.Key.String()) }
+	for _, move := range slices.SortedFunc(maps.Values(verdict.Out), byObject) {
+		s = s.withDeparture(move)
 	}
 	slices.SortFunc(s.Departures, change.ByObject)
 	return s
 }
 
-// objectOf reads an entry of the table back.
-func objectOf(entry objects.Entry) *manifest.Object {
-	parsed, _ := manifest.Parse(entry.Text) // it was parsed before
-	if len(parsed) == 0 {
-		return &manifest.Object{Kind: entry.Key.Kind, Namespace: entry.Key.Namespace, Name: entry.Key.Name}
+// withDeparture returns the step with an object that leaves its manifest and is not deleted.
+func (s Step) withDeparture(move objects.Move) Step {
+	departure := s.NewChange(change.Chart, move.From.Object(), nil)
+	departure.Leaves = true
+	spare := func(format string) {
+		s.Facts.Spared = append(slices.Clip(s.Facts.Spared), Problem{departure.Key, fmt.Sprintf(format, departure.Key, move.Taker)})
 	}
-	parsed[0].Namespace = entry.Key.Namespace
-	return &parsed[0]
+	switch move.To.Place {
+	case objects.Manifest:
+		departure.Taker = move.Taker
+	case objects.InUse:
+		spare("%s leaves the release and stays in the cluster, as release %s still needs it")
+	case objects.Back:
+		departure.Givers = []spec.ID{move.Taker}
+		spare("%s stays in the cluster, and goes back to release %s if that still has it")
+	}
+	departure.Op, _ = change.Classify(departure, s.Options)
+	s.Departures = append(s.Departures, departure)
+	return s
+}
+
+// TakesFromOthers reports whether an object comes to the step from another release.
+func (s Step) TakesFromOthers() bool {
+	return slices.ContainsFunc(s.Changes, func(c change.Change) bool { return c.Arrives() && !objects.IsRelease(c.Givers[0], s.ID) })
 }
 
 // ChangedHolding gives the release's holding as far as the changes to its manifest tell it.

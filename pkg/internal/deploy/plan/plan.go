@@ -22,6 +22,8 @@ type Plan struct {
 	Order Order
 	// Holdings is the run's table of the objects that come, go or move.
 	Holdings []objects.Holding
+	// Journals lists the moves of earlier runs that this one can end.
+	Journals []Journal
 	// Wanted lists the releases, selected or not, that the files want in a namespace which the run labels or may delete.
 	Wanted []Wanted
 	// PrunedOnlyIn lists the namespaces that were searched for releases to prune, if the user may not search them all.

@@ -33,6 +33,8 @@ type Step struct {
 	Departures []change.Change
 	// Kept holds the objects that leave the release and stay in the cluster, as they may hold data.
 	Kept []change.Change
+	// Leftovers removes what an unfinished move has left in no release. By itself that makes no revision.
+	Leftovers []change.Change
 	// Drift leads from the live objects to the release as it is stored.
 	Drift []change.Change
 	// NamespaceChanges leads from the live namespace to namespaceMetadata.
@@ -103,14 +105,16 @@ func (s Step) Outlived() bool {
 func (s Step) UpdatesNamespace() bool { return len(s.NamespaceChanges) > 0 && !s.Decision.Suspended }
 
 // ChangesCluster reports whether there is anything to show and to confirm.
-func (s Step) ChangesCluster() bool { return s.HasAction() || s.UpdatesNamespace() }
+func (s Step) ChangesCluster() bool {
+	return s.HasAction() || s.UpdatesNamespace() || len(s.Leftovers) > 0
+}
 
 // AllChanges is the changes to the release's namespace, and then those to its objects.
 func (s Step) AllChanges() []change.Change {
 	if !s.UpdatesNamespace() {
-		return s.Changes
+		return slices.Concat(s.Leftovers, s.Changes)
 	}
-	return slices.Concat(s.NamespaceChanges, s.Changes)
+	return slices.Concat(s.NamespaceChanges, s.Leftovers, s.Changes)
 }
 
 // Provisional reports whether the release uses something that is not in the cluster yet.

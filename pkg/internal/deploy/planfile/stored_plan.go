@@ -12,6 +12,7 @@ type storedPlan struct {
 	Steps        []step             `json:"steps,omitzero"`
 	Order        []node             `json:"order,omitzero"`
 	Holdings     []holding          `json:"holdings,omitzero"`
+	Journals     []journal          `json:"journals,omitzero"`
 	Wanted       []wanted           `json:"wanted,omitzero"`
 	PrunedOnlyIn []string           `json:"prunedOnlyIn,omitzero"`
 	Findings     []finding          `json:"findings,omitzero"`
@@ -41,6 +42,12 @@ type cluster struct {
 type node struct {
 	Step  int   `json:"step,omitzero"`
 	Needs []int `json:"needs,omitzero"`
+}
+
+type journal struct {
+	Namespace string `json:"namespace,omitzero"`
+	Name      string `json:"name,omitzero"`
+	Steps     []int  `json:"steps,omitzero"`
 }
 
 type wanted struct {
@@ -76,6 +83,7 @@ type step struct {
 	Changes          []objectChange `json:"changes,omitzero"`
 	Departures       []objectChange `json:"departures,omitzero"`
 	Kept             []objectChange `json:"kept,omitzero"`
+	Leftovers        []objectChange `json:"leftovers,omitzero"`
 	Drift            []objectChange `json:"drift,omitzero"`
 	NamespaceChanges []objectChange `json:"namespaceChanges,omitzero"`
 	Facts            releaseFacts   `json:"facts,omitzero"`
@@ -184,6 +192,9 @@ type releaseFacts struct {
 	NamespaceTerminating     bool         `json:"namespaceTerminating,omitzero"`
 	Postponed                string       `json:"postponed,omitzero"`
 	Unrendered               string       `json:"unrendered,omitzero"`
+	Reclaims                 bool         `json:"reclaims,omitzero"`
+	Spared                   []problem    `json:"spared,omitzero"`
+	UnplannedLoss            []objectKey  `json:"unplannedLoss,omitzero"`
 	Disputes                 []dispute    `json:"disputes,omitzero"`
 	NearMisses               []string     `json:"nearMisses,omitzero"`
 	InvalidObjects           []problem    `json:"invalidObjects,omitzero"`

@@ -233,6 +233,7 @@ type holding struct {
 	Release releaseID      `json:"release,omitzero"`
 	Before  []holdingEntry `json:"before,omitzero"`
 	After   []holdingEntry `json:"after,omitzero"`
+	Implied bool           `json:"implied,omitzero"`
 }
 
 type holdingEntry struct {

@@ -16,6 +16,11 @@ func (f *File) holdsTogether() bool {
 	if p == nil || !p.Mode.FollowsFiles() || len(f.Sources) != len(p.Steps) {
 		return false
 	}
+	for _, journal := range p.Journals {
+		if len(journal.Steps) == 0 || slices.ContainsFunc(journal.Steps, func(step int) bool { return !isIndex(step, len(p.Steps)) }) {
+			return false
+		}
+	}
 	numbers := make([]int, len(p.Steps))
 	var declared []int
 	for i, step := range p.Steps {
@@ -53,6 +58,9 @@ func isWhole(step plan.Step) bool {
 		return false
 	}
 	if rendered := step.Rendered; rendered != nil && (rendered.Chart == nil || slices.Contains(rendered.Hooks, nil)) {
+		return false
+	}
+	if slices.ContainsFunc(slices.Concat(step.Departures, step.Leftovers), func(c change.Change) bool { return c.Before == nil }) {
 		return false
 	}
 	all := slices.Concat(step.Changes, step.Departures, step.Kept, step.Drift, step.NamespaceChanges)

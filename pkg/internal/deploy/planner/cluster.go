@@ -12,6 +12,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
+	"github.com/helmright/helmright/pkg/internal/kube/journal"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/kube/wait"
 	"github.com/helmright/helmright/pkg/internal/spec"
@@ -34,6 +35,7 @@ type Cluster struct {
 type Records interface {
 	Survey(ctx context.Context, id spec.ID, wanted []string) (*storage.History, error)
 	Observe(ctx context.Context, id spec.ID) (*storage.History, error)
+	OpenMoves(ctx context.Context, namespace string) (map[string]journal.Move, error)
 	Owned(ctx context.Context, namespace, owner string) ([]spec.ID, error)
 	Record(ctx context.Context, id storage.RecordID) (*storage.Record, error)
 	CheckRecord(content storage.Content, options spec.Options) error

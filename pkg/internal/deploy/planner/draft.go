@@ -67,8 +67,10 @@ func blank(step plan.Step, from source) draft {
 	return draft{
 		source: source{release: from.release, cluster: from.cluster},
 		Step: plan.Step{
-			Release: step.Release, NamespaceChanges: step.NamespaceChanges,
-			Facts: plan.Facts{Unrendered: step.Facts.Unrendered, ClusterServesEnvironment: step.Facts.ClusterServesEnvironment},
+			Release: step.Release, NamespaceChanges: step.NamespaceChanges, Leftovers: step.Leftovers,
+			Facts: plan.Facts{
+				Unrendered: step.Facts.Unrendered, ClusterServesEnvironment: step.Facts.ClusterServesEnvironment, Reclaims: step.Facts.Reclaims,
+			},
 		},
 	}
 }

@@ -223,7 +223,7 @@ func (d *drafter) prepareUpgrade(ctx context.Context) (*render.Rendered, error) 
 	if err := d.findMissing(ctx, census); err != nil {
 		return nil, err
 	}
-	d.decide(len(d.Changes)+len(d.Drift) > 0 || d.chartDiffers())
+	d.decide(len(d.Changes)+len(d.Drift) > 0 || d.chartDiffers() || d.Facts.Reclaims)
 	if !d.Writes() {
 		d.noteContents(d.parser(d.expected), same)
 		return nil, nil
@@ -261,7 +261,7 @@ func (d *drafter) cause() string {
 	switch action := d.Decision.Action; {
 	case action == report.Recover:
 		return fmt.Sprintf("revision %d had the status %s", d.Found.Revision, d.Found.Status)
-	case len(d.Changes) > 0:
+	case len(d.Changes) > 0 || d.Facts.Reclaims:
 		return ""
 	case action == report.Install:
 		return "no objects"

@@ -11,6 +11,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
 	"github.com/helmright/helmright/pkg/internal/kube"
+	"github.com/helmright/helmright/pkg/internal/kube/journal"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
@@ -26,6 +27,10 @@ func (fakeRecords) Survey(context.Context, spec.ID, []string) (*storage.History,
 
 func (f fakeRecords) Observe(ctx context.Context, id spec.ID) (*storage.History, error) {
 	return f.Survey(ctx, id, nil)
+}
+
+func (fakeRecords) OpenMoves(context.Context, string) (map[string]journal.Move, error) {
+	return nil, nil
 }
 
 func (fakeRecords) CheckRecord(storage.Content, spec.Options) error { return nil }

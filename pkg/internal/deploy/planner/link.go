@@ -19,12 +19,12 @@ import (
 
 // linkAll is the third phase. It finds the objects that move between releases, and sends no request.
 func linkAll(drafts []draft, table *objects.Table) []draft {
-	postponed := slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool { return d.Facts.Postponed == "" && !d.failed() })
+	unrendered := slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool { return !mayWantAnything(d.Cluster)(d) })
 	linked := slices.Clone(drafts)
 	for i, d := range linked {
-		// A postponed or failed release is missing from the table, and so may want what this one drops.
-		if at := slices.IndexFunc(postponed, func(other draft) bool { return other.Number != d.Number && other.Cluster == d.Cluster }); at >= 0 {
-			d.Facts.Unrendered = postponed[at].Name
+		// An unrendered release is missing from the table, and so may want what this one drops.
+		if at := slices.IndexFunc(unrendered, func(other draft) bool { return other.Number != d.Number && other.Cluster == d.Cluster }); at >= 0 {
+			d.Facts.Unrendered = unrendered[at].Name
 		}
 		if d.Writes() && !d.failed() {
 			d.Step = d.WithMoves(table.Of(table.HoldingOf(d.Cluster, d.ID)))
@@ -32,6 +32,13 @@ func linkAll(drafts []draft, table *objects.Table) []draft {
 		linked[i] = d
 	}
 	return linked
+}
+
+// mayWantAnything picks the releases of a cluster whose objects are not known: those that are postponed, or could not be planned.
+func mayWantAnything(cluster spec.ClusterID) func(draft) bool {
+	return func(d draft) bool {
+		return d.Cluster == cluster && (d.Facts.Postponed != "" || d.failed())
+	}
 }
 
 // contents is what a release has and is to have, unparsed: most runs move nothing and never look.
@@ -76,8 +83,14 @@ func mayMove(drafts ...draft) (keys map[manifest.Key]bool, anyLeaves bool) {
 }
 
 // newTable builds the table of the objects that may move. It parses nothing if there is none.
-func newTable(drafts []draft) *objects.Table {
+func newTable(drafts []draft, open []openMove) *objects.Table {
 	keys, anyLeaves := mayMove(drafts...)
+	for _, move := range open {
+		for _, u := range move.objects {
+			keys[u.Object.Key()] = true
+			anyLeaves = true
+		}
+	}
 	if len(keys) == 0 {
 		return nil
 	}

@@ -59,7 +59,7 @@ func (p *Planner) Plan(ctx context.Context, stages spec.Stages) (*plan.Plan, err
 	drafts := p.draftAll(ctx, located)
 	drafts = byEnvironment(stages, drafts, func(state *spec.State, own []draft) []draft { return p.withServedEnvironment(ctx, state, own) })
 	drafts = p.withSharers(ctx, drafts, located.sharers)
-	p.table = newTable(drafts)
+	drafts, journals := p.tabulate(ctx, stages, drafts)
 	linked := linkAll(drafts, p.table)
 	probed := probeAll(ctx, readAll(ctx, linked), p.Settings)
 	p.learnUncomparedSecrets(probed...)
@@ -67,6 +67,7 @@ func (p *Planner) Plan(ctx context.Context, stages spec.Stages) (*plan.Plan, err
 
 	planned := p.keep(located.Plan, probed)
 	planned.Holdings = p.table.Holdings()
+	planned.Journals = journals
 	planned.Clusters = withVersions(planned.Clusters, probed)
 	return check.All(planned), pruneErr
 }

@@ -48,8 +48,10 @@ func probeAll(ctx context.Context, drafts []draft, settings plan.Settings) []dra
 }
 
 func (d *draft) prober(settings plan.Settings) prober {
+	// The giver of a rename is uninstalled first, so it has to know whether anything is in its taker's way.
+	reviewed := settings.Reviewed || d.TakesFromOthers()
 	return prober{
-		step: d.Step, objects: d.objects(), apis: d.served, reviewed: settings.Reviewed, contents: d.contents, attempts: d.attempts(),
+		step: d.Step, objects: d.objects(), apis: d.served, reviewed: reviewed, contents: d.contents, attempts: d.attempts(),
 	}
 }
 
@@ -124,7 +126,7 @@ func (p prober) probeAddition(ctx context.Context, c change.Change) change.Chang
 		return c
 	}
 	c = c.WithLive(live)
-	if !c.Adopts(p.step.Options) {
+	if !c.Adopts(p.step.Options) && !c.Arrives() {
 		if live == nil || p.fails(c) {
 			return c
 		}

@@ -71,8 +71,11 @@ func counts(step plan.Step, changes []report.Change) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, kind.verb))
 		}
 	}
-	if len(step.Departures) > 0 && len(parts) == 0 {
-		return phrase.Count(len(step.Departures), "object") + " handed over"
+	switch {
+	case len(step.Departures) == 0 || len(parts) > 0:
+		return strings.Join(parts, ", ")
+	case len(step.Facts.Spared) > 0:
+		return phrase.Count(len(step.Departures), "object") + " left in the cluster"
 	}
-	return strings.Join(parts, ", ")
+	return phrase.Count(len(step.Departures), "object") + " handed over"
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
+	"github.com/helmright/helmright/pkg/internal/kube/manifest"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -41,15 +42,34 @@ func (p *Planner) Replan(ctx context.Context, whole *plan.Plan, approved plan.St
 	}
 	if d.Writes() && !d.failed() {
 		keys, _ := mayMove(d)
+		for _, entry := range p.table.HoldingOf(d.Cluster, d.ID).After {
+			keys[entry.Key] = true // it may be taking back what its manifest has had all along
+		}
 		d.Step = d.WithMoves(p.table.Of(d.holding(keys)))
 		d = readAll(ctx, []draft{d})[0]
 		d.Step = d.prober(p.Settings).probe(ctx, everyChange)
+		d.Facts.UnplannedLoss = unplannedLoss(approved, d.Step)
 	}
 	p.learnUncomparedSecrets(d)
 	p.foresee(ctx, &d)
 	p.findStaleReaders(&d)
 	p.sources[d.Number] = d.source
 	return checked(whole, d.Step), true, d.err
+}
+
+// unplannedLoss lists the data that a step destroys only because another run has written its release since it was approved.
+func unplannedLoss(approved, now plan.Step) []manifest.Key {
+	if now.Found.SameRevision(approved.Found) {
+		return nil
+	}
+	shown := approved.DataLoss()
+	var keys []manifest.Key
+	for _, c := range now.Changes {
+		if c.DestroysData() && !shown[c.Key] {
+			keys = append(keys, c.Key)
+		}
+	}
+	return keys
 }
 
 func checked(whole *plan.Plan, step plan.Step) plan.Step {

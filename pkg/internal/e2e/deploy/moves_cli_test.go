@@ -81,7 +81,7 @@ func TestObjectsMoveBetweenReleases(t *testing.T) {
 				args := []string{"--owner", e.Namespace, "--prune"}
 				if saved {
 					path := filepath.Join(e.Dir, "plan")
-					e.Run(0, append(args, "diff", "--out", path)...)
+					e.Run(0, append([]string{"diff", "--out", path}, args...)...)
 					args = []string{"--plan", path}
 				}
 				rows := e.Run(0, append([]string{"apply", "--report", "json"}, args...)...).Rows()
@@ -213,14 +213,14 @@ func TestPruneLastPrunesNothingAfterAFailure(t *testing.T) {
 func TestMoveThatWasCutOffConverges(t *testing.T) {
 	disk := claim("disk", "")
 	for name, c := range map[string]struct {
-		// writes is how many get through: the taker's record, and then its patch of the object.
+		// writes is how many get through: the journal, the taker's record, and then its patch of the object.
 		writes int
 		then   []string
 		owner  string
 	}{
-		"before the object was written": {1, []string{holds("b", "", disk), holds("a", "needs: [b]")}, "b"},
-		"and then sent elsewhere":       {2, []string{holds("c", "", disk), holds("a", "needs: [c]"), holds("b", "needs: [c]")}, "c"},
-		"and then taken back":           {2, []string{holds("a", "", disk), holds("b", "needs: [a]")}, "a"},
+		"before the object was written": {2, []string{holds("b", "", disk), holds("a", "needs: [b]")}, "b"},
+		"and then sent elsewhere":       {3, []string{holds("c", "", disk), holds("a", "needs: [c]"), holds("b", "needs: [c]")}, "c"},
+		"and then taken back":           {3, []string{holds("a", "", disk), holds("b", "needs: [a]")}, "a"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := clitest.New(t)

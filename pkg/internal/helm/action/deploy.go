@@ -148,7 +148,10 @@ func (a *attempt) run(ctx context.Context, description string) error {
 	err := a.steps(ctx)
 	if err == nil {
 		err = a.Records.Commit(ctx, a.history, description)
-		if err == nil || a.record.Status == spec.Deployed {
+		if err == nil {
+			return a.removeNotes(ctx)
+		}
+		if a.record.Status == spec.Deployed {
 			return err
 		}
 	}

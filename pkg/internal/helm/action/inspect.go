@@ -61,6 +61,9 @@ func (c *convergence) readWanted(ctx context.Context) (err error) {
 	} else {
 		c.live, err = c.Objects.GetLabelled(ctx, c.wanted, helm.ManagedByHelm)
 	}
+	if err == nil {
+		c.noteArrivals()
+	}
 	return err
 }
 

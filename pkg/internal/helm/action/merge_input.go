@@ -16,5 +16,8 @@ func (c *convergence) mergeOf(object kube.Object, live *unstructured.Unstructure
 	}
 	m := update.Merge()
 	c.keepReplicas(object, m)
+	if isNoted(object) {
+		return m.ForArrival()
+	}
 	return m
 }

@@ -54,19 +54,25 @@ func (w *Writer) removeAll(ctx context.Context, objects []kube.Object, how remov
 }
 
 func (w *Writer) remove(ctx context.Context, object kube.Object, live *unstructured.Unstructured, how removal) (deleted bool, err error) {
+	if moves, err := w.letGo(ctx, object, live); moves {
+		return false, err
+	}
 	key := object.Key()
-	taker, leaves := w.Moves.Out[key]
+	_, leaves := w.Moves.Out[key]
 	_, recorded := how.stored.good[key]
 	unwanted := change.Change{
 		Key: key, Origin: change.Chart, Before: &object.Object, Release: w.ID, Action: how.action, Recorded: recorded,
-		MayLoseData: how.policy.AllowsLoss(key), Givers: w.Moves.In[key].From, Leaves: leaves, Taker: taker,
+		MayLoseData: how.policy.AllowsLoss(key), Givers: w.Moves.In[key].From, Leaves: leaves,
 	}
 	switch op, obstacle := change.Classify(unwanted.WithLive(live), w.Options); {
-	case op == change.Move:
-		return false, w.handOver(ctx, object, live, taker)
 	case op == change.Delete, obstacle.Is(change.LossUnknown):
 		// Delete finds out the loss, and keeps the object if there is one.
-		return w.Objects.Delete(ctx, object, live, how.policy)
+		deleted, err = w.Objects.Delete(ctx, object, live, how.policy)
+		if w.undoing && !deleted && err == nil {
+			// The files may still want it, and not in this release.
+			err = w.handOver(ctx, object, live, w.ID, w.ID)
+		}
+		return deleted, err
 	case obstacle != nil:
 		w.Log.Warn(obstacle.String())
 	}
@@ -89,5 +95,28 @@ func (c *convergence) prune(ctx context.Context) error {
 		action: change.Upgrade, stored: c.stored, policy: c.deletion,
 		skip: func(_ kube.Object, live *unstructured.Unstructured) bool { return stays[live.GetUID()] },
 	})
+	return err
+}
+
+// RemoveLeftover deletes an object that an unfinished move has left in no release, unless it has changed hands since it was seen.
+func (w *Writer) RemoveLeftover(ctx context.Context, seen manifest.Object) error {
+	apis, err := w.Cluster.APIs(ctx)
+	if err != nil {
+		return err
+	}
+	object := kube.Object{Object: seen}
+	if object.Resource, _, err = apis.ResourceInAnyVersion(object.GroupVersionKind()); err != nil {
+		return err
+	}
+	live, err := w.Objects.Get(ctx, object)
+	if err != nil || live == nil {
+		return err
+	}
+	for _, name := range []string{change.ReleaseAnnotation, change.NamespaceAnnotation, change.MovingAnnotation} {
+		if live.GetAnnotations()[name] != seen.Annotation(name) {
+			return nil
+		}
+	}
+	_, err = w.Objects.Delete(ctx, object, live, apply.DeletePolicy{})
 	return err
 }

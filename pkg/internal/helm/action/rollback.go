@@ -11,6 +11,7 @@ import (
 // Rollback writes a new revision with what an earlier one deployed. It deletes no protected object.
 // history must be as Observe gave it under the Lease. The error is ErrConflict only if nothing was written.
 func (w *Writer) Rollback(ctx context.Context, history *storage.History, revision int, content storage.Content) error {
+	w.undoing = true
 	a, err := w.prepareRollback(ctx, history, revision, content)
 	if err == nil {
 		a.planned = true

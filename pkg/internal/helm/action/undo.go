@@ -24,6 +24,7 @@ func (a *attempt) undo(ctx context.Context, failure error, first bool) error {
 	if a.record.Status != spec.Failed {
 		return failure // the record could not be updated, or another client has changed it
 	}
+	a.undoing = true
 	if a.interrupted() != nil {
 		if !first || !options.CleanupNamespace {
 			return failure

@@ -17,6 +17,7 @@ import (
 	"github.com/helmright/helmright/pkg/internal/kube/apply"
 	"github.com/helmright/helmright/pkg/internal/kube/gate"
 	"github.com/helmright/helmright/pkg/internal/kube/manifest"
+	"github.com/helmright/helmright/pkg/internal/once"
 	"github.com/helmright/helmright/pkg/internal/spec"
 	"github.com/helmright/helmright/pkg/report"
 )
@@ -96,6 +97,9 @@ type Writer struct {
 	// unchecked lists what a preflight could not check.
 	unchecked []string
 	crds      crdProgress
+	// undoing is set in a rollback and after a failure, when an object that is still moving goes back to its giver.
+	undoing bool
+	givers  once.Map[spec.ID, giverState]
 }
 
 // NewWriter returns a Writer for one release of the client's cluster.

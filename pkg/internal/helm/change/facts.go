@@ -95,6 +95,9 @@ func (l Loss) Possible() bool { return l.Any() || !l.Known }
 // WithLive returns the change with the facts that the live object shows. live is nil if the object does not exist.
 // Key, Release and Givers must be set.
 func (c Change) WithLive(live *unstructured.Unstructured) Change {
+	if live != nil {
+		c.Givers = c.giversWith(live.GetAnnotations())
+	}
 	c.Facts.Owner = c.ownerOf(live)
 	c.Facts.KeepPolicy = live != nil && manifest.Object{Body: live.Object}.Kept()
 	return c

@@ -4,16 +4,21 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helmright/helmright/pkg/internal/kube/journal"
+	"github.com/helmright/helmright/pkg/internal/kube/suspension"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
 // namespaceListing is what three requests tell of all the releases of a namespace.
 type namespaceListing struct {
-	heads     map[string][]Head
-	suspended map[string]bool
+	heads map[string][]Head
+	// labelled holds the suspensions and the journals of moves.
+	labelled []unstructured.Unstructured
 }
 
 // Survey is Observe for the start of a run. The releases of a namespace share its lists, so a
@@ -23,7 +28,8 @@ func (s *Store) Survey(ctx context.Context, id spec.ID, wanted []string) (*Histo
 	if err != nil {
 		return nil, err
 	}
-	if !found.suspended[id.Name] {
+	suspends := func(object unstructured.Unstructured) bool { return object.GetLabels()[suspension.Label] == id.Name }
+	if !slices.ContainsFunc(found.labelled, suspends) {
 		history, err := s.decode(ctx, found.heads[id.Name], nil)
 		if err == nil && (history.Status == spec.Deployed || history.Status == spec.Absent) {
 			return history, nil
@@ -32,11 +38,23 @@ func (s *Store) Survey(ctx context.Context, id spec.ID, wanted []string) (*Histo
 	return s.Observe(ctx, id)
 }
 
+// Journals is where the moves that have not ended are kept.
+func (s *Store) Journals() journal.Store { return journal.Store{Suspensions: s.suspensions} }
+
+// OpenMoves returns the moves whose journals a namespace had when it was surveyed, by their names.
+func (s *Store) OpenMoves(ctx context.Context, namespace string) (map[string]journal.Move, error) {
+	found, err := s.listings.Do(ctx, namespace, func() (*namespaceListing, error) { return s.listNamespace(ctx, namespace, nil) })
+	if err != nil {
+		return nil, err
+	}
+	return s.Journals().Decode(found.labelled)
+}
+
 func (s *Store) listNamespace(ctx context.Context, namespace string, wanted []string) (*namespaceListing, error) {
 	found := &namespaceListing{heads: map[string][]Head{}}
 	var lists errgroup.Group
 	lists.Go(func() (err error) {
-		found.suspended, err = s.suspensions.Suspended(ctx, namespace)
+		found.labelled, err = s.suspensions.List(ctx, namespace)
 		return err
 	})
 	if err := s.listRecords(ctx, namespace, wanted, found.heads); err != nil {

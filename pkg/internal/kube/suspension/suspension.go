@@ -20,7 +20,6 @@ import (
 // These are a stored format.
 const (
 	namePrefix    = "helmright.suspension."
-	releaseLabel  = "helmright/suspends"
 	secretType    = "helmright/suspension"
 	dataKey       = "suspension"
 	formatVersion = 1
@@ -30,6 +29,9 @@ const (
 	secrets    = "secrets"
 	configMaps = "configmaps"
 )
+
+// Label is on each suspension, with the name of its release. It is a stored format. The journals of moves have it too, with no value.
+const Label = "helmright/suspends"
 
 type stored struct {
 	Version int `json:"version"`
@@ -61,21 +63,43 @@ func (s Store) meansNone(resource string, err error) bool {
 	return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) && resource != s.resources()[0]
 }
 
-// Suspended names the releases of a namespace that have a suspension, expired or not.
-func (s Store) Suspended(ctx context.Context, namespace string) (map[string]bool, error) {
-	names := map[string]bool{}
+// List returns the objects of a namespace that have Label.
+func (s Store) List(ctx context.Context, namespace string) ([]unstructured.Unstructured, error) {
+	var objects []unstructured.Unstructured
 	for _, resource := range s.resources() {
-		list, err := s.api(resource, namespace).List(ctx, metav1.ListOptions{LabelSelector: releaseLabel})
+		list, err := s.api(resource, namespace).List(ctx, metav1.ListOptions{LabelSelector: Label})
 		if s.meansNone(resource, err) {
 			continue
 		} else if err != nil {
 			return nil, fmt.Errorf("read the suspensions in namespace %s: %w", namespace, err)
 		}
-		for _, object := range list.Items {
-			names[object.GetLabels()[releaseLabel]] = true
-		}
+		objects = append(objects, list.Items...)
 	}
-	return names, nil
+	return objects, nil
+}
+
+// API is where objects are written in a namespace.
+func (s Store) API(namespace string) dynamic.ResourceInterface {
+	return s.api(s.resources()[0], namespace)
+}
+
+// NewObject returns a Secret of the type, or else a ConfigMap, that holds data under a key.
+func (s Store) NewObject(secretType, key string, data []byte) *unstructured.Unstructured {
+	entries := map[string]any{key: string(data)}
+	if s.InConfigMaps {
+		return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "data": entries}}
+	}
+	return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Secret", "type": secretType, "stringData": entries}}
+}
+
+// Data returns what a stored Secret or ConfigMap holds under a key.
+func Data(object *unstructured.Unstructured, key string) []byte {
+	text, _, _ := unstructured.NestedString(object.Object, "data", key)
+	if object.GetKind() != "Secret" {
+		return []byte(text)
+	}
+	data, _ := base64.StdEncoding.DecodeString(text) // the server has encoded it
+	return data
 }
 
 // Suspension returns a release's suspension, expired or not, or nil.
@@ -93,13 +117,8 @@ func (s Store) Suspension(ctx context.Context, id spec.ID) (*spec.Suspension, er
 }
 
 func decode(object *unstructured.Unstructured) (*spec.Suspension, error) {
-	text, _, _ := unstructured.NestedString(object.Object, "data", dataKey)
-	data := []byte(text)
-	if object.GetKind() == "Secret" {
-		data, _ = base64.StdEncoding.DecodeString(text) // the server has encoded it
-	}
 	var content stored
-	if err := json.Unmarshal(data, &content); err != nil || content.Version != formatVersion {
+	if err := json.Unmarshal(Data(object, dataKey), &content); err != nil || content.Version != formatVersion {
 		return nil, fmt.Errorf("its suspension (%s %s) is damaged or was written by a newer helmright; "+
 			"upgrade helmright, or end it with `helmright resume`", object.GetKind(), object.GetName())
 	}
@@ -112,15 +131,10 @@ func (s Store) Suspend(ctx context.Context, id spec.ID, suspension spec.Suspensi
 	if err != nil {
 		return err
 	}
-	data := map[string]any{dataKey: string(encoded)}
-	object := &unstructured.Unstructured{Object: map[string]any{"kind": "Secret", "type": secretType, "stringData": data}}
-	if s.InConfigMaps {
-		object.Object = map[string]any{"kind": "ConfigMap", "data": data}
-	}
-	object.SetAPIVersion("v1")
+	object := s.NewObject(secretType, dataKey, encoded)
 	object.SetName(namePrefix + id.Name)
-	object.SetLabels(map[string]string{releaseLabel: id.Name})
-	api := s.api(s.resources()[0], id.Namespace)
+	object.SetLabels(map[string]string{Label: id.Name})
+	api := s.API(id.Namespace)
 	resumedMeanwhile := false
 	return retry.OnError(retry.DefaultRetry, func(error) bool { return resumedMeanwhile }, func() error {
 		resumedMeanwhile = false
