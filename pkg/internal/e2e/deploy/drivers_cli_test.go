@@ -29,7 +29,7 @@ func TestRecordsInPostgreSQL(t *testing.T) {
 	e.Helm(clitest.Helm3, "history", long).Exits(1)
 	e.Helm(clitest.Helm4, "get", "metadata", "web").Exits(0).Says("server-side apply")
 	e.Run(0, "rollback", "--all").NeverSays("5f2a9c81")
-	e.Equal("greeting", e.Greeting("web"), "tok-5f2a9c81")
+	e.Equal("greeting", e.Greeting("web"), "secret-tok-5f2a9c81")
 	e.Run(0, "history").Says("Rollback to 1")
 
 	many := "releases:\n"
