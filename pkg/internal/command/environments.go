@@ -82,7 +82,7 @@ func (s *session) loadStages(ctx context.Context, own releaseFlags, mode helmfil
 		forwards = append(forwards, files.Forwards...)
 	}
 	if len(all) > 1 {
-		keepChartsApart(all)
+		keepRepositoriesApart(all)
 	}
 	if err := errors.Join(checkOneKubeconfig(all), s.forwardFlags(forwards)); err != nil {
 		return nil, err

@@ -3,8 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -15,17 +13,12 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// keepChartsApart keeps an environment from getting another's chart. They may mean different repositories by one name,
-// and their prepare hooks may write different charts into one folder.
-func keepChartsApart(all []*helmfile.Result) {
-	prepared := slices.ContainsFunc(all, func(files *helmfile.Result) bool { return hasPrepareHook(&files.State) })
+// keepRepositoriesApart keeps an environment from getting another's chart, as they may mean different repositories by one name.
+func keepRepositoriesApart(all []*helmfile.Result) {
 	for _, files := range all {
 		declared := charts.InDeclaredOrder(files.Repositories)
 		for _, release := range files.Releases {
 			release.Chart.Declared = declared
-			if prepared {
-				release.Chart.PreparedFor = files.Environment
-			}
 		}
 	}
 }
@@ -44,9 +37,7 @@ func (s *session) withAllPrepared(ctx context.Context, own releaseFlags, stages 
 	var prepareFrom func(i int) error
 	prepareFrom = func(i int) error {
 		if i == len(states) {
-			if err := s.keepSnapshots(ctx, taken); err != nil {
-				return err
-			}
+			s.keepSnapshots(ctx, taken)
 			return work()
 		}
 		return s.withPrepared(ctx, own, states[i], func() error {
@@ -61,41 +52,46 @@ func (s *session) withAllPrepared(ctx context.Context, own releaseFlags, stages 
 
 // snapshot is what a release is rendered from at one moment.
 type snapshot struct {
-	release *spec.Release
-	chart   *charts.Chart
-	inputs  spec.Inputs
-	err     error
+	release     *spec.Release
+	environment string
+	chart       []charts.File
+	inputs      spec.Inputs
+	err         error
 }
 
-func (s *session) snapshot(ctx context.Context, release *spec.Release) snapshot {
-	taken := snapshot{release: release}
-	taken.chart, _ = s.sources().charts.ForRelease(ctx, release) // planning gets the error again
-	taken.inputs, taken.err = release.Inputs(ctx)
-	return taken
+// chartFiles gives nil for a chart that cannot be read. Planning gets the error again.
+func (s *session) chartFiles(ctx context.Context, release *spec.Release) []charts.File {
+	chart, err := s.sources().charts.ForRelease(ctx, release)
+	if err != nil {
+		return nil
+	}
+	return chart.Files
 }
 
 func (s *session) snapshots(ctx context.Context, state *spec.State) []snapshot {
 	var taken []snapshot
 	for _, release := range state.Selected {
-		if release.Installed {
-			taken = append(taken, s.snapshot(ctx, release))
+		if !release.Installed {
+			continue
 		}
+		kept := *release
+		kept.Chart.KeptFor = state.Environment
+		now := snapshot{release: release, environment: state.Environment, chart: s.chartFiles(ctx, &kept)}
+		now.inputs, now.err = release.Inputs(ctx)
+		taken = append(taken, now)
 	}
 	return taken
 }
 
-// keepSnapshots ties each release whose values have changed since its snapshot to the earlier ones.
+// keepSnapshots ties each release whose chart or values have changed since its snapshot to the earlier ones.
 // The others go on reading their files, which a presync hook may yet write.
-func (s *session) keepSnapshots(ctx context.Context, taken []snapshot) error {
-	var errs []error
+func (s *session) keepSnapshots(ctx context.Context, taken []snapshot) {
 	for _, before := range taken {
 		release := before.release
-		now := s.snapshot(ctx, release)
-		if !reflect.DeepEqual(before.chart, now.chart) {
-			errs = append(errs, fmt.Errorf("%s: the prepare hooks of a later environment change the chart of release %s in environment %s; "+
-				"give each environment its own folder", release.Source, release, release.Chart.PreparedFor))
+		if !reflect.DeepEqual(before.chart, s.chartFiles(ctx, release)) {
+			release.Chart.KeptFor = before.environment
 		}
-		if (before.err == nil) == (now.err == nil) && reflect.DeepEqual(before.inputs, now.inputs) {
+		if inputs, err := release.Inputs(ctx); (before.err == nil) == (err == nil) && reflect.DeepEqual(before.inputs, inputs) {
 			continue
 		}
 		release.Inputs = func(context.Context) (spec.Inputs, error) {
@@ -104,5 +100,4 @@ func (s *session) keepSnapshots(ctx context.Context, taken []snapshot) error {
 			return inputs, cmp.Or(before.err, err)
 		}
 	}
-	return errors.Join(errs...)
 }

@@ -27,8 +27,8 @@ type ChartRef struct {
 	Repositories []Repository
 	// Declared, if not nil, holds the repositories of all files of the release's environment, in a run of several.
 	Declared []Repository
-	// PreparedFor names the environment, in a run of several whose prepare hooks may each write the chart.
-	PreparedFor string
+	// KeptFor names an environment, if the chart is to stay as it was first read for that one, whatever hooks do to its folder.
+	KeptFor string
 	// LockFile is the absolute path at which the release file's lock file is, or would be.
 	LockFile string
 

@@ -89,6 +89,22 @@ func TestEveryCombinationOfFacts(t *testing.T) {
 	}
 }
 
+func TestOnlyAnUnchangedReleaseIsVerified(t *testing.T) {
+	for want, c := range map[report.Action]struct {
+		status spec.Status
+		policy Policy
+	}{
+		report.Verify:    {status: spec.Deployed},
+		report.Upgrade:   {status: spec.Deployed, policy: Policy{Sync: true}},
+		report.Recover:   {status: spec.Failed},
+		report.Uninstall: {status: spec.Deployed, policy: Policy{Destroy: true}},
+	} {
+		if got := Decide(Wanted{Installed: true}, Facts{Status: c.status, Unverified: true}, c.policy).Action; got != want {
+			t.Errorf("%+v: got %s, want %s", c, got, want)
+		}
+	}
+}
+
 func TestGrace(t *testing.T) {
 	wanted := Wanted{Installed: true, Timeout: time.Minute}
 	for name, c := range map[string]struct {

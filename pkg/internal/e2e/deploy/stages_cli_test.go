@@ -100,9 +100,11 @@ func TestEachEnvironmentKeepsWhatItsPrepareHookWrote(t *testing.T) {
 	base := clitest.New(t)
 	base.Chart(clitest.ConfigMap)
 	e := inStages(base, `name: web, values: [made.yaml], `+
-		`hooks: [{events: [prepare], command: sh, args: [-c, "echo greeting: for-{{ .Environment.Name }} > made.yaml"]}]`)
-	e.Run(0, "-e", "a,b", "apply").Says("for-b")
-	e.Equal("greeting", e.Greeting("web"), "for-a")
+		`hooks: [{events: [prepare], command: sh, args: [-c, "sh make.sh {{ .Environment.Name }}"]}]`)
+	e.Write("make.sh", `echo "greeting: for-$1" > made.yaml
+echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: made}, data: {greeting: by-$1}}" > app/templates/made.yaml`)
+	e.Run(0, "-e", "a,b", "apply").Says("for-b", "by-b")
+	e.Equal("greetings", e.Greeting("web")+" "+e.Greeting("made"), "for-a by-a")
 }
 
 func TestUnverifiedRevisionIsNeitherPassedNorReturnedTo(t *testing.T) {

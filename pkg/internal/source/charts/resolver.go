@@ -109,7 +109,7 @@ func (r *Resolver) build(
 		return newChart(parsed)
 	}
 	var edits int64
-	if ref.Path != "" {
+	if ref.Path != "" && ref.KeptFor == "" {
 		edits = r.edits.Load()
 	}
 	key, err := json.Marshal([]any{ref, variant, edits})
