@@ -24,8 +24,8 @@ help: ## List these targets
 build: ## Build bin/helmright
 	go build -ldflags '$(LDFLAGS)' -o bin/helmright ./cmd/helmright
 
-demo: build controllers ## Install, change, break, heal and roll back releases on a throwaway cluster
-	@go run ./pkg/internal/dev/demo bin/helmright examples
+demo: controllers ## Install, change, break, heal and roll back releases on a throwaway cluster
+	@go run ./pkg/internal/dev/demo examples
 
 quick: ## Run the tests that need no cluster and no cloud SDK; PACKAGES=... picks some
 	$(GO_TEST) -short -p 4 $$(go list $(PACKAGES) | grep -Ev '$(WITH_CLOUD_SDKS)|$(ON_CLUSTERS)')
@@ -44,16 +44,20 @@ race: tools ## Run the concurrent packages and the tests in .ci/raced-tests unde
 	$(GO_TEST) -race -p 3 $$(go list $(CONCURRENT) | grep -Ev '$(WITH_CLOUD_SDKS)')
 
 # The linter caches findings with their paths, so a cache shared with another checkout reports that checkout's files.
+# govet and staticcheck analyse all that a package imports, which for the cloud SDKs takes ten minutes. go vet still covers those packages.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
+lint: export GOGC = 300
 lint: ## Run go vet and golangci-lint on all code and tests
 	@.ci/fetch linter
 	go vet ./...
-	GOLANGCI_LINT_CACHE=$(CURDIR)/.tools/lint-cache .tools/bin/golangci-lint run ./...
+	.tools/bin/golangci-lint run $$(go list -f '{{.Dir}}' ./... | grep -Ev '$(WITH_CLOUD_SDKS)')
+	.tools/bin/golangci-lint run --disable govet,staticcheck $$(go list -f '{{.Dir}}' ./... | grep -E '$(WITH_CLOUD_SDKS)')
 
 bench: build tools ## Measure helmright beside Helm and the helmfile on PATH; BENCH=-help lists the options
 	@go run ./pkg/internal/dev/bench -helmright bin/helmright $(BENCH)
 
 docs: servers ## Write the generated pages and schemas anew
-	UPDATE=1 go test -count 1 -run IsCurrent ./pkg/...
+	UPDATE=1 $(GO_TEST) -count 1 -run IsCurrent $$(grep -rl --include '*_test.go' 'func Test.*IsCurrent' ./pkg | xargs -n 1 dirname | sort -u)
 
 completions: build ## Write the shell completions to bin/completions
 	mkdir -p bin/completions

@@ -13,8 +13,8 @@ type flagGroup struct{ title, flags string }
 
 // commonFlags are those that a short help lists, of the ones that its command has.
 var commonFlags = []flagGroup{
-	{"What to do", "plan out encrypt-to all before to-revision hold from-cluster dry-run drift set values owner prune"},
-	{"Checks", "wait timeout preflight"},
+	{"What to do", "plan out encrypt-to all before to-revision hold from-cluster older-than dry-run drift set values owner prune"},
+	{"Checks", "wait timeout test soak preflight"},
 	{"Going ahead all the same", "allow-data-loss take-ownership"},
 	{"Output", "report report-file detailed-exitcode context show-secrets"},
 	{"Limits", "concurrency fail-fast deadline"},

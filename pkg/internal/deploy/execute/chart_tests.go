@@ -22,7 +22,7 @@ type Tests struct {
 // Test runs the test hooks of the releases that are wanted. It takes the Lease, since it writes their results to the record.
 func (r *Runner) Test(ctx context.Context, p *plan.Plan, tests Tests) []Outcome {
 	return r.each(ctx, p, func(release *releaseRun) (reason string, err error) {
-		if !release.step.Release.Installed {
+		if !release.step.Installed {
 			return "skipped: installed is false", nil
 		}
 		if err := release.read(ctx); err != nil {

@@ -6,24 +6,36 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"syscall"
 
+	"k8s.io/klog/v2"
+
+	"github.com/helmright/helmright/pkg/internal/command"
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 // namespace is the one that the quickstart's releases go into.
 const namespace = "quickstart"
 
+// asHelmright is the variable that makes this program act as helmright.
+// That saves a newcomer the build of the secret stores' clients, which the demo does not use.
+const asHelmright = "HELMRIGHT_DEMO_AS_PROGRAM"
+
 func main() {
-	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: demo HELMRIGHT EXAMPLES")
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	if os.Getenv(asHelmright) != "" {
+		klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+		os.Exit(command.Run(ctx, os.Args[1:], command.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, command.Backends{}))
+	}
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: demo EXAMPLES")
 		os.Exit(2)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, os.Args[1], os.Args[2])
+	err := run(ctx, os.Args[1])
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
@@ -31,9 +43,9 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, helmright, examples string) (err error) {
+func run(ctx context.Context, examples string) (err error) {
 	s := &stage{}
-	if s.helmright, err = filepath.Abs(helmright); err != nil {
+	if s.helmright, err = os.Executable(); err != nil {
 		return err
 	}
 	home, err := os.MkdirTemp("", "helmright-demo-")
@@ -59,7 +71,8 @@ func run(ctx context.Context, helmright, examples string) (err error) {
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s.env, s.pods = cluster.Environ(home), cluster.Client.CoreV1().Pods(namespace)
+	s.env = append(cluster.Environ(home), asHelmright+"=1")
+	s.pods = cluster.Client.CoreV1().Pods(namespace)
 	go s.endMigrations(ctx)
 
 	for i, scene := range scenes {

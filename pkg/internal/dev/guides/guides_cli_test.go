@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/helmright/helmright/pkg/internal/dev/testnode"
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
+	"github.com/helmright/helmright/pkg/internal/dev/testnode"
 	"github.com/helmright/helmright/pkg/internal/dev/testrepo"
 )
 
