@@ -166,6 +166,10 @@ linters:
             - {pkg: github.com/getsops/sops, desc: it makes every link slow; cli injects its wrapper}
             - {pkg: github.com/helmfile/vals, desc: it makes every link slow; cli injects its wrapper}
             - {pkg: github.com/hashicorp/go-getter, desc: it makes every link slow; cli injects its wrapper}
+        tracing:
+          files: ["**/pkg/internal/**", "!**/pkg/internal/tracing/exporter/**", "!$test"]
+          deny:
+            - {pkg: go.opentelemetry.io, desc: it makes every link slow; cli injects its wrapper}
         test-support:
           files: [$all, "!**/pkg/internal/dev/**", "!$test"]
           deny:
