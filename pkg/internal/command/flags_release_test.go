@@ -112,6 +112,7 @@ func TestFlagsReachTheOverrides(t *testing.T) {
 		"--take-ownership --hide-notes":      {TakeOwnership: true, HideNotes: true},
 		"--force-conflicts --oci-plain-http": {ForceConflicts: true, PlainHTTP: true},
 		"--description why --values a.yaml":  {Description: "why", ValueFiles: []string{"a.yaml"}},
+		"--restart-stale-pods":               {RestartStalePods: true},
 		"--skip-schema-validation":           {SkipSchemaValidation: true},
 		"--set a=1,b=2 --set c=3":            {Sets: []string{"a=1,b=2", "c=3"}},
 	} {

@@ -56,7 +56,7 @@ historyMax: 1; reuseValues: true; kubeContext: x; insecureSkipTLSVerify: true; p
 skipSchemaValidation: true; postRendererArgs: [x]; cascade: orphan; suppressOutputLineRegex: [x]; skipCRDs: true; suppressDiff: true
 disableAutoDetectedKubeVersionForDiff: true; deleteWait: true; deleteTimeout: 1; syncReleaseLabels: true; takeOwnership: true
 serverSide: "true"; trackMode: kubedog; helmStuckGrace: 1; cleanupNamespace: true; detectDrift: true; driftIgnore: [{kind: x}]
-upgradeCRDs: true; test: true; soak: 1; resolveOCIVersions: false
+upgradeCRDs: true; restartStalePods: true; test: true; soak: 1; resolveOCIVersions: false
 waitFor: [{kind: x, for: create}]; failAfter: 1; protectData: true; updateStrategy: replaceIfForbidden; ignoreChanges: [{kind: x}]
 namespaceMetadata: {labels: {a: b}}; namespaceMetadata: {annotations: {a: b}}; serverSide: false`
 

@@ -96,6 +96,24 @@ func TestUpgradeNamesTheEditsThatItUndoes(t *testing.T) {
 	e.Equal("the consequences of another write", consequenceLines(e, "sync"), []string(nil))
 }
 
+func TestChangedReleasesShareAListOfTheirObjects(t *testing.T) {
+	e := clitest.New(t)
+	e.Chart(clitest.ConfigMap)
+	greet := func(greeting string) {
+		var releases []string
+		for i := range 10 {
+			releases = append(releases, clitest.Release(fmt.Sprint("r", i), "values: [{greeting: "+greeting+"}]"))
+		}
+		e.Releases(releases...)
+	}
+	greet("old")
+	e.Run(0, "apply")
+	greet("new")
+	watched, seen := e.Recorded()
+	watched.Run(0, "diff")
+	e.Equal("reads of single ConfigMaps", strings.Count(strings.Join(seen.Reads, " "), "/configmaps/"), 0)
+}
+
 func TestSavedPlanUndoesOnlyTheEditsThatItShowed(t *testing.T) {
 	e := clitest.New(t)
 	e.Chart(clitest.ConfigMap, clitest.Deployment)
@@ -179,6 +197,35 @@ func TestStalePodsAreNamedOrRestartedInAnyRelease(t *testing.T) {
 		t.Error("the crash has lost the restart")
 	}
 	e.Equal("description", descriptionOf(e, 4), "Upgrade complete: recovery from revision 3, restart of Deployment api")
+}
+
+func TestRestartIsWaitedForAndMadeAgainByAtomic(t *testing.T) {
+	e := clitest.New(t)
+	e.Chart(rotatedLogin)
+	e.NamedChart("reader", loginReader)
+	wantPassword(e, "First-4471", "")
+	e.Run(0, "apply")
+	// No controller runs here, so the reader never becomes ready.
+	e.Releases(clitest.Release("web", "values: [{password: Second-9920}], atomic: true, timeout: 1"),
+		clitest.Release("api", "chart: ./reader"))
+	watched, seen := e.Recorded()
+	watched.Run(1, "apply", "--restart-stale-pods").Says("Deployment api", "timed out")
+	restarts := slices.DeleteFunc(seen.Writes, func(write string) bool { return !strings.HasSuffix(write, "/deployments/api") })
+	e.Equal("restarts", len(restarts), 2)
+	e.Equal("the Secret", e.Field("secrets", "login", "data.PASSWORD"), `"Rmlyc3QtNDQ3MQ=="`)
+}
+
+func TestIgnoredFieldAndOldCRDAreNoChange(t *testing.T) {
+	e := clitest.New(t)
+	e.Chart(clitest.ConfigMap)
+	e.Write("app/crds/widget.yaml", clitest.WidgetCRD)
+	e.Web("ignoreChanges: [{path: data.greeting}]")
+	e.Run(0, "apply")
+	e.Patch("configmaps", "web", "data: {greeting: theirs}")
+	e.Patch("customresourcedefinitions", "widgets."+e.Namespace+".example.test", "spec: {names: {shortNames: [w]}}")
+	e.Run(0, "diff").NeverSays("old-crds")
+	e.Run(0, "diff", "--drift", "--detailed-exitcode").Says("old-crds").NeverSays("Warning")
+	e.Equal("changes", len(e.Run(0, "sync", "--report", "json").NeverSays("theirs").Rows()["web"].Changes), 0)
 }
 
 func TestGoingBackIsNamedAndARollbackGoesBack(t *testing.T) {
