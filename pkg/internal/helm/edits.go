@@ -49,6 +49,13 @@ func (c *Client) MaskPair(release string, before, after map[string]any) (maskedB
 	return c.masker.For(release).MaskPair(before, after)
 }
 
+// LearnCredentials has the values masked that an edited object holds under the name of a credential, such as DB_PASSWORD.
+func (c *Client) LearnCredentials(release string, edited manifest.Object) {
+	if edited.Kind != "Secret" {
+		c.masker.AddCredentials(release, edited.Body)
+	}
+}
+
 // ClaimsLeft names the PersistentVolumeClaims of a StatefulSet that its successor, which may be nil, does not take.
 func (c *Client) ClaimsLeft(ctx context.Context, set manifest.Object, successor *manifest.Object) ([]string, error) {
 	return c.gate.ClaimsLeft(ctx, set, successor)

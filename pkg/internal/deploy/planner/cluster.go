@@ -51,6 +51,7 @@ type Objects interface {
 	ReadEach(ctx context.Context, objects []kube.Object, selector string) []kube.Reading
 	ScaleTargets(ctx context.Context, namespace string, before, after []kube.Object) ([]helm.ScaleTarget, error)
 	ClaimsLeft(ctx context.Context, set manifest.Object, successor *manifest.Object) ([]string, error)
+	LearnCredentials(release string, edited manifest.Object)
 	MaskPair(release string, before, after map[string]any) (maskedBefore, maskedAfter map[string]any)
 	CompareCRDs(ctx context.Context, objects []kube.Object) ([]kube.CRDChange, error)
 	DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error)

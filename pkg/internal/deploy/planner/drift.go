@@ -65,6 +65,7 @@ func (d *drafter) findDrift(ctx context.Context, rendered *render.Rendered) erro
 		added := d.findAdditions(object.Object, live[i].Object, rules)
 		if drifted || len(added) > 0 {
 			seen = drift.WithEdits(seen, added)
+			d.cluster.Objects.LearnCredentials(d.ID.Name, seen)
 			found = append(found, manifest.FromBody(seen.Body))
 			meant = append(meant, manifest.FromBody(written.Body))
 			details[object.Key()] = drift.Authors(written, seen, live[i].Object)

@@ -90,6 +90,7 @@ func (d *draft) noteEdits(write drift.Write, edits []drift.Edit, live map[string
 	facts := &d.Facts.Live
 	facts.Edited = append(facts.Edited, shown)
 
+	d.cluster.Objects.LearnCredentials(d.ID.Name, seen)
 	maskedLive, maskedWanted := d.cluster.Objects.MaskPair(d.Name, seen.Body, write.Wanted.Body)
 	for _, edit := range edits {
 		facts.Overwrites = append(facts.Overwrites, plan.Overwrite{

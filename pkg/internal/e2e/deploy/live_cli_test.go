@@ -145,9 +145,10 @@ func TestRepairRemovesWhatPeopleHaveAddedToAWorkload(t *testing.T) {
 			before := e.Field("deployments", "web", "spec")
 
 			editMainAs(e, "kubectl-set", "command: [sleep], env: [{name: SKIP, value: x}], livenessProbe: {tcpSocket: {port: 80}}")
+			editMainAs(e, "kubectl-set", "env: [{name: DB_PASSWORD, value: set-by-hand-7731}]")
 			editAs(e, "k9s", "deployments", "web",
 				"spec: {paused: true, template: {metadata: {annotations: {mine: x}}, spec: {serviceAccountName: admin}}}")
-			e.Run(0, "apply", "--drift").Says("SKIP", "kubectl-set", "k9s", "restarts")
+			e.Run(0, "apply", "--drift").Says("SKIP", "kubectl-set", "k9s", "restarts").NeverSays("set-by-hand-7731")
 			e.Equal("spec", e.Field("deployments", "web", "spec"), before)
 			e.Equal("licence", e.Field("configmaps", "web", "data.licence"), `"theirs"`)
 			e.Equal("description", descriptionOf(e, 2), "Upgrade complete: repair of 1 object")
