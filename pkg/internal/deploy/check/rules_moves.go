@@ -23,11 +23,10 @@ var blockedRename = Rule{"blocked-rename", plan.FailRelease, func(p *plan.Plan, 
 	var findings []plan.Finding
 	for _, taker := range p.Steps {
 		takes := func(departure change.Change) bool { return objects.IsRelease(departure.Taker, taker.ID) }
-		// A hook may clear the way.
-		if taker.Cluster != step.Cluster || !slices.ContainsFunc(step.Departures, takes) || taker.HasHook(spec.PreApply, spec.PreSync) {
+		if taker.Cluster != step.Cluster || !slices.ContainsFunc(step.Departures, takes) {
 			continue
 		}
-		for _, obstacle := range obstructed(taker, change.ForeignObject, change.UnownedObject, change.ContestedObject) {
+		for _, obstacle := range sureFailures(withNeeds(p, taker), step) {
 			obstacle.Message = fmt.Sprintf("it is not uninstalled, as release %s, which takes its objects, would fail: %s",
 				taker.Name, obstacle.Message)
 			findings = append(findings, obstacle)
@@ -35,6 +34,34 @@ var blockedRename = Rule{"blocked-rename", plan.FailRelease, func(p *plan.Plan, 
 	}
 	return findings
 }}
+
+// withNeeds returns a step and all those whose failure would block it.
+func withNeeds(p *plan.Plan, step plan.Step) []plan.Step {
+	node, ordered := p.Order.Nodes()[step.Number]
+	if !ordered {
+		return []plan.Step{step}
+	}
+	var steps []plan.Step
+	for _, need := range p.Order.GraphOf([]int{node}).Order() {
+		if number := p.Order[need].Step; number != plan.NoStep {
+			steps = append(steps, p.Steps[number])
+		}
+	}
+	return steps
+}
+
+// sureFailures finds what is in the way of the steps, unless a hook may clear it. blockedMove names the giver's own objects.
+func sureFailures(steps []plan.Step, giver plan.Step) []plan.Finding {
+	var findings []plan.Finding
+	for _, step := range steps {
+		if step.HasHook(spec.PreApply, spec.PreSync) {
+			return nil
+		}
+		findings = append(findings, obstructed(step, change.ForeignObject, change.UnownedObject, change.ContestedObject)...)
+		findings = append(findings, blockedArrivals(step, func(c change.Change) bool { return !objects.IsRelease(c.Givers[0], giver.ID) })...)
+	}
+	return findings
+}
 
 // overtaken is found only when a release is planned again, and so fails that release alone. Nobody is asked about it.
 var overtaken = Rule{"overtaken", plan.StopRun, func(_ *plan.Plan, step plan.Step) []plan.Finding {

@@ -24,6 +24,14 @@ var moveCases = []ruleCase{
 	{blockedRename, "shop/new, which takes its objects, would fail", func(p *plan.Plan, s *plan.Step) { renameTo(p, s, change.Nobody) }},
 	{blockedRename, "", func(p *plan.Plan, s *plan.Step) { renameTo(p, s, change.Absent) }},
 	{blockedRename, "", func(p *plan.Plan, s *plan.Step) { renameTo(p, s, change.Nobody, spec.PreSync) }},
+	{blockedRename, "would fail: PersistentVolumeClaim shop/data exists", func(p *plan.Plan, s *plan.Step) {
+		renameTo(p, s, change.Absent)
+		need := upgrade("need")
+		add(&need, nil, claim(), func(c *change.Change) { c.Facts.Owner.Kind = change.Nobody })
+		p.Steps = append(p.Steps, need)
+		p.Steps[1].Number = 1
+		p.Order = plan.Order{{Step: 0}, {Step: 2}, {Step: 1, Needs: []int{1}}}
+	}},
 	{overtaken, "destroy data in PersistentVolumeClaim shop/data", func(_ *plan.Plan, s *plan.Step) {
 		s.Facts.UnplannedLoss = []manifest.Key{claim().Key()}
 	}},
