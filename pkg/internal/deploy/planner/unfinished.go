@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -149,9 +150,14 @@ func (s *settlement) follow(ctx context.Context, ruling objects.Ruling, host *dr
 
 // removeLeftover has the step delete an object that is in no release, unless data would go with it.
 func (d *draft) removeLeftover(ctx context.Context, seen sighting) {
-	shown := seen.live.DeepCopy()
-	shown.SetManagedFields(nil)
-	delete(shown.Object, "status")
+	// Its content is left out, since no record says any more which parts of it are secret.
+	shown := &unstructured.Unstructured{}
+	shown.SetGroupVersionKind(seen.live.GroupVersionKind())
+	shown.SetNamespace(seen.live.GetNamespace())
+	shown.SetName(seen.live.GetName())
+	annotations := seen.live.GetAnnotations()
+	maps.DeleteFunc(annotations, func(name, _ string) bool { return !slices.Contains(change.OwnershipAnnotations, name) })
+	shown.SetAnnotations(annotations)
 	removal := d.NewChange(change.Chart, new(manifest.FromBody(shown.Object)), nil)
 	removal.MayLoseData = false
 	var err error

@@ -7,12 +7,14 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"filippo.io/age"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -171,8 +173,11 @@ func (h *modelHistory) startApply(through *clitest.Env) *clitest.Process {
 	}
 	h.counts.savedPlans.Add(1)
 	path := filepath.Join(h.Dir, "plan")
-	h.finish(h.start(h.Env, h.withFlags("diff", "--out", path)...), 0)
-	return h.start(through, "apply", "--plan", path)
+	key, err := age.GenerateX25519Identity()
+	h.Must(err)
+	h.Must(os.WriteFile(path+".key", []byte(key.String()), 0o600))
+	h.finish(h.start(h.Env, h.withFlags("diff", "--out", path, "--encrypt-to", key.Recipient().String())...), 0)
+	return h.start(through, "apply", "--plan", path, "--identity", path+".key")
 }
 
 // disturb applies files and stops that halfway. A rollback may follow, and may be stopped too.

@@ -58,7 +58,7 @@ func TestObjectThatNobodyWantsAfterAnUnfinishedMove(t *testing.T) {
 	e.RunWithoutWrites(0, "apply", "-f", e.Write("other.yaml", "releases:\n"+holds("stranger", "installed: false")))
 
 	e.Releases(holds("giver", ""))
-	e.Run(2, "diff", "--detailed-exitcode").Says("left over from an unfinished move", "settings", "disk in no release")
+	e.Run(2, "diff", "--detailed-exitcode").Says("left over from an unfinished move", "settings", "disk in no release").NeverSays("a: b")
 	e.Run(0, "apply")
 	e.Exists("configmaps", "settings", false)
 	e.Equal("journals", journalsIn(e), 0)

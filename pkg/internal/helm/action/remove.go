@@ -112,7 +112,7 @@ func (w *Writer) RemoveLeftover(ctx context.Context, seen manifest.Object) error
 	if err != nil || live == nil {
 		return err
 	}
-	for _, name := range []string{change.ReleaseAnnotation, change.NamespaceAnnotation, change.MovingAnnotation} {
+	for _, name := range change.OwnershipAnnotations {
 		if live.GetAnnotations()[name] != seen.Annotation(name) {
 			return nil
 		}

@@ -10,6 +10,9 @@ import (
 // MovingAnnotation is on an object that has left a release, until another has deployed it. It is a stored format.
 const MovingAnnotation = "helmright/moving-from"
 
+// OwnershipAnnotations are all those that say whose an object is.
+var OwnershipAnnotations = []string{ReleaseAnnotation, NamespaceAnnotation, MovingAnnotation}
+
 const movingVersion = "v1/"
 
 // MovingNote is the value of MovingAnnotation for an object that leaves the giver.
