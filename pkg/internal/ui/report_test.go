@@ -49,13 +49,14 @@ func terminal(width int) Screen { return Screen{Size: func() (int, int) { return
 
 func example() report.Report {
 	return report.Report{Command: "apply", Environment: "production", Releases: []report.Release{{
-		Name: "db", Namespace: "data", Context: "prod-eu", Chart: "postgresql", Version: "15.5.1", VersionBefore: "15.2.0",
-		StatusBefore: "deployed", StatusAfter: "deployed", Revision: 8, Action: report.Upgrade, Result: report.Succeeded,
+		Name: "db", Namespace: "data", Context: "prod-eu", Environment: "production", Chart: "postgresql", Version: "15.5.1",
+		VersionBefore: "15.2.0",
+		StatusBefore:  "deployed", StatusAfter: "deployed", Revision: 8, Action: report.Upgrade, Result: report.Succeeded,
 		Reason: "1 object changed", Seconds: 41.2, Warnings: []string{"The claim data-db-0 is kept."},
 		Changes: []report.Change{{Kind: "StatefulSet", Namespace: "data", Name: "db", Change: report.Modify}},
 		Diff:    "data, db, StatefulSet (apps) has changed:\n-   replicas: 1\n+   replicas: 2\n",
 	}, {
-		Name: "api", Namespace: "web", Context: "prod-eu", Chart: "api", Version: "2.4.0", VersionBefore: "2.4.0",
+		Name: "api", Namespace: "web", Context: "prod-eu", Environment: "production", Chart: "api", Version: "2.4.0", VersionBefore: "2.4.0",
 		StatusBefore: "pending-upgrade", StatusAfter: "failed", Revision: 13, Action: report.Recover, Result: report.Failed,
 		Reason: "revision 12 was abandoned", Error: "hook Job api-migrate failed: it has reached its backoff limit", Seconds: 12.1,
 		Diagnosis: []report.Trouble{{
@@ -63,10 +64,10 @@ func example() report.Report {
 			Containers: []string{"migrate: exited with code 1"}, Logs: []string{"connecting", "\x1b[31mlogin with " + token + " refused\x1b[0m"},
 		}},
 	}, {
-		Name: "worker", Namespace: "web", Context: "prod-eu", Chart: "worker", Version: "1.0.3",
+		Name: "worker", Namespace: "web", Context: "prod-eu", Environment: "production", Chart: "worker", Version: "1.0.3",
 		StatusBefore: "absent", StatusAfter: "absent", Action: report.Install, Result: report.Blocked, Reason: "needs web/api",
 	}, {
-		Name: "cache", Namespace: "web", Context: "prod-eu", Chart: "redis", Version: "7.1.0",
+		Name: "cache", Namespace: "web", Context: "prod-eu", Environment: "production", Chart: "redis", Version: "7.1.0",
 		StatusBefore: "deployed", StatusAfter: "deployed", Revision: 3, Action: report.None, Result: report.Unchanged,
 	}}}
 }
@@ -97,6 +98,23 @@ func TestReleasesAreNamedWithTheirContextIfThereAreSeveral(t *testing.T) {
 	}
 }
 
+func TestMarkdownShowsADiffThatEnvironmentsShareOnce(t *testing.T) {
+	row := func(environment, value string) report.Release {
+		return report.Release{
+			Name: "web", Namespace: environment, Environment: environment, Result: report.Planned,
+			Diff: environment + ", web, ConfigMap (v1) has changed:\n    namespace: " + environment + "\n+   url: " + value + "\n",
+		}
+	}
+	idle := report.Release{Name: "idle", Environment: "eu", Result: report.Unchanged}
+	text := markdown(report.Report{Releases: []report.Release{row("qa", "shared"), row("uk", "shared"), row("eu", "eu"), row("us", "us"),
+		idle}})
+	for phrase, want := range map[string]int{"url: shared": 1, "url: eu": 1, "url: us": 1, "qa/web, &#91;uk": 1, "idle": 0, "1 unchanged": 1} {
+		if got := strings.Count(text, phrase); got != want {
+			t.Errorf("%q stands %d times, not %d, in:\n%s", phrase, got, want, text)
+		}
+	}
+}
+
 func TestJSONFollowsThePublishedSchema(t *testing.T) {
 	schema := must(jsonschema.NewCompiler().Compile("../../../docs/report.schema.json"))
 	for _, r := range []report.Report{example(), {Error: "no cluster"}} {
@@ -123,6 +141,7 @@ func TestMaskingSparesIdentityAndHidesTheRest(t *testing.T) {
 	var got report.Report
 	must(0, json.Unmarshal([]byte(must(Document(r, JSON, masker))), &got))
 	r.Releases[2].Changes = []report.Change{}
+	r.Releases[2].Findings = []report.Finding{}
 	if d := cmp.Diff(r.Releases[2], got.Releases[2]) + cmp.Diff(r.Releases[0].Changes, got.Releases[0].Changes); d != "" ||
 		got.Environment != "production" {
 		t.Error(got.Environment, d)

@@ -25,9 +25,7 @@ func (d *drafter) hookFilter() storage.HookFilter {
 		return storage.HookFilter{}
 	}
 	install := d.Decision.AsInstall
-	// A test that keeps failing may be mended in the chart, and only a new revision brings that.
-	tests := d.planner.Settings.IncludeTests || d.Found.Unverified.Test
-	return storage.HookFilter{Install: install, Upgrade: true, Other: install, Test: tests}
+	return storage.HookFilter{Install: install, Upgrade: true, Other: install, Test: d.planner.Settings.IncludeTests}
 }
 
 // changes returns the objects that differ. With the origin Chart, those that are hooks get the origin Hook.
@@ -174,11 +172,10 @@ func (d *drafter) compareCRDDir(ctx context.Context, rendered *render.Rendered, 
 	return changes, nil
 }
 
-// laterHooks picks the hooks that Helm runs from the stored record, at an uninstall or a rollback.
-var laterHooks = storage.HookFilter{Other: true}
-
 // compareLaterHooks adds the changes to delete and rollback hooks, apart from what differs in them between any two renders.
 func (d *drafter) compareLaterHooks(ctx context.Context, rendered *render.Rendered) error {
+	// These run from the stored record. So does a test that has yet to pass, and only a new revision can mend it.
+	laterHooks := storage.HookFilter{Other: true, Test: d.Found.Unverified.Test}
 	_, storedHooks := d.history.Baseline()
 	stored, wanted := storedHooks.Stream(laterHooks), rendered.Hooks.Stream(laterHooks)
 	if !d.hookFilter().Upgrade || d.hookFilter().Other || stored == wanted {

@@ -109,7 +109,8 @@ echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: made}, data: {greeting:
 
 func TestUnverifiedRevisionIsNeitherPassedNorReturnedTo(t *testing.T) {
 	e := clitest.New(t)
-	e.Chart(clitest.ConfigMap, clitest.HookJob("test"))
+	randomTest := strings.Replace(clitest.HookJob("test"), `"%s-%s" .Release.Name`, `"%s-%s" (randAlpha 8 | lower)`, 1)
+	e.Chart(clitest.ConfigMap, randomTest)
 	e.Jobs.Set(testcluster.Fail)
 	e.Web("test: true, atomic: true")
 	e.Run(1, "apply").Says("the install was undone")
@@ -120,6 +121,9 @@ func TestUnverifiedRevisionIsNeitherPassedNorReturnedTo(t *testing.T) {
 	e.Run(1, "apply", "--test")
 	e.RunWithoutWrites(2, "diff", "--detailed-exitcode").Says("revision 2 has not passed its checks (test)")
 	e.Equal("a retry without the flag", e.Results(1, "apply"), map[string]string{"web": "verify failed"})
+	e.Chart(clitest.ConfigMap, strings.Replace(randomTest, "migrate:1", "mended:1", 1))
+	e.Equal("with a mended test", e.Results(0, "diff"), map[string]string{"web": "upgrade planned"})
+	e.Chart(clitest.ConfigMap, randomTest)
 
 	e.Web("values: [{greeting: worse}], test: true, atomic: true")
 	e.Run(1, "apply").Says("rolled back to revision 1")
