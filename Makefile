@@ -31,7 +31,7 @@ quick: ## Run the tests that need no cluster and no cloud SDK; PACKAGES=... pick
 	$(GO_TEST) -short -p 4 $$(go list $(PACKAGES) | grep -Ev '$(WITH_CLOUD_SDKS)|$(ON_CLUSTERS)')
 
 test: tools ## Run all tests, those on a real cluster included; PACKAGES=... picks some
-	$(GO_TEST) -p 3 $(PACKAGES)
+	$(GO_TEST) -p 2 $(PACKAGES)
 
 # Many tests run helmright as a child process, and by default each would sleep a second before it exits.
 race: export CGO_ENABLED = 1

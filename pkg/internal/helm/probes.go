@@ -38,8 +38,7 @@ func (c *Client) TryInPlace(ctx context.Context, update Update, serverSide bool,
 // AdoptionSides gives the two sides of an adoption's diff. It starts from the live object, in the fields that the chart sets.
 func AdoptionSides(object kube.Object, live *unstructured.Unstructured) (before, after manifest.Object) {
 	wanted := object.Object
-	wanted.Body = apply.Body(object).Object
-	apply.FoldStringData(wanted.Body)
+	wanted.Body = apply.FoldStringData(apply.Body(object).Object)
 	seen, differs := drift.Compare(wanted, live.Object, nil)
 	if !differs {
 		seen = wanted

@@ -8,22 +8,35 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// ShowDAG prints the selected releases in groups, each after those that it waits for.
-func (in *Inspector) ShowDAG() error {
+// DAGRow is a release in the order of a run.
+type DAGRow struct {
+	// Group counts from 1. A release waits only for releases of lower groups.
+	Group   int      `json:"group"`
+	Release string   `json:"release"`
+	Needs   []string `json:"needs"`
+}
+
+// DAG lists the selected releases in groups, each after those that it waits for.
+func (in *Inspector) DAG() ([]DAGRow, error) {
 	groups, err := spec.Layers(in.Files.Selected)
-	if err != nil {
-		return err
-	}
-	rows := [][]string{{"GROUP", "RELEASE", "DEPENDENCIES"}}
+	var rows []DAGRow
 	for i, group := range groups {
 		for _, release := range group {
 			needs := make([]string, len(release.Needs))
 			for j, need := range release.Needs {
 				needs[j] = in.Masker.MaskName(need.String())
 			}
-			rows = append(rows, []string{strconv.Itoa(i + 1), in.Masker.MaskName(release.String()), strings.Join(needs, ", ")})
+			rows = append(rows, DAGRow{Group: i + 1, Release: in.Masker.MaskName(release.String()), Needs: needs})
 		}
 	}
-	_, err = fmt.Fprint(in.Out, paddedColumns(rows, " "))
-	return err
+	return rows, err
+}
+
+// PrintDAG prints the order as helmfile does.
+func (in *Inspector) PrintDAG(order []DAGRow) {
+	rows := [][]string{{"GROUP", "RELEASE", "DEPENDENCIES"}}
+	for _, row := range order {
+		rows = append(rows, []string{strconv.Itoa(row.Group), row.Release, strings.Join(row.Needs, ", ")})
+	}
+	fmt.Fprint(in.Out, paddedColumns(rows, " "))
 }

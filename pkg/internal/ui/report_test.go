@@ -128,6 +128,9 @@ func TestJSONFollowsThePublishedSchema(t *testing.T) {
 func TestMaskingSparesIdentityAndHidesTheRest(t *testing.T) {
 	r := example()
 	r.Error = token
+	r.Releases[0].Findings = []report.Finding{{Rule: "data-loss", Object: token, Message: token}}
+	r.Releases[0].Running = []report.Container{{Name: token, Image: token}}
+	r.Releases[2].Findings = []report.Finding{}
 	r.Releases[0].Reason, r.Releases[0].Error, r.Releases[0].Warnings = token, token, []string{token}
 	r.Releases[0].Drift = []report.Change{{Name: token}}
 	r.Releases[0].Diagnosis = []report.Trouble{{Name: token, Summary: token, Conditions: []string{token}, Containers: []string{token},

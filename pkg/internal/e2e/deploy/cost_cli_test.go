@@ -26,8 +26,8 @@ func TestUnchangedReleaseCostsOneRequestWhateverItsHistory(t *testing.T) {
 		e.Run(0, "sync")
 		watched, seen := e.Recorded()
 		watched.Run(0, "apply")
-		// Three for the cluster's version and APIs, and three for the namespace.
-		e.Equal("requests", []int{len(seen.Reads), len(seen.Writes)}, []int{3 + 4 + 20, 0})
+		// Three for the cluster's version and APIs, four for the namespace, and one for the chart's one kind.
+		e.Equal("requests", []int{len(seen.Reads), len(seen.Writes)}, []int{3 + 4 + 1 + 20, 0})
 	}
 }
 

@@ -34,7 +34,8 @@ func TestUnchangedReleaseThatIsNotReadyIsCheckedOnlyIfItWaits(t *testing.T) {
 	e.Run(0, "apply")
 	watched, seen := e.Recorded()
 	watched.Run(0, "apply").NeverSays("Warning")
-	e.Equal("reads of workloads", strings.Count(strings.Join(seen.Reads, " "), "/deployments"), 0)
+	// The one is the list of names that shows whether an object has gone.
+	e.Equal("reads of workloads", strings.Count(strings.Join(seen.Reads, " "), "/deployments"), 1)
 
 	e.Web("wait: true")
 	testcluster.Eventually(t, "the warning", func() bool {

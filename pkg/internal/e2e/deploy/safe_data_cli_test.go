@@ -31,7 +31,7 @@ func TestProtectDataIsStoredWithoutARevision(t *testing.T) {
 	e.Equal("the label", label(1), "v1.true")
 	e.RunWithoutWrites(0, "apply", "--owner", e.Namespace)
 	e.Run(0, "sync", "--allow-data-loss")
-	e.Run(0, "rollback", "--from-cluster", "-n", e.Namespace, "-l", "name=web")
+	e.Run(0, "rollback", "--from-cluster", "-n", e.Namespace, "-l", "name=web", "--to-revision", "1")
 	e.Equal("the label after a rollback", label(3), "v1.true")
 	deployed(e, holds("web", ""))
 	e.Equal("the label without the key", label(3), "v1.false")

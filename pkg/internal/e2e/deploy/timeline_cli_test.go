@@ -18,7 +18,7 @@ func TestRecordsSayWhatChangedAndWhatRuns(t *testing.T) {
   template: {spec: {restartPolicy: Never, containers: [{name: main, image: "app:{{ .Values.tag }}"}]}}}}}}`,
 		`{apiVersion: v1, kind: Secret, metadata: {name: "{{ .Release.Name }}"}, stringData: {word: "Hidden-{{ .Values.tag }}-4471"}}`)
 	for _, step := range [][2]string{{"one", "one"}, {"two", "one"}, {"two", "six"}} {
-		e.Releases("name: api, values: [{tag: "+step[0]+"}]", "name: web, values: [{tag: "+step[1]+"}], needs: [api]")
+		e.Releases(clitest.Release("api", "values: [{tag: "+step[0]+"}]"), clitest.Release("web", "values: [{tag: "+step[1]+"}], needs: [api]"))
 		e.Run(0, "apply")
 	}
 

@@ -80,7 +80,8 @@ func TestCustomResourceIsReplacedOnlyAsTheDiffShows(t *testing.T) {
 
 	want(replaces, "{size: 7, parts: null}")
 	e.Run(1, "diff", "--preflight").NeverSays("replaces", "replaceIfForbidden")
-	want(replaces, "{size: 8}")
+	// Without driftIgnore, the edit below would fail the plan before the server is asked.
+	want(replaces+"driftIgnore: [{path: spec.size}], ", "{size: 8}")
 	e.Run(0, "diff", "--out", e.Dir+"/plan").NeverSays("replaces")
 	e.Patch("widgets", "web", "spec: {size: 9}")
 	e.Run(1, "apply", "--plan", e.Dir+"/plan").Says("the diff did not show")

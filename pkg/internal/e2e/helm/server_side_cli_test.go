@@ -103,7 +103,7 @@ func TestConflictFailsBeforeTheFirstWriteUnlessItIsForced(t *testing.T) {
 	e.RunWithoutWrites(0, "diff", "--preflight")
 	e.Equal("what was written", e.History("web")+e.FinishedJobs()+e.Field("deployments", "web", "spec.replicas"), "deployed1")
 
-	e.Run(0, "--helm", "4", "apply", "--force-conflicts").NeverSays("autopilot")
+	e.Run(0, "--helm", "4", "apply", "--force-conflicts").Says("overwrites", "autopilot").NeverSays("forcing a conflict")
 	e.Equal("data", e.Field("configmaps", "web", "data"), `{"greeting":"one","theirs":"stays"}`)
 	edit()
 	e.Run(0, "sync").Says("forcing a conflict", "autopilot")

@@ -131,3 +131,9 @@ func TestFilesCanBeReadWithoutTheirSecrets(t *testing.T) {
 	f.Web("values: [{word: " + secrets.Placeholder + "}]")
 	f.expect("template", 1, "in place of a secret")
 }
+
+func TestOrderAsJSON(t *testing.T) {
+	f := newFolder(t)
+	f.Releases(clitest.Release("db", ""), clitest.Release("web", "needs: [db]"))
+	f.expect("show-dag --report json", 0, `{"group":2,"release":"shop/web","needs":["shop/db"]}`)
+}

@@ -52,7 +52,10 @@ func TestZeroDeletePolicyProtects(t *testing.T) {
 // client-go's Delete takes three arguments, and Client.Delete four.
 func TestOnlyOneFunctionDeletesObjects(t *testing.T) {
 	// The others delete helmright's own bookkeeping.
-	allowed := []string{"kube/apply/delete.go", "kube/lease/held.go", "kube/suspension/suspension.go", "helm/storage/backend_objects.go"}
+	allowed := []string{
+		"kube/apply/delete.go", "kube/lease/held.go", "kube/suspension/suspension.go", "kube/journal/journal.go",
+		"helm/storage/backend_objects.go",
+	}
 	err := filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(filepath.ToSlash(path), "../../")
 		isProduct := strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !strings.HasPrefix(name, "dev/")
