@@ -31,7 +31,7 @@ func TestGuides(t *testing.T) {
 	if err != nil || len(pages) == 0 {
 		t.Fatalf("found no guides: %v", err)
 	}
-	for _, page := range pages {
+	for _, page := range append(pages, root+"/README.md") {
 		t.Run(strings.TrimSuffix(filepath.Base(page), ".md"), func(t *testing.T) { newReader(t).follow(page) })
 	}
 }
@@ -103,7 +103,7 @@ func (r *reader) follow(path string) {
 
 func (r *reader) run(c *command) {
 	if dir, found := strings.CutPrefix(c.line, "cd "); found {
-		r.shell.Dir = filepath.Join(r.shell.Dir, dir)
+		r.shell.Dir = filepath.Join(r.shell.Dir, r.toReal.Replace(dir))
 		return
 	}
 	output, code := r.shell.Run(r.toReal.Replace(c.line))

@@ -28,7 +28,7 @@ func stepsOf(t *testing.T, page string) (steps []step) {
 		switch language := block[1]; {
 		case language == "console":
 			steps = append(steps, commandsOf(t, block[2])...)
-		case language == "yaml" && namesFile:
+		case (language == "yaml" || language == "sh") && namesFile:
 			steps = append(steps, edit{path: path, after: rest + "\n"})
 		case language == "diff" && namesFile:
 			steps = append(steps, editOf(path, rest))

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"filippo.io/age"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -98,27 +99,35 @@ func TestArgoCDJobDeploysWithItsOwnPermissions(t *testing.T) {
 
 func TestPipelineExamplesWriteTheirReports(t *testing.T) {
 	t.Parallel()
-	commandLine := regexp.MustCompile(`(?m)(?:exec|-) helmright (.*)$`)
 	for _, example := range []string{"examples/github-actions/deploy.yml", "examples/gitlab-ci/gitlab-ci.yml"} {
-		e := clitest.NewSerial(t)
-		e.Releases(clitest.Release("storefront", ""))
-		e.QuickstartChart().Write(t, filepath.Join(e.Dir, "app"))
-		lines := commandLine.FindAllStringSubmatch(e.RepoFile(example), -1)
-		if len(lines) != 2 {
-			t.Fatalf("%s has the commands %q, want a diff and an apply", example, lines)
-		}
-		for _, line := range lines {
-			args, reports := strings.Fields(strings.ReplaceAll(line[1], `"`, "")), []string{}
-			for i := range args[1:] {
-				if args[i] == "--report-file" {
-					args[i+1] = filepath.Join(t.TempDir(), filepath.Base(args[i+1]))
-					reports = append(reports, args[i+1])
-				}
-			}
-			e.Run(0, args...)
-			checkPipelineReports(e, reports)
-		}
+		t.Run(filepath.Base(example), func(t *testing.T) { runPipelineExample(clitest.NewLive(t), example) })
 	}
+}
+
+func runPipelineExample(e *clitest.Env, example string) {
+	e.Releases(clitest.Release("storefront", ""))
+	e.QuickstartChart().Write(e.T, filepath.Join(e.Dir, "app"))
+	lines := regexp.MustCompile(`(?m)(?:exec|-) helmright (.*)$`).FindAllStringSubmatch(e.RepoFile(example), -1)
+	if len(lines) != 2 {
+		e.Fatalf("%s has the commands %q, want a diff and an apply", example, lines)
+	}
+	key, err := age.GenerateX25519Identity()
+	e.Must(err)
+	runner := e.WithEnv("HELMRIGHT_AGE_KEY=" + key.String())
+	variables := strings.NewReplacer(`"`, "", "$RUNNER_TEMP", e.TempDir(), "$PLAN_RECIPIENT", key.Recipient().String(),
+		" reviewed.plan", " "+filepath.Join(e.TempDir(), "reviewed.plan"))
+	for _, line := range lines {
+		args, reports := strings.Fields(variables.Replace(line[1])), []string{}
+		for i := range args[1:] {
+			if args[i] == "--report-file" {
+				args[i+1] = filepath.Join(e.TempDir(), filepath.Base(args[i+1]))
+				reports = append(reports, args[i+1])
+			}
+		}
+		runner.Run(0, args...)
+		checkPipelineReports(e, reports)
+	}
+	e.Equal("history", e.History("storefront"), "deployed")
 }
 
 func checkPipelineReports(e *clitest.Env, paths []string) {
