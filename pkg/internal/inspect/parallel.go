@@ -25,7 +25,7 @@ func forEachRelease[T any](ctx context.Context, releases []*spec.Release, limit 
 		if ctx.Err() != nil {
 			return nil
 		}
-		_, span := tracing.Start(ctx, "release", release.ID.String())
+		_, span := tracing.Start(ctx, "release", release.String())
 		results[i], err = work(release)
 		span.End(err)
 		if err != nil {
