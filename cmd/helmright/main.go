@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/klog/v2"
 
+	_ "github.com/helmright/helmright/cmd/helmright/internal/gcpace" // it puts off the first garbage collection
 	"github.com/helmright/helmright/pkg/cli"
 )
 
@@ -21,8 +22,6 @@ import (
 const lastResort = 9800 * time.Millisecond
 
 func main() {
-	delayFirstCollection()
-
 	// Whatever client-go logs also comes back as an error.
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	log.SetFlags(0)

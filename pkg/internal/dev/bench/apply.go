@@ -9,7 +9,7 @@ import (
 // apply compares the tools on the standard project.
 func (b *bench) apply(ctx context.Context) error {
 	projects := make([]*project, len(b.tools))
-	err := b.compare(fmt.Sprintf("%d releases: install", b.releases), 20, func(i int, t tool) (s sample, err error) {
+	err := b.compare(fmt.Sprintf("%d releases: install", b.releases), 22, func(i int, t tool) (s sample, err error) {
 		if projects[i], err = b.standardProject(t, b.releases); err != nil {
 			return s, err
 		}
@@ -23,7 +23,7 @@ func (b *bench) apply(ctx context.Context) error {
 		label   string
 		changed int
 		factor  float64
-	}{{"no change", 0, 60}, {fmt.Sprint(few, " changed"), few, 50}, {"all changed", b.releases, 18}} {
+	}{{"no change", 0, 90}, {fmt.Sprint(few, " changed"), few, 60}, {"all changed", b.releases, 30}} {
 		err := b.compare(fmt.Sprintf("%d releases: %s", b.releases, step.label), step.factor, func(i int, t tool) (sample, error) {
 			projects[i].change(step.changed)
 			return projects[i].apply(ctx, t.apply)

@@ -21,9 +21,11 @@ import (
 type chartSet struct {
 	dir   string
 	names []string
-	// changed is the chart that gets new podAnnotations.
+	// changed is the chart that gets new podAnnotations. It is largestChart if the folder has that.
 	changed string
 }
+
+const largestChart = "kube-prometheus-stack"
 
 func findCharts(dir string) (set chartSet, err error) {
 	if set.dir, err = filepath.Abs(dir); err != nil {
@@ -39,7 +41,7 @@ func findCharts(dir string) (set chartSet, err error) {
 		}
 		set.names = append(set.names, entry.Name())
 		values, _ := chartutil.ReadValuesFile(filepath.Join(set.dir, entry.Name(), "values.yaml"))
-		if set.changed == "" && values["podAnnotations"] != nil {
+		if entry.Name() == largestChart || set.changed == "" && values["podAnnotations"] != nil {
 			set.changed = entry.Name()
 		}
 	}
@@ -71,7 +73,7 @@ func (b *bench) charts(ctx context.Context) (err error) {
 	}
 	apply := func(i int, _ tool) (sample, error) { return set.apply(ctx, projects[i], revisions[i]) }
 	label := fmt.Sprintf("%d real charts: ", len(set.names))
-	if err := b.compareOnce(label+"install", 4, apply); err != nil {
+	if err := b.compareOnce(label+"install", 3, apply); err != nil {
 		return err
 	}
 	return errors.Join(
@@ -91,6 +93,9 @@ func (c chartSet) apply(ctx context.Context, p *project, revision int) (sample, 
 		values := ""
 		if name == c.changed {
 			values = fmt.Sprintf("{podAnnotations: {revision: '%d'}}", revision)
+		}
+		if name == largestChart {
+			values = "{prometheusOperator: " + values + "}"
 		}
 		file += fmt.Sprintf("  - {name: %s, namespace: %[1]s, chart: %q, disableValidationOnInstall: true, values: [%s]}\n", name,
 			filepath.Join(c.dir, name), values)

@@ -72,7 +72,7 @@ func (b *bench) largeRelease(ctx context.Context) error {
 		label  string
 		round  int
 		factor float64
-	}{{"install", 1, 6}, {"upgrade of all", 2, 15}, {"uninstall", 0, 1}} {
+	}{{"install", 1, 15}, {"upgrade of all", 2, 30}, {"uninstall", 0, 1}} {
 		err := b.compareOnce(fmt.Sprintf("%d objects, 100 ms a request: %s", objects, step.label), step.factor,
 			func(i int, t tool) (sample, error) {
 				if step.round == 0 {

@@ -46,7 +46,7 @@ func (b *bench) repository(ctx context.Context) error {
 
 	projects := make([]*project, len(b.tools))
 	label := fmt.Sprintf("%d from a large repository: ", n)
-	err := b.compare(label+"install", 10, func(i int, t tool) (sample, error) {
+	err := b.compare(label+"install", 15, func(i int, t tool) (sample, error) {
 		p, err := b.standardProject(t, n)
 		if err != nil {
 			return sample{}, err
@@ -61,7 +61,7 @@ func (b *bench) repository(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.compare(label+"no change", 40, func(i int, t tool) (sample, error) { return projects[i].apply(ctx, t.apply) })
+	return b.compare(label+"no change", 55, func(i int, t tool) (sample, error) { return projects[i].apply(ctx, t.apply) })
 }
 
 // publish writes the index, and the one version of the first n charts that is used.

@@ -1,4 +1,6 @@
-package main
+// Package gcpace lets a short run end without a garbage collection, which saves it up to a tenth of its time.
+// It is a package of its own, with few imports, so that it is initialized before the large libraries are.
+package gcpace
 
 import (
 	"os"
@@ -9,9 +11,8 @@ import (
 // firstCollectionAt is how much memory the runtime may hold before it first collects.
 const firstCollectionAt = 180 << 20
 
-// delayFirstCollection lets a short run end without a garbage collection, which saves it up to a tenth of its time.
 // A larger run collects at the default pace after the first one.
-func delayFirstCollection() {
+func init() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
