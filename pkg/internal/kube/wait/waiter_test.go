@@ -42,6 +42,16 @@ func (f *fixture) awaitWatches(counts *traffic, n int32) {
 	testcluster.Eventually(f.t, "the watches", func() bool { return counts.watches.Load() >= n })
 }
 
+func subscribersOf(from source) int {
+	openStores.Lock()
+	defer openStores.Unlock()
+	shared := openStores.bySource[from]
+	if shared == nil {
+		return 0
+	}
+	return len(shared.subscribers)
+}
+
 func TestReadinessIsWatchedNotPolled(t *testing.T) {
 	f := newFixture(t)
 	counts := f.countTraffic()
@@ -289,6 +299,9 @@ func TestWaitsOfManyReleasesShareTheirWatches(t *testing.T) {
 		results = append(results, f.startReady(job))
 		f.awaitProgress(job.String() + " has not finished")
 	}
+	// Each wait turns to the events after a delay of its own. One that came after the others had ended would list them again.
+	_, _, events := f.waiter.sources(f.target(batchv1.SchemeGroupVersion, "Job", ""))
+	testcluster.Eventually(t, "each wait to follow the events", func() bool { return subscribersOf(events) == len(results) })
 	f.awaitWatches(counts, 3)
 	f.Jobs(t, f.ns)
 	for _, result := range results {
