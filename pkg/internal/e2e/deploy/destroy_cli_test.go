@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
@@ -48,6 +50,18 @@ func TestDeleteWaitNamesWhatStays(t *testing.T) {
 	e.Run(1, "destroy").Says("ConfigMap web", "timed out after 1s") // nothing here removes the foreground finalizer
 	e.Patch("configmaps", "web", "metadata: {finalizers: null}")
 	e.Run(0, "destroy")
+}
+
+func TestRecordThatCannotGoSaysUninstalled(t *testing.T) {
+	e := clitest.New(t)
+	e.Chart(clitest.ConfigMap)
+	e.Web("")
+	e.Run(0, "apply")
+	e.Patch("secrets", clitest.RecordName(1), "metadata: {finalizers: [example.test/backup]}")
+	e.Run(1, "destroy").Says("is still there", "example.test/backup")
+	record, err := e.API("secrets").Get(t.Context(), clitest.RecordName(1), metav1.GetOptions{})
+	e.Must(err)
+	e.Equal("status", record.GetLabels()["status"], "uninstalled")
 }
 
 func TestUndecodableRecordNamesThePurge(t *testing.T) {

@@ -61,12 +61,29 @@ func (w *Writer) uninstall(ctx context.Context, history *storage.History, option
 		}
 	}
 	if !options.keepHistory {
-		if err := w.Records.Purge(ctx, history); err != nil {
+		if err := w.purge(ctx, history); err != nil {
 			return err
 		}
 		return w.removeOwnNamespace(ctx, stored, options.deletion)
 	}
 	return nil
+}
+
+// purge deletes the records of an uninstalled release. As in Helm, that status is not stored first, unless the record stays.
+func (w *Writer) purge(ctx context.Context, history *storage.History) error {
+	err := w.Records.Purge(ctx, history)
+	if err == nil || history.Newest().Status == spec.Uninstalled {
+		return err
+	}
+	// A finalizer may hold the record, or the user may not delete it.
+	if statusErr := w.markUninstalled(ctx, history); !errors.Is(statusErr, storage.ErrConflict) {
+		return errors.Join(err, statusErr)
+	}
+	return err
+}
+
+func (w *Writer) markUninstalled(ctx context.Context, history *storage.History) error {
+	return w.Records.SetStatus(ctx, history.Newest(), spec.Uninstalled, "Uninstallation complete")
 }
 
 // removeOwnNamespace is for a chart that has the release's namespace among its objects.
@@ -124,7 +141,10 @@ func (w *Writer) runUninstall(ctx context.Context, history *storage.History, sto
 		return err
 	}
 	history.Status = spec.Uninstalled
-	return w.Records.SetStatus(ctx, record, spec.Uninstalled, "Uninstallation complete")
+	if !options.keepHistory {
+		return nil
+	}
+	return w.markUninstalled(ctx, history)
 }
 
 // preDeleteIsDone reports whether an interrupted uninstall had got past its first hooks.
