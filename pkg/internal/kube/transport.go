@@ -89,9 +89,8 @@ func (t *throttle) RoundTrip(request *http.Request) (*http.Response, error) {
 // readWhole puts the body in memory, and calls progress whenever some of it arrives.
 func readWhole(response *http.Response, progress func()) error {
 	defer response.Body.Close()
-	var body bytes.Buffer
-	_, err := body.ReadFrom(io.TeeReader(response.Body, notifier(progress)))
-	response.Body = io.NopCloser(&body)
+	body, err := io.ReadAll(io.TeeReader(response.Body, notifier(progress)))
+	response.Body = io.NopCloser(bytes.NewReader(body))
 	return err
 }
 

@@ -127,17 +127,21 @@ func toJSON(text string) ([]byte, error) {
 	return yaml.YAMLToJSON([]byte(text))
 }
 
-func (c *Cache) parseDocument(text string) ([]Object, error) {
-	data, err := c.toJSON(text)
+func decode(text string) (body map[string]any, err error) {
+	data, err := toJSON(text)
 	if err != nil {
 		return nil, withoutContent(err)
 	}
-	var body map[string]any
 	if kubejson.Unmarshal(data, &body) != nil {
 		return nil, errors.New("is not a Kubernetes object: it must be a mapping with apiVersion, kind and metadata")
 	}
-	if len(body) == 0 {
-		return nil, nil
+	return body, nil
+}
+
+func (c *Cache) parseDocument(text string) ([]Object, error) {
+	body, err := c.decode(text)
+	if err != nil || len(body) == 0 {
+		return nil, err
 	}
 	object := identify(body)
 	object.Text = text
