@@ -27,7 +27,9 @@ type Client struct {
 	masker       *redact.Masker
 	gate         *gate.Gate
 	autoscalers  once.Map[string, []spec.DriftRule]
-	managedNames once.Map[Collection, map[string]bool]
+	managedNames once.Map[Collection, namesByNamespace]
+	// namespaceCount is the cluster's, under the only key.
+	namespaceCount once.Map[struct{}, int]
 }
 
 // NewClient keeps records where HELM_DRIVER says, and tells masker of each Secret that it meets.

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -88,6 +89,29 @@ func (c *Cluster) Contents(ctx context.Context, apis *APIs, namespace string) ([
 func NamespaceObject(name string) Object {
 	return Object{
 		Object:   manifest.Object{APIVersion: "v1", Kind: "Namespace", Name: name},
-		Resource: Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("namespaces"), Kind: "Namespace"},
+		Resource: Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("namespaces"), Kind: "Namespace", Listable: true},
 	}
+}
+
+// ReadNamespaces reads namespaces by their names, and many with one list.
+func (r Reader) ReadNamespaces(ctx context.Context, names []string) []Reading {
+	objects := make([]Object, len(names))
+	for i, name := range names {
+		objects[i] = NamespaceObject(name)
+	}
+	return r.ReadEach(ctx, objects, corev1.LabelMetadataName+" in ("+strings.Join(names, ",")+")")
+}
+
+// CountNamespaces asks for the first namespace, and for how many follow it.
+func (c *Cluster) CountNamespaces(ctx context.Context) (int, error) {
+	list, err := c.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("namespaces")).List(ctx, metav1.ListOptions{Limit: 1})
+	switch {
+	case err != nil:
+		return 0, err
+	case list.RemainingItemCount != nil:
+		return len(list.Items) + int(*list.RemainingItemCount), nil
+	case list.Continue != "":
+		return 0, errors.New("the API server does not count its namespaces")
+	}
+	return len(list.Items), nil
 }

@@ -59,22 +59,15 @@ func (r Reader) Get(ctx context.Context, object Object) (*unstructured.Unstructu
 // GetAll reads the objects in parallel. One that does not exist, or could not be read, is nil.
 func (r Reader) GetAll(ctx context.Context, objects []Object) ([]*unstructured.Unstructured, error) {
 	found := make([]*unstructured.Unstructured, len(objects))
-	return found, r.getMissing(ctx, objects, found)
-}
-
-// getMissing reads the objects that are still nil in found.
-func (r Reader) getMissing(ctx context.Context, objects []Object, found []*unstructured.Unstructured) error {
 	var reads errgroup.Group
 	reads.SetLimit(maxInFlight)
 	for i, object := range objects {
-		if found[i] == nil {
-			reads.Go(func() (err error) {
-				found[i], err = r.Get(ctx, object)
-				return err
-			})
-		}
+		reads.Go(func() (err error) {
+			found[i], err = r.Get(ctx, object)
+			return err
+		})
 	}
-	return reads.Wait()
+	return found, reads.Wait()
 }
 
 // MaskLiveSecret has a live Secret masked: a chart may print it, and a refused patch echoes it.

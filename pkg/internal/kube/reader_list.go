@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,41 +14,66 @@ type collection struct {
 	namespace string
 }
 
-// GetLabelled is GetAll for objects that are likely to exist and to match a label selector.
-// Where a collection has more of them than can be read at once, it is listed. What a list lacks is read singly,
-// so the selector decides only how many requests it takes.
-func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector string) ([]*unstructured.Unstructured, error) {
-	found := r.listCollections(ctx, objects, selector, maxInFlight)
-	return found, r.getMissing(ctx, objects, found)
+// worthListing is the number of objects of one collection above which a list costs the server less than reading each.
+const worthListing = 8
+
+// Reading is what came of reading one object. With neither field set, the object does not exist.
+type Reading struct {
+	Live *unstructured.Unstructured
+	Err  error
 }
 
-// listCollections lists each collection that has more than few of the objects. An object that no list has is nil.
-func (r Reader) listCollections(ctx context.Context, objects []Object, selector string, few int) []*unstructured.Unstructured {
-	collections := map[collection][]int{}
-	for i, object := range objects {
-		if object.Addressable() && object.Resource.Listable {
-			c := collection{object.Resource, object.Namespace}
-			collections[c] = append(collections[c], i)
-		}
+// GetLabelled is GetAll for objects that are likely to exist and to match a label selector.
+func (r Reader) GetLabelled(ctx context.Context, objects []Object, selector string) (found []*unstructured.Unstructured, err error) {
+	found = make([]*unstructured.Unstructured, len(objects))
+	for i, reading := range r.ReadEach(ctx, objects, selector) {
+		found[i] = reading.Live
+		err = cmp.Or(err, reading.Err)
 	}
-	var large [][]int
-	for _, places := range collections {
-		if len(places) > few {
-			large = append(large, places)
+	return found, err
+}
+
+// ReadEach lists each collection that has many of the objects, and tells which objects could not be read.
+// What a list lacks is read singly, so the selector decides only how many requests it takes.
+func (r Reader) ReadEach(ctx context.Context, objects []Object, selector string) []Reading {
+	readings := make([]Reading, len(objects))
+	groups := byCollection(objects)
+	Parallel(len(groups), func(n int) {
+		places := groups[n]
+		var listed map[string]*unstructured.Unstructured
+		if len(places) > worthListing {
+			// The limit keeps the objects of the namespace's other releases from making the list the slower way.
+			listed = r.listByName(ctx, objects[places[0]], metav1.ListOptions{LabelSelector: selector, Limit: int64(2 * len(places))})
 		}
-	}
-	found := make([]*unstructured.Unstructured, len(objects))
-	Parallel(len(large), func(n int) {
-		// The limit keeps the objects of the namespace's other releases from making the list the slower way.
-		listed := r.listByName(ctx, objects[large[n][0]], metav1.ListOptions{LabelSelector: selector, Limit: int64(2 * len(large[n]))})
-		for _, i := range large[n] {
-			found[i] = listed[objects[i].Name]
-			if found[i] != nil {
-				r.MaskLiveSecret(found[i])
+		Parallel(len(places), func(n int) {
+			object, reading := objects[places[n]], &readings[places[n]]
+			reading.Live = listed[object.Name]
+			if reading.Live == nil {
+				reading.Live, reading.Err = r.Get(ctx, object)
+			} else {
+				r.MaskLiveSecret(reading.Live)
 			}
-		}
+		})
 	})
-	return found
+	return readings
+}
+
+// byCollection groups the indexes of the objects. One that no list can have is in a group of its own.
+func byCollection(objects []Object) (groups [][]int) {
+	numbers := map[collection]int{}
+	for i, object := range objects {
+		if !object.Addressable() || !object.Resource.Listable {
+			groups = append(groups, []int{i})
+			continue
+		}
+		c := collection{object.Resource, object.Namespace}
+		if _, known := numbers[c]; !known {
+			numbers[c] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[numbers[c]] = append(groups[numbers[c]], i)
+	}
+	return groups
 }
 
 // listByName gives nothing if the list fails: a user may have the permission to get the objects, and not to list them.

@@ -175,13 +175,20 @@ type rendered struct {
 	Revision int    `json:"revision,omitzero"`
 	Manifest string `json:"manifest,omitzero"`
 	// Hooks and Chart are as in Helm's release record.
-	Hooks       json.RawMessage `json:"hooks,omitzero"`
-	Chart       json.RawMessage `json:"chart,omitzero"`
-	Notes       string          `json:"notes,omitzero"`
-	CRDs        string          `json:"crds,omitzero"`
-	LookedUp    []string        `json:"lookedUp,omitzero"`
-	SteadyHooks []string        `json:"steadyHooks,omitzero"`
-	Values      typedValues     `json:"values,omitzero"`
+	Hooks        json.RawMessage `json:"hooks,omitzero"`
+	Chart        json.RawMessage `json:"chart,omitzero"`
+	Notes        string          `json:"notes,omitzero"`
+	CRDs         string          `json:"crds,omitzero"`
+	LookedUp     []string        `json:"lookedUp,omitzero"`
+	SteadyHooks  []string        `json:"steadyHooks,omitzero"`
+	Values       typedValues     `json:"values,omitzero"`
+	ComparedCRDs *comparedCRDs   `json:"comparedCRDs,omitzero"`
+}
+
+type comparedCRDs struct {
+	Chart string   `json:"chart,omitzero"`
+	Live  string   `json:"live,omitzero"`
+	Stale []string `json:"stale,omitzero"`
 }
 
 type chart struct {

@@ -35,6 +35,7 @@ type Cluster struct {
 type Records interface {
 	Survey(ctx context.Context, id spec.ID, wanted []string) (*storage.History, error)
 	Observe(ctx context.Context, id spec.ID) (*storage.History, error)
+	Keep(history *storage.History)
 	OpenMoves(ctx context.Context, namespace string) (map[string]journal.Move, error)
 	Owned(ctx context.Context, namespace, owner string) ([]spec.ID, error)
 	Record(ctx context.Context, id storage.RecordID) (*storage.Record, error)
@@ -49,18 +50,20 @@ type Objects interface {
 	GetAll(ctx context.Context, objects []kube.Object) ([]*unstructured.Unstructured, error)
 	GetLabelled(ctx context.Context, objects []kube.Object, selector string) ([]*unstructured.Unstructured, error)
 	ReadEach(ctx context.Context, objects []kube.Object, selector string) []kube.Reading
+	ReadNamespaces(ctx context.Context, names []string) []kube.Reading
 	ScaleTargets(ctx context.Context, namespace string, before, after []kube.Object) ([]helm.ScaleTarget, error)
 	ClaimsLeft(ctx context.Context, set manifest.Object, successor *manifest.Object) ([]string, error)
 	LearnCredentials(release string, edited manifest.Object)
 	MaskPair(release string, before, after map[string]any) (maskedBefore, maskedAfter map[string]any)
-	CompareCRDs(ctx context.Context, objects []kube.Object) ([]kube.CRDChange, error)
+	CompareCRDs(ctx context.Context, objects []kube.Object) (kube.CRDComparison, error)
+	LiveDigest(ctx context.Context, objects []kube.Object) string
 	DriftRules(ctx context.Context, options spec.Options, objects []kube.Object) ([]spec.DriftRule, error)
 	Loss(ctx context.Context, deletion gate.Deletion) (change.Loss, error)
 	TryInPlace(ctx context.Context, update helm.Update, serverSide bool, assumed change.Immutable) change.Immutable
 	Contents(ctx context.Context, object kube.Object) *change.Collateral
 	ErasedFields(ctx context.Context, release spec.ID, crd kube.Object) *change.Collateral
 	NeededSecrets(ctx context.Context, removal gate.Removal) map[manifest.Key]string
-	ManagedNames(ctx context.Context, in helm.Collection) (map[string]bool, error)
+	ManagedNames(ctx context.Context, in helm.Collection, namespaces int) (map[string]bool, error)
 	Waiter() wait.Waiter
 }
 

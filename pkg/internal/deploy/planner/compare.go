@@ -5,10 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"github.com/helmright/helmright/pkg/internal/deploy/objects"
-	"github.com/helmright/helmright/pkg/internal/helm"
 	"github.com/helmright/helmright/pkg/internal/helm/change"
 	"github.com/helmright/helmright/pkg/internal/helm/render"
 	"github.com/helmright/helmright/pkg/internal/helm/storage"
@@ -66,7 +63,8 @@ func (d *drafter) compare(ctx context.Context, rendered *render.Rendered) (err e
 	old := stored + "\n" + storedHooks.Stream(filter)
 	wanted := rendered.Manifest + "\n" + rendered.Hooks.Stream(filter)
 	recovering := d.Decision.Action == report.Recover
-	if d.Changes, err = d.compareCRDDir(ctx, rendered, old == wanted && !d.chartDiffers() && !d.Options.DetectDrift); err != nil {
+	stays := old == wanted && !d.Writes() && !d.chartDiffers()
+	if d.Changes, err = d.compareCRDDir(ctx, rendered, stays && !d.Options.DetectDrift); err != nil {
 		return err
 	}
 	d.noteUncompared(storedHooks.Stream(storage.EveryHook), rendered.Hooks.Stream(storage.EveryHook))
@@ -128,48 +126,6 @@ func withFailedAdditions(parser kube.Parser, history *storage.History, before, a
 		}
 	}
 	return before, nil
-}
-
-// compareCRDDir gives the changes to the chart's crds/, and notes the differences that stay.
-func (d *drafter) compareCRDDir(ctx context.Context, rendered *render.Rendered, unchanged bool) ([]change.Change, error) {
-	toWrite := rendered.CRDsToWrite(d.Options)
-	stream := rendered.CRDs
-	if unchanged && stream != toWrite && helm.HasStoredCRDs(d.history, rendered) {
-		// CRDs can take megabytes, and they were named with the upgrade that brought them.
-		stream = toWrite
-	}
-	if stream == "" || d.Options.SkipCRDs && toWrite == "" {
-		return nil, nil
-	}
-	wanted, err := d.parser(d.expected).Wanted(stream)
-	if err != nil {
-		return nil, err
-	}
-	differing, err := d.cluster.Objects.CompareCRDs(ctx, wanted)
-	if toWrite == "" && apierrors.IsForbidden(err) {
-		return nil, nil // an upgrade needs no RBAC permissions on them
-	}
-	if err != nil {
-		return nil, err
-	}
-	var changes []change.Change
-	d.Facts.StaleCRDs = nil
-	for _, crd := range differing {
-		c := d.NewChange(change.CRDs, crd.Before, &crd.After)
-		c.Templated = render.IsTemplatedCRD(crd.Source)
-		switch op, obstacle := change.Classify(c, d.Options); {
-		case obstacle.Is(change.StaleCRD):
-			d.Facts.StaleCRDs = append(d.Facts.StaleCRDs, crd.Name)
-		case op != change.Keep:
-			changes = append(changes, c)
-		}
-	}
-	if !rendered.Install {
-		// An install's render knows these kinds already. That of an upgrade learns here which of them it brings.
-		d.expected = d.expected.With(DefinedBy(slices.DeleteFunc(slices.Clone(changes), func(c change.Change) bool { return c.Before != nil })))
-	}
-	slices.SortStableFunc(changes, change.ByObject)
-	return changes, nil
 }
 
 // compareLaterHooks adds the changes to delete and rollback hooks, apart from what differs in them between any two renders.

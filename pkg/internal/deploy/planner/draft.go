@@ -86,20 +86,25 @@ func (p *Planner) draftAll(ctx context.Context, found located) []draft {
 			aside.Go(func() { _, _ = d.cluster.Renderer.APIsSince(ctx, time.Time{}) })
 		}
 	}
-	var namespaces map[plan.Ref]liveNamespace
-	aside.Go(func() { namespaces = readNamespaces(ctx, found.drafts, p.Settings.Mode) })
+	p.namespaces = wantedNamespaces(found.drafts, p.Settings.Mode)
+	var namespaces map[place]kube.Reading
+	aside.Go(func() { namespaces = readNamespaces(ctx, p.namespaces) })
 
 	drafts := survey(ctx, found.drafts, p.Concurrency, func(d draft, history *storage.History) draft {
 		if d.Undeclared && d.toPrune == nil || d.err != nil && !p.Settings.Tolerates(d.err) {
 			return d
 		}
-		return p.draftOne(ctx, blank(d.Step, d.source), history, expectation{mayChange: d.HasHook(spec.PreApply, spec.PreSync)})
+		d = p.draftOne(ctx, blank(d.Step, d.source), history, expectation{mayChange: d.HasHook(spec.PreApply, spec.PreSync)})
+		if d.Writes() {
+			d.cluster.Records.Keep(history)
+		}
+		return d
 	})
 	aside.Wait()
 	drafts = p.redraftInOrder(ctx, found.Order, drafts)
 	drafts = p.redraftAfterStages(ctx, found.Stages, drafts)
 	for i, d := range drafts {
-		drafts[i] = p.withNamespace(d, namespaces[d.Ref().Place()])
+		drafts[i] = p.withNamespace(d, namespaces[place{d.cluster, d.ID.Namespace}])
 	}
 	return drafts
 }

@@ -41,6 +41,8 @@ type drafter struct {
 	random map[*render.Rendered]difference
 	// keptPasswords names the generated keys of Secrets, which keep their live values and so cannot drift.
 	keptPasswords []spec.DriftRule
+	// crds is the last comparison of the chart's crds/, which every render of the release shares.
+	crds crdOutcome
 }
 
 func (p *Planner) drafter(from draft, history *storage.History, expect expectation) *drafter {
@@ -188,6 +190,7 @@ func (d *drafter) deployment(ctx context.Context) error {
 	if rendered == nil {
 		return d.inspectUnchanged(ctx)
 	}
+	rendered.ComparedCRDs = d.crds.toNote()
 	d.Rendered = rendered
 	d.findSteadyHooks(ctx, rendered)
 	d.Cause = d.cause()
@@ -234,7 +237,11 @@ func (d *drafter) prepareUpgrade(ctx context.Context) (*render.Rendered, error) 
 	}
 	if identical(next, same) {
 		d.random[next] = difference{}
-		return next, nil
+		if len(d.Changes) > 0 {
+			return next, nil
+		}
+		// The first comparison passed over crds/, as the release seemed to stay.
+		return next, d.compare(ctx, next)
 	}
 	if err := d.keepPasswords(ctx, next); err != nil {
 		return nil, err

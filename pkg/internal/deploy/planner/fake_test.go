@@ -33,6 +33,8 @@ func (fakeRecords) OpenMoves(context.Context, string) (map[string]journal.Move, 
 	return nil, nil
 }
 
+func (fakeRecords) Keep(*storage.History) {}
+
 func (fakeRecords) CheckRecord(storage.Content, spec.Options) error { return nil }
 
 func (fakeRecords) LearnStoredSecrets(*storage.History, map[string]any) {}
@@ -45,6 +47,10 @@ type fakeObjects struct {
 
 func (f fakeObjects) Get(_ context.Context, object kube.Object) (*unstructured.Unstructured, error) {
 	return f.live[object.Name], nil
+}
+
+func (fakeObjects) ReadNamespaces(_ context.Context, names []string) []kube.Reading {
+	return make([]kube.Reading, len(names))
 }
 
 // fakeRenderer serves ConfigMaps, and renders a release as the text of its value "manifest".

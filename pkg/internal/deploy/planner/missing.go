@@ -23,6 +23,8 @@ type census struct {
 	stream string
 	ignore []spec.DriftRule
 
+	// namespaces is how many the run has in the cluster.
+	namespaces int
 	// listed is closed once anyUnlisted and err are set.
 	listed      chan struct{}
 	anyUnlisted bool
@@ -36,7 +38,7 @@ func (d *drafter) startCensus(ctx context.Context) *census {
 	}
 	stream, _ := d.history.Baseline()
 	c := &census{
-		objects: d.cluster.Objects, parser: d.parser(d.served), stream: stream,
+		objects: d.cluster.Objects, parser: d.parser(d.served), stream: stream, namespaces: len(d.planner.namespaces[d.cluster]),
 		ignore: slices.Concat(d.Options.DriftIgnore, d.Options.IgnoreChanges), listed: make(chan struct{}),
 	}
 	go func() {
@@ -67,7 +69,7 @@ func (c *census) unlisted(ctx context.Context, objects []kube.Object) ([]kube.Ob
 		}
 	}
 	names, errs := make([]map[string]bool, len(collections)), make([]error, len(collections))
-	kube.Parallel(len(collections), func(i int) { names[i], errs[i] = c.objects.ManagedNames(ctx, collections[i]) })
+	kube.Parallel(len(collections), func(i int) { names[i], errs[i] = c.objects.ManagedNames(ctx, collections[i], c.namespaces) })
 	objects = slices.DeleteFunc(objects, func(object kube.Object) bool {
 		i := places[collectionOf(object)]
 		return errs[i] != nil || names[i][object.Name]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -14,28 +15,36 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// liveNamespace is the answer to one read. Both fields are nil for a namespace that does not exist.
-type liveNamespace struct {
-	object *unstructured.Unstructured
-	err    error
-}
-
-// readNamespaces reads each namespace that a release is wanted in, once.
-func readNamespaces(ctx context.Context, drafts []draft, mode plan.Mode) map[plan.Ref]liveNamespace {
-	var readers []draft
-	namespaces := map[plan.Ref]liveNamespace{}
+// wantedNamespaces names, for each cluster, the namespaces that a release is wanted in.
+func wantedNamespaces(drafts []draft, mode plan.Mode) map[*Cluster][]string {
+	names := map[*Cluster][]string{}
 	for _, d := range drafts {
-		if _, known := namespaces[d.Ref().Place()]; !known && d.err == nil && !mode.Removes(d.Step) {
-			namespaces[d.Ref().Place()] = liveNamespace{}
-			readers = append(readers, d)
+		if d.err == nil && !mode.Removes(d.Step) {
+			names[d.cluster] = append(names[d.cluster], d.ID.Namespace)
 		}
 	}
-	answers := make([]liveNamespace, len(readers))
-	kube.Parallel(len(readers), func(i int) {
-		answers[i].object, answers[i].err = readers[i].cluster.Objects.Get(ctx, kube.NamespaceObject(readers[i].ID.Namespace))
-	})
-	for i, d := range readers {
-		namespaces[d.Ref().Place()] = answers[i]
+	for cluster, repeated := range names {
+		slices.Sort(repeated)
+		names[cluster] = slices.Compact(repeated)
+	}
+	return names
+}
+
+// place is a namespace as one context reaches it.
+type place struct {
+	cluster   *Cluster
+	namespace string
+}
+
+func readNamespaces(ctx context.Context, names map[*Cluster][]string) map[place]kube.Reading {
+	clusters := slices.Collect(maps.Keys(names))
+	readings := make([][]kube.Reading, len(clusters))
+	kube.Parallel(len(clusters), func(i int) { readings[i] = clusters[i].Objects.ReadNamespaces(ctx, names[clusters[i]]) })
+	namespaces := map[place]kube.Reading{}
+	for i, cluster := range clusters {
+		for n, name := range names[cluster] {
+			namespaces[place{cluster, name}] = readings[i][n]
+		}
 	}
 	return namespaces
 }
@@ -45,21 +54,21 @@ func hasEntries(metadata spec.Metadata) bool {
 }
 
 // withNamespace returns the draft with what its namespace shows. A tenant may not read its own, which matters only for namespaceMetadata.
-func (p *Planner) withNamespace(d draft, live liveNamespace) draft {
+func (p *Planner) withNamespace(d draft, reading kube.Reading) draft {
 	if d.failed() {
 		return d
 	}
-	if live.object != nil && live.object.GetDeletionTimestamp() != nil {
+	if reading.Live != nil && reading.Live.GetDeletionTimestamp() != nil {
 		d.Facts.NamespaceTerminating = true
 		d.judge(p.Settings)
 	}
 	wanted := d.Options.NamespaceMetadata
 	switch {
 	case !hasEntries(wanted) || !p.Settings.Mode.FollowsFiles() || !d.Installed || d.Decision.Suspended:
-	case live.err != nil:
-		d.fail(fmt.Errorf("namespaceMetadata: %w", live.err))
+	case reading.Err != nil:
+		d.fail(fmt.Errorf("namespaceMetadata: %w", reading.Err))
 	default:
-		d.NamespaceChanges = d.changes(change.Namespace, liveMetadata(live.object, wanted), namespaceWith(d.ID.Namespace, wanted))
+		d.NamespaceChanges = d.changes(change.Namespace, liveMetadata(reading.Live, wanted), namespaceWith(d.ID.Namespace, wanted))
 	}
 	return d
 }

@@ -38,6 +38,8 @@ type Planner struct {
 	sources []source
 	table   *objects.Table
 	around  surroundings
+	// namespaces names those that the releases are wanted in.
+	namespaces map[*Cluster][]string
 }
 
 // source is what one step is planned from.

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 	"github.com/helmright/helmright/pkg/report"
 )
 
@@ -227,6 +228,9 @@ func TestIgnoredFieldAndOldCRDAreNoChange(t *testing.T) {
 	e.Run(0, "diff").NeverSays("old-crds")
 	e.Run(0, "diff", "--drift", "--detailed-exitcode").Says("old-crds").NeverSays("Warning")
 	e.Equal("changes", len(e.Run(0, "sync", "--report", "json").NeverSays("theirs").Rows()["web"].Changes), 0)
+	e.Remove("configmaps", "web")
+	e.Web("")
+	testcluster.Eventually(t, "the repair to name the CRD", func() bool { return strings.Contains(e.Run(0, "diff").Text(), "old-crds") })
 }
 
 func TestGoingBackIsNamedAndARollbackGoesBack(t *testing.T) {

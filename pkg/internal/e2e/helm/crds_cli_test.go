@@ -1,10 +1,13 @@
 package helm_test
 
 import (
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
+	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
 
 const labelAll = "transformers: [{apiVersion: builtin, kind: LabelTransformer, metadata: {name: t}, labels: {team: web}, " +
@@ -58,4 +61,46 @@ func TestCRDStaysInTheManifestWhereHelmfileLeavesIt(t *testing.T) {
 	e.Web(labelAll)
 	e.Run(0, "apply")
 	e.Equal("CRD in the manifest", strings.Contains(storedManifest(e, 1), "CustomResourceDefinition"), true)
+}
+
+func TestCRDsAreComparedAgainOnlyWhenOneSideHasChanged(t *testing.T) {
+	e := clitest.New(t)
+	name := "widgets." + e.Namespace + ".example.test"
+	var wholeReads atomic.Int32
+	watched := e.Through(e.Cluster.Proxy(t, func(response http.ResponseWriter, r *http.Request, next http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/"+name) && !strings.Contains(r.Header.Get("Accept"), "PartialObjectMetadata") {
+			wholeReads.Add(1)
+		}
+		next.ServeHTTP(response, r)
+	}))
+	// The server's own controllers may still write the CRD's status, which counts as a change.
+	settles := func(check func(*clitest.Process)) {
+		testcluster.Eventually(t, "an upgrade that reads only the CRD's metadata", func() bool {
+			wholeReads.Store(0)
+			check(watched.Run(0, "sync"))
+			return wholeReads.Load() == 0
+		})
+	}
+	isCurrent := func(run *clitest.Process) { run.NeverSays("old-crds") }
+	isStale := func(run *clitest.Process) { run.Says("old-crds", name) }
+	e.Chart(clitest.ConfigMap)
+	e.Write("app/crds/widget.yaml", clitest.WidgetCRD)
+	e.Web("")
+	settles(isCurrent)
+
+	e.Patch("customresourcedefinitions", name, "spec: {names: {shortNames: [w]}}")
+	settles(isStale)
+	e.Web("upgradeCRDs: true")
+	isCurrent(e.Run(0, "sync"))
+	e.Equal("short names", e.Field("customresourcedefinitions", name, "spec.names.shortNames"), "null")
+
+	e.Web("")
+	settles(isCurrent)
+	e.Write("app/crds/widget.yaml", strings.Replace(clitest.WidgetCRD, "kind: Widget}", "kind: Widget, shortNames: [wg]}", 1))
+	settles(isStale)
+
+	e.Remove("customresourcedefinitions", name)
+	e.AwaitGone("customresourcedefinitions", name)
+	settles(isCurrent)
+	e.Equal("short names", e.Field("customresourcedefinitions", name, "spec.names.shortNames"), `["wg"]`)
 }

@@ -44,14 +44,14 @@ func (w *Writer) crdsToWrite(ctx context.Context, rendered *render.Rendered) ([]
 // writeCRDs creates what is missing from crds/ and, with upgradeCRDs, updates the rest.
 // A patched chart's templated CRDs are always updated. It never deletes.
 func (w *Writer) writeCRDs(ctx context.Context, objects []kube.Object) error {
-	differing, err := w.client.CompareCRDs(ctx, objects)
+	comparison, err := w.client.CompareCRDs(ctx, objects)
 	if err != nil {
 		return err
 	}
 	var changes []kube.CRDChange
 	var written, crds []kube.Object
 	w.crds.terminating = nil
-	for _, crd := range differing {
+	for _, crd := range comparison.Differing {
 		if w.isTerminating(crd.Live) {
 			w.crds.terminating = append(w.crds.terminating, crd.Object)
 		} else if w.classifyCRD(crd) != change.Keep {

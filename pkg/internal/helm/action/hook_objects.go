@@ -93,11 +93,11 @@ func (w hookRunner) patchHook(ctx context.Context, hook *release.Hook, object ku
 		return nil
 	}
 	if object.IsCRD() {
-		changes, err := w.client.CompareCRDs(ctx, []kube.Object{object})
-		if err != nil || len(changes) == 0 {
+		comparison, err := w.client.CompareCRDs(ctx, []kube.Object{object})
+		if err != nil || len(comparison.Differing) == 0 {
 			return err
 		}
-		if err := w.writeCRD(ctx, changes[0]); err != nil {
+		if err := w.writeCRD(ctx, comparison.Differing[0]); err != nil {
 			return err
 		}
 		w.noteSchemaChange(object, live)

@@ -54,9 +54,10 @@ type Rendered struct {
 	LookedUp []string
 	// SteadyHooks holds the manifests of the kept hooks that are known to have nothing random in them.
 	SteadyHooks []string
-	// Chart and Values are what the record keeps.
-	Chart  *chart.Chart
-	Values map[string]any
+	// Chart, Values and ComparedCRDs are what the record keeps.
+	Chart        *chart.Chart
+	Values       map[string]any
+	ComparedCRDs *storage.ComparedCRDs
 }
 
 // LookupMissError is a render that failed after `lookup` had found nothing, and so may pass later.
@@ -236,5 +237,7 @@ func withoutQuotedValues(err error) error {
 
 // Content is what the record of the render holds.
 func (r *Rendered) Content() storage.Content {
-	return storage.Content{Chart: r.Chart, Values: r.Values, Manifest: r.Manifest, Hooks: r.Hooks, Notes: r.Notes}
+	return storage.Content{
+		Chart: r.Chart, Values: r.Values, Manifest: r.Manifest, Hooks: r.Hooks, Notes: r.Notes, ComparedCRDs: r.ComparedCRDs,
+	}
 }

@@ -9,6 +9,8 @@ import (
 	"io"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -72,6 +74,11 @@ func withUnpacked(data []byte, read func(io.Reader) error) error {
 		return err
 	}
 	return read(io.LimitReader(decompressor, maxUnpacked+1))
+}
+
+// decodeJSON reads a record as leniently as Helm does, in a fraction of the time that encoding/json takes to pass over the chart.
+func decodeJSON(raw []byte, into any) error {
+	return json.Unmarshal(raw, into, json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 func unpack(data []byte) (raw []byte, err error) {

@@ -12,6 +12,8 @@ type Content struct {
 	Manifest string
 	Hooks    Hooks
 	Notes    string
+	// ComparedCRDs may be nil.
+	ComparedCRDs *ComparedCRDs
 }
 
 func (c Content) release() release.Release {
@@ -27,5 +29,5 @@ func (r *Record) Content() (Content, error) {
 	for _, hook := range whole.Hooks {
 		hook.LastRun = release.HookExecution{}
 	}
-	return Content{whole.Chart, whole.Config, whole.Manifest, whole.Hooks, whole.Info.Notes}, nil
+	return Content{Chart: whole.Chart, Values: whole.Config, Manifest: whole.Manifest, Hooks: whole.Hooks, Notes: whole.Info.Notes}, nil
 }

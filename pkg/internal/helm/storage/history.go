@@ -90,7 +90,7 @@ func (s *Store) readHistory(ctx context.Context, id spec.ID) (*History, error) {
 		seen, _ := s.lastSeen.Load(spec.ID{Namespace: id.Namespace, Name: id.Name})
 		if guess, ok := seen.(RecordID); ok {
 			prefetch.Go(func() (err error) {
-				likely, err = s.backend.get(ctx, guess)
+				likely, err = s.keptOrRead(ctx, guess)
 				return err
 			})
 		}
@@ -106,6 +106,21 @@ func (s *Store) readHistory(ctx context.Context, id spec.ID) (*History, error) {
 			return history, err
 		}
 	}
+}
+
+// Keep saves the next observation of a release from reading its newest record again, unless that has changed.
+// The caller must be done with the history.
+func (s *Store) Keep(history *History) {
+	if history.newest != nil {
+		s.kept.Store(history.newest.ID, history.newest)
+	}
+}
+
+func (s *Store) keptOrRead(ctx context.Context, id RecordID) (*Record, error) {
+	if kept, ok := s.kept.LoadAndDelete(id); ok {
+		return kept.(*Record), nil
+	}
+	return s.backend.get(ctx, id)
 }
 
 // decode reads the records that matter. known, if not nil, saves a request if it is one of them and has not changed.

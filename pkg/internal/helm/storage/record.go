@@ -95,7 +95,7 @@ func purgeAdvice(name string) string {
 func newRecord(head Head, raw []byte) (*Record, error) {
 	record := &Record{Head: head, raw: raw}
 	// The decoder's message is left out: it may quote the record, which holds secrets.
-	if json.Unmarshal(raw, &record.content) != nil || record.Info.Status == "" || slices.Contains(record.Hooks, nil) {
+	if decodeJSON(raw, &record.content) != nil || record.Info.Status == "" || slices.Contains(record.Hooks, nil) {
 		return nil, &UnreadableError{head.ID, errNotARelease}
 	}
 	record.Status = record.Info.Status // the payload is what Helm goes by
@@ -142,7 +142,7 @@ func (r *Record) mayBeBeforeWait() bool {
 // revised returns the stored JSON with the record's present info and hooks.
 func (r *Record) revised() ([]byte, error) {
 	var fields, info map[string]json.RawMessage
-	if err := json.Unmarshal(r.raw, &fields); err != nil {
+	if err := decodeJSON(r.raw, &fields); err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(fields["info"], &info); err != nil {

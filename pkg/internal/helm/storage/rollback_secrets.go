@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 )
@@ -29,6 +28,6 @@ func (r *Record) values() map[string]any {
 	var stored struct {
 		Config map[string]any `json:"config"`
 	}
-	_ = json.Unmarshal(r.raw, &stored) // a record without a table of values has no secret in one
+	_ = decodeJSON(r.raw, &stored) // a record without a table of values has no secret in one
 	return stored.Config
 }

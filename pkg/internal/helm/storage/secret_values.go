@@ -18,6 +18,7 @@ type extension struct {
 	SecretValues [][]string `json:"secretValues,omitempty"`
 	// SecretFields does the same for the objects, which a patch or a template may put a secret into.
 	SecretFields []secretField `json:"secretFields,omitempty"`
+	CRDs         *ComparedCRDs `json:"crds,omitempty"`
 }
 
 // secretField is a field of an object that holds something from a secret source.
@@ -32,7 +33,7 @@ type secretField struct {
 
 // newExtension notes where a revision has secrets.
 func (s *Store) newExtension(deployed Content) *extension {
-	noted := &extension{Version: 1}
+	noted := &extension{Version: 1, CRDs: deployed.ComparedCRDs}
 	eachScalar(deployed.Values, nil, func(path []string, value any) {
 		if s.masker.HoldsExternal(value) {
 			noted.SecretValues = append(noted.SecretValues, slices.Clone(path))

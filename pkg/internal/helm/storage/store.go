@@ -24,8 +24,11 @@ type Store struct {
 	suspensions suspension.Store
 	masker      *redact.Masker
 	listings    once.Map[string, *namespaceListing]
+	superseded  once.Map[string, map[string]int]
 	// lastSeen maps the ID of a release to the RecordID of the newest revision that was last read.
 	lastSeen sync.Map
+	// kept maps a RecordID to the *Record that Keep was given, until the release is next observed.
+	kept sync.Map
 }
 
 // NewStore keeps records where HELM_DRIVER says.

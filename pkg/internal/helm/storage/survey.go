@@ -14,9 +14,11 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// namespaceListing is what three requests tell of all the releases of a namespace.
+// namespaceListing is what two requests tell of all the releases of a namespace.
 type namespaceListing struct {
-	heads map[string][]Head
+	// heads has the records that are not superseded, and newest the highest number among them.
+	heads  map[string][]Head
+	newest map[string]int
 	// labelled holds the suspensions and the journals of moves.
 	labelled []unstructured.Unstructured
 }
@@ -24,16 +26,26 @@ type namespaceListing struct {
 // Survey is Observe for the start of a run. The releases of a namespace share its lists, so a
 // deployed one costs a single request, however long its history. wanted names the run's releases there.
 func (s *Store) Survey(ctx context.Context, id spec.ID, wanted []string) (*History, error) {
-	found, err := s.listings.Do(ctx, id.Namespace, func() (*namespaceListing, error) { return s.listNamespace(ctx, id.Namespace, wanted) })
+	found, err := s.listNamespace(ctx, id.Namespace)
 	if err != nil {
 		return nil, err
 	}
 	suspends := func(object unstructured.Unstructured) bool { return object.GetLabels()[suspension.Label] == id.Name }
-	if !slices.ContainsFunc(found.labelled, suspends) {
-		history, err := s.decode(ctx, found.heads[id.Name], nil)
-		if err == nil && (history.Status == spec.Deployed || history.Status == spec.Absent) {
-			return history, nil
-		}
+	if slices.ContainsFunc(found.labelled, suspends) {
+		return s.Observe(ctx, id)
+	}
+	var superseded map[string]int
+	var listing errgroup.Group
+	listing.Go(func() (err error) {
+		superseded, err = s.newestSuperseded(ctx, id.Namespace, found, wanted)
+		return err
+	})
+	history, decodeErr := s.decode(ctx, found.heads[id.Name], nil)
+	if err := listing.Wait(); err != nil {
+		return nil, fmt.Errorf("read the releases in namespace %s: %w", id.Namespace, err)
+	}
+	if decodeErr == nil && superseded[id.Name] <= history.Revision && (history.Status == spec.Deployed || history.Status == spec.Absent) {
+		return history, nil
 	}
 	return s.Observe(ctx, id)
 }
@@ -43,49 +55,53 @@ func (s *Store) Journals() journal.Store { return journal.Store{Suspensions: s.s
 
 // OpenMoves returns the moves whose journals a namespace had when it was surveyed, by their names.
 func (s *Store) OpenMoves(ctx context.Context, namespace string) (map[string]journal.Move, error) {
-	found, err := s.listings.Do(ctx, namespace, func() (*namespaceListing, error) { return s.listNamespace(ctx, namespace, nil) })
+	found, err := s.listNamespace(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
 	return s.Journals().Decode(found.labelled)
 }
 
-func (s *Store) listNamespace(ctx context.Context, namespace string, wanted []string) (*namespaceListing, error) {
-	found := &namespaceListing{heads: map[string][]Head{}}
-	var lists errgroup.Group
-	lists.Go(func() (err error) {
-		found.labelled, err = s.suspensions.List(ctx, namespace)
-		return err
+func (s *Store) listNamespace(ctx context.Context, namespace string) (*namespaceListing, error) {
+	return s.listings.Do(ctx, namespace, func() (*namespaceListing, error) {
+		found := &namespaceListing{heads: map[string][]Head{}}
+		var lists errgroup.Group
+		lists.Go(func() (err error) {
+			found.labelled, err = s.suspensions.List(ctx, namespace)
+			return err
+		})
+		current, err := s.backend.list(ctx, namespace, "status!=superseded")
+		if err != nil {
+			_ = lists.Wait() // Its error would have the same cause.
+			return nil, fmt.Errorf("read the releases in namespace %s: %w", namespace, err)
+		}
+		for _, head := range current {
+			found.heads[head.ID.Release] = append(found.heads[head.ID.Release], head)
+		}
+		found.newest = newestRevisions(current)
+		return found, lists.Wait()
 	})
-	if err := s.listRecords(ctx, namespace, wanted, found.heads); err != nil {
-		_ = lists.Wait() // Its error would have the same cause.
-		return nil, fmt.Errorf("read the releases in namespace %s: %w", namespace, err)
-	}
-	return found, lists.Wait()
 }
 
-func (s *Store) listRecords(ctx context.Context, namespace string, wanted []string, into map[string][]Head) error {
+// newestSuperseded gives the number of each release's last superseded revision, where that may be its newest.
+// It is, once somebody has deleted a later record by hand.
+func (s *Store) newestSuperseded(ctx context.Context, namespace string, found *namespaceListing, wanted []string) (map[string]int, error) {
+	return s.superseded.Do(ctx, namespace, func() (map[string]int, error) {
+		lowest := math.MaxInt32
+		for _, name := range wanted {
+			lowest = min(lowest, found.newest[name])
+		}
+		later, err := s.backend.listCached(ctx, namespace, fmt.Sprintf("status=superseded,version>%d", lowest))
+		return newestRevisions(later), err
+	})
+}
+
+func newestRevisions(heads []Head) map[string]int {
 	newest := map[string]int{}
-	current, err := s.backend.list(ctx, namespace, "status!=superseded")
-	if err != nil {
-		return err
-	}
-	for _, head := range current {
-		into[head.ID.Release] = append(into[head.ID.Release], head)
+	for _, head := range heads {
 		newest[head.ID.Release] = max(newest[head.ID.Release], head.ID.Revision)
 	}
-	// The newest revision may itself be superseded, once somebody has deleted a later record by hand.
-	lowest := math.MaxInt32
-	for _, name := range wanted {
-		lowest = min(lowest, newest[name])
-	}
-	later, err := s.backend.listCached(ctx, namespace, fmt.Sprintf("status=superseded,version>%d", lowest))
-	for _, head := range later {
-		if head.ID.Revision > newest[head.ID.Release] {
-			into[head.ID.Release] = append(into[head.ID.Release], head)
-		}
-	}
-	return err
+	return newest
 }
 
 // Owned finds the releases that have an owner's labels, in one namespace or, given "", in all.
