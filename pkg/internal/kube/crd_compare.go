@@ -75,7 +75,8 @@ func (r Reader) LiveDigest(ctx context.Context, objects []Object) string {
 			return
 		}
 		client := r.cluster.Metadata.Resource(object.Resource.GroupVersionResource).Namespace(object.Namespace)
-		live, err := client.Get(ctx, object.Name, metav1.GetOptions{})
+		// The server's cache has the object decoded already, which for a large CRD takes most of the time. It may lag a moment.
+		live, err := client.Get(ctx, object.Name, metav1.GetOptions{ResourceVersion: "0"})
 		if err == nil {
 			versions[i] = versionOf(live)
 		}

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/helmright/helmright/pkg/internal/dev/clitest"
 	"github.com/helmright/helmright/pkg/internal/dev/testcluster"
 )
@@ -63,6 +65,18 @@ func TestCRDStaysInTheManifestWhereHelmfileLeavesIt(t *testing.T) {
 	e.Equal("CRD in the manifest", strings.Contains(storedManifest(e, 1), "CustomResourceDefinition"), true)
 }
 
+// awaitCachedCRD waits until the server's cache has caught up with a CRD, or with its absence.
+func awaitCachedCRD(e *clitest.Env, name string) {
+	version := func(atLeast string) string {
+		crd, err := e.API("customresourcedefinitions").Get(e.Context(), name, metav1.GetOptions{ResourceVersion: atLeast})
+		if err != nil {
+			return "none"
+		}
+		return crd.GetResourceVersion()
+	}
+	testcluster.Eventually(e.T, "the server's cache", func() bool { return version("0") == version("") })
+}
+
 func TestCRDsAreComparedAgainOnlyWhenOneSideHasChanged(t *testing.T) {
 	e := clitest.New(t)
 	name := "widgets." + e.Namespace + ".example.test"
@@ -75,6 +89,7 @@ func TestCRDsAreComparedAgainOnlyWhenOneSideHasChanged(t *testing.T) {
 	}))
 	// The server's own controllers may still write the CRD's status, which counts as a change.
 	settles := func(check func(*clitest.Process)) {
+		awaitCachedCRD(e, name)
 		testcluster.Eventually(t, "an upgrade that reads only the CRD's metadata", func() bool {
 			wholeReads.Store(0)
 			check(watched.Run(0, "sync"))
