@@ -3,9 +3,12 @@ package kube
 import (
 	"cmp"
 	"context"
+	"path"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // collection is the objects that one request can list.
@@ -78,13 +81,27 @@ func byCollection(objects []Object) (groups [][]int) {
 
 // listByName gives nothing if the list fails: a user may have the permission to get the objects, and not to list them.
 func (r Reader) listByName(ctx context.Context, member Object, options metav1.ListOptions) map[string]*unstructured.Unstructured {
-	list, err := r.cluster.ClientFor(member).List(ctx, options)
-	if err != nil {
+	resource := member.Resource
+	root := path.Join("/apis", resource.Group, resource.Version)
+	if resource.Group == "" {
+		root = path.Join("/api", resource.Version)
+	}
+	// The dynamic client would decode the answer five times over.
+	answer, err := r.cluster.Client.Discovery().RESTClient().Get().AbsPath(root).
+		NamespaceIfScoped(member.Namespace, resource.Namespaced).Resource(resource.Resource).
+		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).
+		SetHeader("Accept", runtime.ContentTypeJSON).DoRaw(ctx)
+	var list struct {
+		Items []map[string]any `json:"items"`
+	}
+	if err != nil || kubejson.Unmarshal(answer, &list) != nil {
 		return nil
 	}
 	byName := make(map[string]*unstructured.Unstructured, len(list.Items))
-	for _, item := range list.Items {
-		byName[item.GetName()] = &item
+	for _, body := range list.Items {
+		item := &unstructured.Unstructured{Object: body}
+		item.SetGroupVersionKind(resource.GroupVersionKind()) // the items of a built-in kind have none
+		byName[item.GetName()] = item
 	}
 	return byName
 }

@@ -209,52 +209,15 @@ func (d *drafter) prepareAnew(ctx context.Context) (*render.Rendered, error) {
 	return rendered, d.compare(ctx, rendered)
 }
 
-// prepareUpgrade returns nil if the deployed release is to stay as it is.
-func (d *drafter) prepareUpgrade(ctx context.Context) (*render.Rendered, error) {
-	census := d.startCensus(ctx)
-	// With the next number, a chart that prints .Release.Revision would never settle.
-	same, err := d.render(ctx, d.Found.Revision)
-	if err != nil {
-		return nil, err
+func (d *drafter) renderRequest(revision int) render.Request {
+	return render.Request{
+		ID: d.ID, Options: d.Options, Chart: d.chart, Inputs: d.inputs,
+		History: d.history, Install: d.Decision.AsInstall, Revision: revision,
 	}
-	if err := d.compareAsStored(ctx, same); err != nil {
-		return nil, err
-	}
-	if err := d.findDrift(ctx, same); err != nil {
-		return nil, err
-	}
-	if err := d.findMissing(ctx, census); err != nil {
-		return nil, err
-	}
-	d.decide(len(d.Changes)+len(d.Drift) > 0 || d.chartDiffers() || d.Facts.Reclaims)
-	if !d.Writes() {
-		d.noteContents(d.parser(d.expected), same)
-		return nil, nil
-	}
-	next, err := d.render(ctx, d.Found.Revision+1)
-	if err != nil {
-		return nil, err
-	}
-	if identical(next, same) {
-		d.random[next] = difference{}
-		if len(d.Changes) > 0 {
-			return next, nil
-		}
-		// The first comparison passed over crds/, as the release seemed to stay.
-		return next, d.compare(ctx, next)
-	}
-	if err := d.keepPasswords(ctx, next); err != nil {
-		return nil, err
-	}
-	d.Facts.RandomFields = d.randomFields(ctx, next).names(next, d.hookFilter())
-	return next, d.compare(ctx, next)
 }
 
 func (d *drafter) render(ctx context.Context, revision int) (*render.Rendered, error) {
-	rendered, err := d.cluster.Renderer.Render(ctx, d.expected, render.Request{
-		ID: d.ID, Options: d.Options, Chart: d.chart, Inputs: d.inputs,
-		History: d.history, Install: d.Decision.AsInstall, Revision: revision,
-	})
+	rendered, err := d.cluster.Renderer.Render(ctx, d.expected, d.renderRequest(revision))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,9 @@
 package storage
 
 import (
+	"bytes"
+	"encoding/json"
+
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/release"
 )
@@ -30,4 +33,18 @@ func (r *Record) Content() (Content, error) {
 		hook.LastRun = release.HookExecution{}
 	}
 	return Content{Chart: whole.Chart, Values: whole.Config, Manifest: whole.Manifest, Hooks: whole.Hooks, Notes: whole.Info.Notes}, nil
+}
+
+func (r *Record) values() (values map[string]any) {
+	_ = json.Unmarshal(r.Values, &values) // a record without a table of values has no secret in one
+	return values
+}
+
+// HasValues reports whether the revision was given just these values.
+func (r *Record) HasValues(values map[string]any) bool {
+	if len(values) == 0 {
+		return len(r.values()) == 0
+	}
+	encoded, err := json.Marshal(values)
+	return err == nil && bytes.Equal(encoded, r.Values)
 }

@@ -63,8 +63,9 @@ type content struct {
 			AppVersion string `json:"appVersion"`
 		} `json:"metadata"`
 	} `json:"chart"`
-	Manifest string `json:"manifest"`
-	Hooks    Hooks  `json:"hooks"`
+	Values   json.RawMessage `json:"config"`
+	Manifest string          `json:"manifest"`
+	Hooks    Hooks           `json:"hooks"`
 	// ApplyMethod is "ssa" if Helm 4 applied the revision server-side.
 	ApplyMethod string `json:"apply_method"`
 	// Extension is nil if plain Helm wrote the record last.

@@ -23,11 +23,3 @@ func (s *Store) LearnRollbackSecrets(ctx context.Context, history *History, targ
 	}
 	return nil
 }
-
-func (r *Record) values() map[string]any {
-	var stored struct {
-		Config map[string]any `json:"config"`
-	}
-	_ = decodeJSON(r.raw, &stored) // a record without a table of values has no secret in one
-	return stored.Config
-}

@@ -43,8 +43,8 @@ func (c *Cache) Parse(stream string) ([]Object, error) {
 	return objects, nil
 }
 
-// largeDocument is the size from which a document, such as a CRD, is worth a goroutine of its own.
-const largeDocument = 32 << 10
+// largeDocument is the size from which a document is worth a goroutine of its own.
+const largeDocument = 4 << 10
 
 func (c *Cache) parseDocuments(documents []string) ([][]Object, []error) {
 	parsed := make([][]Object, len(documents))
