@@ -34,7 +34,7 @@ func HasStoredCRDs(history *storage.History, rendered *render.Rendered) bool {
 func ownCRDs(c *chart.Chart) string {
 	var stream strings.Builder
 	for _, crd := range (&chart.Chart{Metadata: c.Metadata, Files: c.Files}).CRDObjects() {
-		manifest.WriteDocument(&stream, crd.Filename, strings.TrimPrefix(string(crd.File.Data), "\ufeff"))
+		manifest.WriteFile(&stream, crd.Filename, crd.File.Data)
 	}
 	return stream.String()
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v3/pkg/release"
 
 	"github.com/helmright/helmright/pkg/internal/helm/change"
@@ -104,7 +105,7 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 			return nil, err
 		}
 	}
-	a, err := w.newAttempt(ctx, history, op, rendered.Content(), "Preparing "+strings.ToLower(op.name))
+	a, err := w.newAttempt(ctx, history, op, rendered.Manifest)
 	if err != nil {
 		return nil, err
 	}
@@ -118,21 +119,24 @@ func (w *Writer) prepare(ctx context.Context, history *storage.History, rendered
 	a.hooks.needsEveryField = a.needsEveryField
 	a.twoWay = history.Status == spec.Deployed
 	a.planned = true
-	return a, a.check(ctx, a.record.Hooks, op)
+	// A large record takes as long to encode as its objects take to read.
+	var drafting errgroup.Group
+	drafting.Go(func() (err error) {
+		a.record, err = w.Records.Draft(history, rendered.Content(), op.pending, "Preparing "+strings.ToLower(op.name))
+		return err
+	})
+	err = a.check(ctx, rendered.Hooks, op)
+	return a, cmp.Or(drafting.Wait(), err)
 }
 
-func (w *Writer) newAttempt(
-	ctx context.Context, history *storage.History, op operation, content storage.Content, description string,
-) (*attempt, error) {
+// newAttempt leaves the record to its caller.
+func (w *Writer) newAttempt(ctx context.Context, history *storage.History, op operation, manifest string) (*attempt, error) {
 	if err := w.chooseMethod(history); err != nil {
 		return nil, err
 	}
 	a := &attempt{convergence: convergence{Writer: w}, operation: op, history: history, hooks: hookRunner{Writer: w, history: history}}
 	var err error
-	if a.record, err = w.Records.Draft(history, content, op.pending, description); err != nil {
-		return nil, err
-	}
-	if a.wanted, err = w.resolve(ctx, content.Manifest); err != nil {
+	if a.wanted, err = w.resolve(ctx, manifest); err != nil {
 		return nil, err
 	}
 	apis, err := w.Cluster.APIs(ctx)

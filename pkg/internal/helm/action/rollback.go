@@ -30,5 +30,10 @@ func (w *Writer) prepareRollback(ctx context.Context, history *storage.History, 
 	// The checkout has no part in what a rollback deploys.
 	restored := history.ProvenanceOf(revision)
 	w.Records.Provenance.Commit, w.Records.Provenance.Dirty = restored.Commit, restored.Dirty
-	return w.newAttempt(ctx, history, rollingBack, content, fmt.Sprintf("Rollback to %d", revision))
+	a, err := w.newAttempt(ctx, history, rollingBack, content.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	a.record, err = w.Records.Draft(history, content, rollingBack.pending, fmt.Sprintf("Rollback to %d", revision))
+	return a, err
 }

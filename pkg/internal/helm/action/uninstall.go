@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
@@ -123,6 +124,9 @@ func (w *Writer) runUninstall(ctx context.Context, history *storage.History, sto
 		}
 	}
 	options.deletion.Propagation = cascades[strings.ToLower(w.Options.Cascade)]
+	var listing sync.WaitGroup
+	defer listing.Wait()
+	listing.Go(func() { w.gate.ListClaimsAhead(ctx, w.ID.Namespace) })
 	removed, err := w.removeOperatorLast(ctx, inUninstallOrder(stored.all), removal{
 		action: change.Uninstall, stored: stored, policy: options.deletion,
 		// removeOwnNamespace deletes it after the records.

@@ -50,7 +50,7 @@ func joinCRDs(files []chart.CRD) string {
 	var stream strings.Builder
 	stream.Grow(size)
 	for _, crd := range files {
-		manifest.WriteDocument(&stream, crd.Filename, strings.TrimPrefix(string(crd.File.Data), "\ufeff"))
+		manifest.WriteFile(&stream, crd.Filename, crd.File.Data)
 	}
 	return stream.String()
 }

@@ -167,13 +167,13 @@ func (r *Record) revised() ([]byte, error) {
 	if err := setFields(fields, changes); err != nil {
 		return nil, err
 	}
-	return joinFields(fields)
+	return joinFields(fields, len(r.raw)+recordHeadroom)
 }
 
 // joinFields writes a record's JSON with the small fields first, where recordStart finds them early.
-func joinFields(fields map[string]json.RawMessage) ([]byte, error) {
+func joinFields(fields map[string]json.RawMessage, likelySize int) ([]byte, error) {
 	first := []string{"info", "helmright"}
-	joined := []byte{}
+	joined := make([]byte, 0, likelySize)
 	separator := byte('{')
 	for i, name := range slices.Concat(first, slices.Sorted(maps.Keys(fields))) {
 		if fields[name] == nil || i >= len(first) && slices.Contains(first, name) {
@@ -183,7 +183,8 @@ func joinFields(fields map[string]json.RawMessage) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		joined = append(append(append(append(joined, separator), quoted...), ':'), fields[name]...)
+		joined = fmt.Appendf(joined, "%c%s:", separator, quoted)
+		joined = append(joined, fields[name]...)
 		separator = ','
 	}
 	return append(joined, '}'), nil

@@ -93,6 +93,11 @@ func (g *Gate) claimsTaken(found *claimList, d Deletion, state manifest.Object) 
 	return names, doubt
 }
 
+// ListClaimsAhead saves a round trip for the deletions that are about to follow in a namespace.
+func (g *Gate) ListClaimsAhead(ctx context.Context, namespace string) {
+	_, _ = g.listClaims(ctx, namespace) // Loss asks again after a failure
+}
+
 // RecordExistingClaims notes which PersistentVolumeClaims a namespace has before anything is written there.
 // Without it, creation times decide which are new, and a claim made in the same second as its owner counts as old.
 func (g *Gate) RecordExistingClaims(ctx context.Context, namespace string) {

@@ -192,10 +192,3 @@ func expand(list Object) ([]Object, error) {
 	}
 	return objects, nil
 }
-
-// WriteDocument adds a document to a stream, under the comment that names its source.
-func WriteDocument(stream *strings.Builder, source, content string) {
-	stream.WriteString("---\n# Source: " + source + "\n")
-	stream.WriteString(content)
-	stream.WriteString("\n")
-}
