@@ -68,7 +68,7 @@ func otherReaders(request render.Request) []string {
 func placesInFiles(layers []values.Layer, path unused.Path) []spec.Position {
 	var places []spec.Position
 	for _, layer := range layers {
-		if layer.Node.Text == nil || !hasPath(layer.Table, path) {
+		if layer.Node.Text == nil || !path.IsIn(layer.Table) {
 			continue
 		}
 		node := layer.Node
@@ -90,17 +90,6 @@ func placesInFiles(layers []values.Layer, path unused.Path) []spec.Position {
 		}
 	}
 	return places
-}
-
-func hasPath(table map[string]any, path unused.Path) (found bool) {
-	for _, key := range path {
-		_, found = table[key]
-		if !found {
-			break
-		}
-		table, _ = table[key].(map[string]any)
-	}
-	return found
 }
 
 func holdsAnchor(node *yaml.Node) bool {

@@ -120,11 +120,6 @@ func (s Step) AllChanges() []change.Change {
 // Provisional reports whether the release uses something that is not in the cluster yet.
 func (s Step) Provisional() bool { return s.Facts.Postponed != "" || len(s.Facts.AwaitedKinds) > 0 }
 
-// Deletes reports whether the step removes an object.
-func (s Step) Deletes() bool {
-	return slices.ContainsFunc(s.Changes, func(c change.Change) bool { return c.After == nil })
-}
-
 // MayLoseData reports whether the step deletes what Helm would. Recoveries, rollbacks and prunes keep what is protected.
 func (s Step) MayLoseData() bool {
 	return s.Decision.Action == report.Upgrade || s.Decision.Action == report.Uninstall && !s.Undeclared

@@ -19,7 +19,7 @@ import (
 
 // linkAll is the third phase. It finds the objects that move between releases, and sends no request.
 func linkAll(drafts []draft, table *objects.Table) []draft {
-	unrendered := slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool { return !mayWantAnything(d.Cluster)(d) })
+	unrendered := slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool { return !d.mayWantAnything() })
 	linked := slices.Clone(drafts)
 	for i, d := range linked {
 		// An unrendered release is missing from the table, and so may want what this one drops.
@@ -34,12 +34,8 @@ func linkAll(drafts []draft, table *objects.Table) []draft {
 	return linked
 }
 
-// mayWantAnything picks the releases of a cluster whose objects are not known: those that are postponed, or could not be planned.
-func mayWantAnything(cluster spec.ClusterID) func(draft) bool {
-	return func(d draft) bool {
-		return d.Cluster == cluster && (d.Facts.Postponed != "" || d.failed())
-	}
-}
+// mayWantAnything is true of a release whose objects are not known, as it is postponed or could not be planned.
+func (d *draft) mayWantAnything() bool { return d.Facts.Postponed != "" || d.failed() }
 
 // contents is what a release has and is to have, unparsed: most runs move nothing and never look.
 type contents struct {

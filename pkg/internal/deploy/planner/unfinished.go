@@ -113,7 +113,8 @@ func (s *settlement) settle(ctx context.Context, move openMove) (_ plan.Journal,
 			return move.journal, false
 		}
 		ruling := s.table.Rule(u, seen.facts(), s.mode == plan.Rollback)
-		if ruling.Fate == objects.LeftOver && slices.ContainsFunc(s.drafts, mayWantAnything(u.Cluster)) {
+		mayWantIt := func(d draft) bool { return d.Cluster == u.Cluster && d.mayWantAnything() }
+		if ruling.Fate == objects.LeftOver && slices.ContainsFunc(s.drafts, mayWantIt) {
 			ruling.Fate = objects.Waits
 		}
 		ends = ends && seen.err == nil && ruling.Fate != objects.Waits && ruling.Fate != objects.GoesBack

@@ -36,7 +36,7 @@ func Dropped(present, newer *charts.Chart, values map[string]any, otherTemplates
 		forSubchart := slices.ContainsFunc(is.Metadata.Dependencies, func(d *chart.Dependency) bool {
 			return path[0] == d.Name || path[0] == d.Alias || path[0] == "global" || strings.Contains(d.Condition, path.String())
 		})
-		gone := named[".Values."+path.String()] && !mayName(stillNamed, path) && hasKey(was.Values, path) && !hasKey(is.Values, path)
+		gone := named[".Values."+path.String()] && !mayName(stillNamed, path) && path.IsIn(was.Values) && !path.IsIn(is.Values)
 		if gone && !forSubchart && !isBelowAny(path, after) {
 			dropped = append(dropped, path)
 		}
@@ -60,17 +60,6 @@ func leavesOf(prefix Path, values map[string]any) []Path {
 		}
 	}
 	return leaves
-}
-
-func hasKey(table map[string]any, path Path) (found bool) {
-	for _, key := range path {
-		var value any
-		if value, found = table[key]; !found {
-			return false
-		}
-		table, _ = value.(map[string]any)
-	}
-	return found
 }
 
 var fieldChain = regexp.MustCompile(`(?:\.\w+\)?){2,}`)

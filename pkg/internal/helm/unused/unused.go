@@ -23,6 +23,17 @@ func (p Path) String() string {
 	return strings.Join(keys, ".")
 }
 
+// IsIn reports whether the values have the path's last key, even if it is null.
+func (p Path) IsIn(values map[string]any) (found bool) {
+	for _, key := range p {
+		if _, found = values[key]; !found {
+			return false
+		}
+		values, _ = values[key].(map[string]any)
+	}
+	return found
+}
+
 func (p Path) with(key string) Path { return append(slices.Clip(p), key) }
 
 // Find lists the values that no branch of any template reads. Of a map that is not read at all, it lists only the map.
