@@ -11,6 +11,9 @@ import (
 // firstCollectionAt is how much memory the runtime may hold before it first collects.
 const firstCollectionAt = 180 << 20
 
+// hugePagesUpTo leaves room below firstCollectionAt for what the runtime keeps beside the heap.
+const hugePagesUpTo = 144 << 20
+
 // A larger run collects at the default pace after the first one.
 func init() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
@@ -18,6 +21,7 @@ func init() {
 	}
 	limit := debug.SetMemoryLimit(firstCollectionAt)
 	percent := debug.SetGCPercent(-1)
+	preferHugePages(hugePagesUpTo)
 	// The cleanup runs after the first collection. The object has a pointer, as a tiny one without may never be collected.
 	runtime.AddCleanup(new(*int), func(struct{}) {
 		debug.SetGCPercent(percent)
