@@ -25,7 +25,7 @@ const (
 	windDown = 6 * time.Second
 	// maxBusy bounds the releases that are writing rather than waiting. More would only
 	// queue at the API server, holding Leases that have to be renewed.
-	maxBusy = 32
+	maxBusy = 64
 )
 
 // Progress shows what each release is doing.

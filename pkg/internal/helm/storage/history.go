@@ -94,7 +94,7 @@ func (s *Store) readHistory(ctx context.Context, id spec.ID) (*History, error) {
 				return err
 			})
 		}
-		heads, err := s.backend.list(ctx, id.Namespace, "name="+id.Name)
+		heads, err := s.listHeads(ctx, id)
 		if prefetch.Wait() != nil {
 			likely = nil // decode reads it again if it is needed
 		}

@@ -25,6 +25,8 @@ type Store struct {
 	masker      *redact.Masker
 	listings    once.Map[string, *namespaceListing]
 	superseded  once.Map[string, map[string]int]
+	// listQueues maps a namespace to its *listQueue.
+	listQueues sync.Map
 	// lastSeen maps the ID of a release to the RecordID of the newest revision that was last read.
 	lastSeen sync.Map
 	// kept maps a RecordID to the *Record that Keep was given, until the release is next observed.
