@@ -26,6 +26,8 @@ type crdProgress struct {
 	terminating []kube.Object
 	// action is the one for which crds/ is written.
 	action change.Action
+	// used holds the kinds of the release's own objects.
+	used map[schema.GroupKind]bool
 	// schemaDeadlines says, for each kind whose schema was changed, by when every API server should have the new one.
 	schemaDeadlines map[schema.GroupKind]time.Time
 }
@@ -59,7 +61,7 @@ func (w *Writer) writeCRDs(ctx context.Context, objects []kube.Object) error {
 			written = append(written, crd.Object)
 		}
 	}
-	for _, run := range kube.RunsOfKinds(written) {
+	for _, run := range crdWriteOrder(written, w.crds.used) {
 		errs := make([]error, len(run))
 		kube.Parallel(len(run), func(n int) { errs[n] = w.writeCRD(ctx, changes[run[n]]) })
 		if err := errors.Join(errs...); err != nil {
@@ -73,6 +75,24 @@ func (w *Writer) writeCRDs(ctx context.Context, objects []kube.Object) error {
 		}
 	}
 	return w.awaitCRDs(ctx, crds)
+}
+
+// crdWriteOrder is kube.RunsOfKinds, with the CRDs of the used kinds ahead of the others in their run.
+// An API server establishes CRDs one at a time, and delays a create by two seconds if its CRD has only just been established.
+func crdWriteOrder(objects []kube.Object, used map[schema.GroupKind]bool) (runs [][]int) {
+	isUsed := func(resource kube.Resource) bool { return used[resource.GroupVersionKind().GroupKind()] }
+	for _, run := range kube.RunsOfKinds(objects) {
+		var first, rest []int
+		for _, i := range run {
+			if slices.ContainsFunc(kube.ResourcesDefinedBy(objects[i:i+1]), isUsed) {
+				first = append(first, i)
+			} else {
+				rest = append(rest, i)
+			}
+		}
+		runs = append(runs, first, rest)
+	}
+	return slices.DeleteFunc(runs, func(run []int) bool { return len(run) == 0 })
 }
 
 func (w *Writer) classifyCRD(crd kube.CRDChange) change.Op {

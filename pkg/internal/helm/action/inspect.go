@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/helmright/helmright/pkg/internal/helm"
@@ -91,6 +92,10 @@ func (w *Writer) inspectBeforeCRDs(ctx context.Context, history *storage.History
 	c := &convergence{Writer: w}
 	if c.wanted, err = w.parser(apis).Wanted(rendered.Manifest); err != nil {
 		return err
+	}
+	w.crds.used = map[schema.GroupKind]bool{}
+	for _, object := range c.wanted {
+		w.crds.used[object.GroupVersionKind().GroupKind()] = true
 	}
 	if c.stored, err = readStored(w.parser(apis), history); err != nil {
 		return err
