@@ -65,10 +65,12 @@ func leavesOf(prefix Path, values map[string]any) []Path {
 var fieldChain = regexp.MustCompile(`(?:\.\w+\)?){2,}`)
 
 // namesOf gathers the chains of fields that a chart's own files spell out, such as ".Values.image.tag".
+// It leaves out the notes, which write no object and often go on naming a value that is gone.
 func namesOf(c *chart.Chart, otherTemplates ...string) map[string]bool {
 	texts := slices.Clone(otherTemplates)
 	for _, file := range c.Raw {
-		if strings.HasPrefix(file.Name, "templates/") || file.Name == "values.yaml" {
+		isTemplate := strings.HasPrefix(file.Name, "templates/") && file.Name != "templates/NOTES.txt"
+		if isTemplate || file.Name == "values.yaml" {
 			texts = append(texts, string(file.Data))
 		}
 	}
