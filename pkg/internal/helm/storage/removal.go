@@ -60,7 +60,7 @@ func (w *Writer) Purge(ctx context.Context, history *History) error {
 	if w.DryRun {
 		return nil
 	}
-	left, err := w.backend.list(ctx, w.ID.Namespace, "name="+w.ID.Name)
+	left, err := w.listHeads(ctx, w.ID)
 	if err != nil {
 		return fmt.Errorf("read the release's records back: %w", err)
 	}

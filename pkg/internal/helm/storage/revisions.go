@@ -17,9 +17,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
 
-// maxNamesInSelector keeps a request's URL short. With more releases, the others are dropped on arrival.
-const maxNamesInSelector = 50
-
 // Revision is what a record says of itself. What it deploys is decoded only on demand.
 type Revision struct {
 	spec.Provenance
@@ -78,9 +75,10 @@ func (s *Store) Revisions(ctx context.Context, namespace string, names []string,
 	for _, name := range names {
 		found[name] = nil
 	}
+	// With too many names for a selector, the other releases are dropped on arrival.
 	selector := "name"
 	if len(names) <= maxNamesInSelector {
-		selector = "name in (" + strings.Join(names, ",") + ")"
+		selector = namesSelector(names)
 	}
 	err := s.backend.scan(ctx, namespace, selector, func(head Head, data []byte) {
 		records, wanted := found[head.ID.Release]

@@ -2,9 +2,7 @@ package storage
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -13,9 +11,6 @@ import (
 	"github.com/helmright/helmright/pkg/internal/once"
 	"github.com/helmright/helmright/pkg/internal/spec"
 )
-
-// maxSharing keeps the selector of a list well within what a proxy allows for a URL.
-const maxSharing = 50
 
 // listQueue lets the releases of one namespace share lists of their records, one list at a time.
 // A server that cannot answer from its cache reads all of the namespace's Secrets for each list, whatever the selector.
@@ -47,7 +42,7 @@ func (s *Store) listHeads(ctx context.Context, id spec.ID) ([]Head, error) {
 		}
 		defer queue.turn.Release(1)
 		queue.close(list)
-		return s.backend.list(ctx, id.Namespace, fmt.Sprintf("name in (%s)", strings.Join(list.releases, ",")))
+		return s.backend.list(ctx, id.Namespace, namesSelector(list.releases))
 	})
 	return slices.DeleteFunc(slices.Clone(heads), func(head Head) bool { return head.ID.Release != id.Name }), err
 }
@@ -55,7 +50,7 @@ func (s *Store) listHeads(ctx context.Context, id spec.ID) ([]Head, error) {
 func (q *listQueue) join(release string) *sharedList {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.open == nil || len(q.open.releases) == maxSharing {
+	if q.open == nil || len(q.open.releases) == maxNamesInSelector {
 		q.open = &sharedList{}
 	}
 	q.open.releases = append(q.open.releases, release)

@@ -124,7 +124,7 @@ func TestSharedListNamesABoundedNumberOfReleases(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newListRig(t)
 		results := map[RecordID]<-chan listing{}
-		for i := range 2 + maxSharing {
+		for i := range 2 + maxNamesInSelector {
 			id := r.write(fmt.Sprint("app-", i))
 			results[id] = r.ask(t.Context(), id.Release)
 		}

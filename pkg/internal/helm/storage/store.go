@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/helmright/helmright/pkg/internal/kube"
@@ -50,6 +51,14 @@ func (s *Store) Get(ctx context.Context, id RecordID) (*Record, error) { return 
 // OthersInNamespace lists the records of the other releases in a release's namespace.
 func (s *Store) OthersInNamespace(ctx context.Context, id spec.ID) ([]Head, error) {
 	return s.backend.list(ctx, id.Namespace, "name!="+id.Name)
+}
+
+// maxNamesInSelector keeps a request's URL short.
+const maxNamesInSelector = 50
+
+// namesSelector selects the records of the releases.
+func namesSelector(releases []string) string {
+	return "name in (" + strings.Join(releases, ",") + ")"
 }
 
 // ErrConflict means that somebody else wrote the release since it was observed.
